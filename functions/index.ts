@@ -1,0 +1,4 @@
+import registry from '../clusters.json';
+import { createWorker } from './worker.ts';
+
+export default createWorker(registry);

@@ -1,0 +1,22 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** An API server takes objects of up to 3 MiB, and a review has room for two and an envelope. */
+export const MAX_REVIEW_BYTES = 8 * MIB;
+/** One object of 3 MiB, and what JSON adds to it. */
+export const MAX_REPLY_BYTES = 4 * MIB;
+
+/** Kubernetes' own limit on the keys and values of one object's annotations. */
+export const MAX_ANNOTATIONS_BYTES = 256 * KIB;
+/** Left free for those who annotate the pod after us, such as network plugins. */
+export const ANNOTATIONS_HEADROOM_BYTES = 8 * KIB;
+export const MAX_VALUE_BYTES = 16 * KIB;
+/** Requests times containers. At about 200 bytes each, more could take a pod past etcd's 1.5 MiB. */
+export const MAX_VARIABLES = 5000;
+
+/** The API server cuts a longer warning, and drops all that come after 4,096 characters. */
+export const MAX_WARNING_CHARACTERS = 256;
+export const MAX_WARNINGS = 15;
+
+export const DEFAULT_TIMEOUT_SECONDS = 3;
+export const MAX_TIMEOUT_SECONDS = 10;

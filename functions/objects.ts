@@ -1,0 +1,73 @@
+// The parts of Kubernetes' objects that we read. Patches address the object as received, so the rest can be dropped.
+import * as v from 'valibot';
+import { isDnsSubdomain } from './names.ts';
+
+export type TextMap = Readonly<Record<string, string>>;
+
+/** Not v.record, which drops keys such as "constructor": here they are ordinary. */
+const TextMapSchema = v.custom<TextMap>(
+  (input) =>
+    typeof input === 'object' &&
+    input !== null &&
+    !Array.isArray(input) &&
+    Object.values(input).every((value) => typeof value === 'string'),
+  'must map keys to strings',
+);
+
+export const lookUp = (map: TextMap | null | undefined, key: string): string | undefined =>
+  map && Object.hasOwn(map, key) ? map[key] : undefined;
+
+const text = v.nullish(v.string());
+const list = <Item extends v.GenericSchema>(item: Item) => v.nullish(v.array(item));
+/** v.object alone takes an array for an object with no fields. */
+const record = <Entries extends v.ObjectEntries>(entries: Entries) =>
+  v.pipe(
+    v.custom<unknown>((input) => !Array.isArray(input), 'must be an object'),
+    v.object(entries),
+  );
+
+export const ObjectNameSchema = v.pipe(v.string(), v.check(isDnsSubdomain, 'is not a valid name'));
+
+const metadataEntries = {
+  name: text,
+  generateName: text,
+  namespace: text,
+  uid: text,
+  resourceVersion: text,
+  labels: v.nullish(TextMapSchema),
+  annotations: v.nullish(TextMapSchema),
+};
+export const MetadataSchema = record(metadataEntries);
+
+const FieldRefSchema = v.nullish(v.object({ fieldPath: v.string() }));
+
+const ContainerSchema = v.object({
+  name: v.string(),
+  env: list(v.object({ name: v.string(), value: text, valueFrom: v.nullish(v.object({ fieldRef: FieldRefSchema })) })),
+});
+
+export const PodSchema = v.object({
+  metadata: v.nullish(MetadataSchema),
+  spec: record({
+    nodeName: v.nullish(v.union([v.literal(''), ObjectNameSchema], 'is not a valid name')),
+    initContainers: list(ContainerSchema),
+    containers: list(ContainerSchema),
+  }),
+});
+
+export const BindingSchema = v.object({
+  metadata: v.object({ ...metadataEntries, name: ObjectNameSchema }),
+  target: v.object({ kind: text, name: ObjectNameSchema }),
+});
+
+export const NodeSchema = v.object({
+  metadata: v.object({ ...metadataEntries, name: v.string() }),
+  spec: v.nullish(v.object({ providerID: text })),
+  status: v.nullish(v.object({ addresses: list(v.object({ type: v.string(), address: v.string() })) })),
+});
+
+export type Metadata = v.InferOutput<typeof MetadataSchema>;
+export type Container = v.InferOutput<typeof ContainerSchema>;
+export type Pod = v.InferOutput<typeof PodSchema>;
+export type Binding = v.InferOutput<typeof BindingSchema>;
+export type Node = v.InferOutput<typeof NodeSchema>;

@@ -1,0 +1,28 @@
+// What a pod says. The first two are node-labels-exporter's, so that its users' manifests work unchanged.
+export const REQUEST_PREFIX = 'injector.node-labels-exporter.sinextra.dev/';
+export const CONTAINERS = 'node-labels-exporter.sinextra.dev/containers';
+
+// What we write.
+export const VALUE_PREFIX = 'value.node-labels/';
+export const INJECTED = 'node-labels/injected';
+export const NODE = 'node-labels/node';
+export const MISSING = 'node-labels/missing';
+
+/** The kubelet's copy of a static pod. Changing it would change nothing that runs. */
+export const MIRROR = 'kubernetes.io/config.mirror';
+
+export const isWrittenByUs = (key: string): boolean =>
+  key.startsWith(VALUE_PREFIX) || key === INJECTED || key === NODE || key === MISSING;
+
+export const variableOf = (name: string): string => name.toUpperCase().replaceAll('-', '_');
+
+export const fieldPathOf = (key: string): string => `metadata.annotations['${key}']`;
+
+export const splitList = (text: string | undefined): string[] =>
+  (text ?? '')
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+/** Users' text as it goes into a message: short, on one line, and plainly a quotation. */
+export const quote = (text: string): string => JSON.stringify(text.length > 70 ? `${text.slice(0, 67)}...` : text);

@@ -1,0 +1,19 @@
+import type { Container, Pod } from '../objects.ts';
+
+export interface PlacedContainer {
+  container: Container;
+  /** Its JSON Pointer in the pod. */
+  path: string;
+  chosen: boolean;
+}
+
+/** Init containers, sidecars among them, and then the main ones. With no names, all are chosen. */
+export function containersOf({ spec }: Pod, names: ReadonlySet<string> = new Set()): PlacedContainer[] {
+  return (['initContainers', 'containers'] as const).flatMap((field) =>
+    (spec[field] ?? []).map((container, index) => ({
+      container,
+      path: `/spec/${field}/${index}`,
+      chosen: names.size === 0 || names.has(container.name),
+    })),
+  );
+}

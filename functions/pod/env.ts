@@ -1,0 +1,61 @@
+import type { V1EnvVar } from '@kubernetes/client-node';
+import type { Container } from '../objects.ts';
+import { fieldPathOf, quote, VALUE_PREFIX, variableOf } from './annotations.ts';
+import type { PlacedContainer } from './containers.ts';
+import { type Operation, removeItems } from './patch.ts';
+
+type Entry = NonNullable<Container['env']>[number];
+
+const VALUE_FIELD_START = fieldPathOf(VALUE_PREFIX).slice(0, -2);
+
+/** With the apiVersion that the API server would fill in, so that the pod is stored as we wrote it. */
+export const variable = (name: string, annotation: string): V1EnvVar => ({
+  name,
+  valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: fieldPathOf(annotation) } },
+});
+
+/** Whether some request, present or past, would have made exactly this entry. */
+export function isOurEntry({ name, value, valueFrom }: Entry): boolean {
+  const fieldPath = valueFrom?.fieldRef?.fieldPath;
+  if (value || !fieldPath) return false;
+  return fieldPath.startsWith(VALUE_FIELD_START) && name === variableOf(fieldPath.slice(VALUE_FIELD_START.length, -2));
+}
+
+/** Brings each container to: our variables, in order, and then its own. What is in place already stays. */
+export function patchEnv(containers: PlacedContainer[], variables: V1EnvVar[], warnings: string[]): Operation[] {
+  const rankOf = new Map(variables.map(({ name }, rank) => [name, rank]));
+  return containers.flatMap(({ container, path, chosen }): Operation[] => {
+    const wanted = chosen ? variables : [];
+    if (!container.env) return wanted.length > 0 ? [{ op: 'add', path: `${path}/env`, value: wanted }] : [];
+
+    const inPlace = new Set<number>();
+    const surplus: number[] = [];
+    // The rank of the last of ours that stays. Nothing of ours may follow one of the pod's own.
+    let lastRank = -1;
+    for (const [index, entry] of container.env.entries()) {
+      const rank = chosen ? rankOf.get(entry.name) : undefined;
+      if (!isOurEntry(entry)) {
+        if (rank === undefined) {
+          lastRank = Number.POSITIVE_INFINITY;
+          continue;
+        }
+        warnings.push(
+          `container ${quote(container.name)} sets ${entry.name} itself; the node's value replaces it: remove or rename one`,
+        );
+      } else if (rank !== undefined && rank > lastRank && sameField(entry, wanted[rank])) {
+        lastRank = rank;
+        inPlace.add(rank);
+        continue;
+      }
+      surplus.push(index);
+    }
+    const patch = removeItems(`${path}/env`, surplus);
+    for (const [rank, value] of wanted.entries()) {
+      if (!inPlace.has(rank)) patch.push({ op: 'add', path: `${path}/env/${rank}`, value });
+    }
+    return patch;
+  });
+}
+
+const sameField = (entry: Entry, wanted: V1EnvVar | undefined): boolean =>
+  entry.valueFrom?.fieldRef?.fieldPath === wanted?.valueFrom?.fieldRef?.fieldPath;

@@ -1,0 +1,27 @@
+import { lookUp, type TextMap } from '../objects.ts';
+
+export type Operation = { op: 'add'; path: string; value: unknown } | { op: 'remove'; path: string };
+
+const child = (path: string, key: string): string => `${path}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+
+/** Sets the wanted keys, and removes the others that `owns` claims. */
+export function patchMap(
+  path: string,
+  current: TextMap | null | undefined,
+  wanted: ReadonlyMap<string, string>,
+  owns?: (key: string) => boolean,
+): Operation[] {
+  if (!current) return wanted.size > 0 ? [{ op: 'add', path, value: Object.fromEntries(wanted) }] : [];
+  const patch: Operation[] = [];
+  for (const key of owns ? Object.keys(current).filter(owns) : []) {
+    if (!wanted.has(key)) patch.push({ op: 'remove', path: child(path, key) });
+  }
+  for (const [key, value] of wanted) {
+    if (lookUp(current, key) !== value) patch.push({ op: 'add', path: child(path, key), value });
+  }
+  return patch;
+}
+
+/** Removes from the back, so that each index still means what it did in the object as received. */
+export const removeItems = (path: string, indices: number[]): Operation[] =>
+  indices.toReversed().map((index) => ({ op: 'remove', path: `${path}/${index}` }));

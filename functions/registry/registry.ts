@@ -1,0 +1,44 @@
+import * as v from 'valibot';
+import { Failure } from '../failure.ts';
+import { check } from '../issues.ts';
+import { type Caller, CallersSchema, type Cluster, ClusterSchema, RegistrySchema, type Signing } from './schema.ts';
+
+/** A wrong entry keeps its callers where they are sound, so that only they learn that it is wrong. */
+export type Entry =
+  { callers: Caller[]; cluster: Cluster; problem?: undefined } | { callers: Caller[]; problem: Failure };
+
+export class Registry {
+  readonly url: string | undefined;
+  readonly signing: Signing | undefined;
+  readonly #unchecked: Record<string, unknown>;
+  readonly #entries = new Map<string, Entry>();
+
+  /** Throws if the file as a whole is wrong. That happens at start-up, so the upload fails and the old version stays. */
+  constructor(file: ArrayBuffer) {
+    const { value, problems } = check(RegistrySchema, JSON.parse(new TextDecoder().decode(file)), '');
+    if (problems) throw new Error(`clusters.json: ${problems.join('; ')}`);
+    this.url = value.url;
+    this.signing = value.signing;
+    this.#unchecked = value.clusters;
+  }
+
+  /** An entry is checked at its first use, so start-up does not grow with the fleet. */
+  find(id: string): Entry | undefined {
+    let entry = this.#entries.get(id);
+    if (!entry && Object.hasOwn(this.#unchecked, id)) {
+      entry = checkEntry(id, this.#unchecked[id]);
+      this.#entries.set(id, entry);
+    }
+    return entry;
+  }
+}
+
+function checkEntry(id: string, input: unknown): Entry {
+  const { value, problems } = check(ClusterSchema, input, `clusters.${id}`);
+  if (value) return { callers: value.callers, cluster: { ...value, id } };
+  const partial = v.safeParse(v.object({ callers: CallersSchema }), input);
+  return {
+    callers: partial.success ? partial.output.callers : [],
+    problem: new Failure('registry-invalid', problems.join('; ')),
+  };
+}

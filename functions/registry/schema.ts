@@ -1,0 +1,82 @@
+// The format of clusters.json. It holds nothing secret: a secret appears by its name or its digest.
+import * as v from 'valibot';
+import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../limits.ts';
+import { isDnsLabel } from '../names.ts';
+import { BaseUrlSchema, BindingNameSchema, OriginSchema, Sha256Schema } from './fields.ts';
+
+export const REGISTRY_VERSION = 1;
+
+/** Appears in the log, which is how an operator sees that a rotation has taken. */
+const name = v.pipe(v.string(), v.regex(/^[\w.-]{1,63}$/, 'must be up to 63 letters, digits, dots and dashes'));
+
+export const CallerSchema = v.variant('type', [
+  v.strictObject({ name, type: v.literal('token'), sha256: Sha256Schema }),
+]);
+
+export const CallersSchema = v.pipe(v.array(CallerSchema), v.minLength(1, 'must list at least one caller'));
+
+const CredentialSchema = v.variant('type', [v.strictObject({ type: v.literal('oidc') })]);
+
+const ApiServerSchema = v.strictObject({
+  url: BaseUrlSchema,
+  vpc: v.optional(v.strictObject({ binding: BindingNameSchema })),
+});
+
+const NamespaceSchema = v.pipe(v.string(), v.check(isDnsLabel, 'must be the name of a namespace'));
+
+/** What the manifests are made from. The Worker does not use it. */
+export const InstallSchema = v.strictObject({
+  optIn: v.optional(v.boolean(), false),
+  exclude: v.optional(v.array(NamespaceSchema)),
+  timeoutSeconds: v.optional(
+    v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(1), v.maxValue(MAX_TIMEOUT_SECONDS)),
+    DEFAULT_TIMEOUT_SECONDS,
+  ),
+});
+
+export const ClusterSchema = v.strictObject({
+  callers: CallersSchema,
+  apiServer: ApiServerSchema,
+  credential: v.optional(CredentialSchema, { type: 'oidc' }),
+  install: v.optional(InstallSchema, {}),
+});
+
+const Base64UrlSchema = v.pipe(v.string(), v.regex(/^[\w-]+$/, 'must be base64url'));
+const KeyIdSchema = v.pipe(v.string(), v.regex(/^[a-z0-9]{1,32}$/, 'must be lower-case letters and digits'));
+
+export const SigningSchema = v.pipe(
+  v.strictObject({
+    active: KeyIdSchema,
+    keys: v.array(v.strictObject({ kid: KeyIdSchema, n: Base64UrlSchema, e: Base64UrlSchema })),
+  }),
+  v.forward(
+    v.check(({ active, keys }) => keys.some(({ kid }) => kid === active), 'must be the kid of one of the keys'),
+    ['active'],
+  ),
+);
+
+export const registryEntries = {
+  $schema: v.optional(v.string()),
+  version: v.literal(REGISTRY_VERSION, `must be ${REGISTRY_VERSION}: a later format needs a later release`),
+  url: v.optional(OriginSchema),
+  /** PEM. Only a Worker run locally needs it: Cloudflare's certificates are publicly trusted. */
+  ca: v.optional(v.string()),
+  signing: v.optional(SigningSchema),
+};
+
+/** The entries are left unchecked here, so that each can fail alone. */
+export const RegistrySchema = v.strictObject({
+  ...registryEntries,
+  clusters: v.custom<Record<string, unknown>>(
+    (input) => typeof input === 'object' && input !== null && !Array.isArray(input),
+    'must be an object with one entry for each cluster ID',
+  ),
+});
+
+export type Caller = v.InferOutput<typeof CallerSchema>;
+export type ClusterEntry = v.InferInput<typeof ClusterSchema>;
+export type Cluster = v.InferOutput<typeof ClusterSchema> & { id: string };
+export type Signing = v.InferOutput<typeof SigningSchema>;
+
+/** The name of the Worker secret that holds a signing key's private half, as PKCS #8 PEM. */
+export const signingKeySecret = (kid: string): string => `SIGNING_KEY_${kid.toUpperCase()}`;

@@ -1,0 +1,25 @@
+import { MAX_WARNING_CHARACTERS, MAX_WARNINGS } from '../limits.ts';
+import type { Decision } from '../pod/decision.ts';
+
+const encoder = new TextEncoder();
+
+/** Fits what the API server passes on, and says so if there was more. */
+function fitWarnings(all: string[]): string[] {
+  const distinct = [...new Set(all)];
+  const shown = distinct.slice(0, MAX_WARNINGS).map((text) => `node-labels: ${text}`.slice(0, MAX_WARNING_CHARACTERS));
+  const more = distinct.length - shown.length;
+  return more > 0 ? [...shown, `node-labels: and ${more} more warnings`] : shown;
+}
+
+export function answer(uid: string, { patch, warnings }: Decision): Response {
+  return Response.json({
+    apiVersion: 'admission.k8s.io/v1',
+    kind: 'AdmissionReview',
+    response: {
+      uid,
+      allowed: true,
+      ...(patch.length > 0 && { patchType: 'JSONPatch', patch: encoder.encode(JSON.stringify(patch)).toBase64() }),
+      ...(warnings.length > 0 && { warnings: fitWarnings(warnings) }),
+    },
+  });
+}
