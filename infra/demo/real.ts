@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import type { V1Pod } from '@kubernetes/client-node';
+import { apply } from '../kube/apply.ts';
+import { podsPath } from '../kube/paths.ts';
+import type { Programs } from '../sandbox/programs.ts';
+import { type Sandbox, startSandbox } from '../sandbox/sandbox.ts';
+import { waitFor } from '../wait.ts';
+import { REPLICAS, STATEFUL_SET } from './workload.ts';
+
+/** The demo's pods, as a real cluster stores them once they are scheduled. */
+export async function runOnControlPlane(
+  programs: Programs,
+  progress: (line: string) => void,
+  signal: AbortSignal,
+): Promise<V1Pod[]> {
+  const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'node-labels-demo-'));
+  let sandbox: Sandbox | undefined;
+  try {
+    sandbox = await startSandbox({ dir, programs, progress, signal });
+    const { kube } = sandbox.clusters[0].plane;
+    progress('Applying a StatefulSet of two replicas, one to a zone');
+    await apply(kube, STATEFUL_SET);
+    const scheduled = async () => {
+      const pods = await Array.fromAsync(kube.list<V1Pod>(podsPath('default')));
+      return pods.filter((pod) => pod.spec?.nodeName).length === REPLICAS && pods;
+    };
+    return await waitFor('the pods to be scheduled', scheduled, { signal: AbortSignal.any([signal, sandbox.failed]) });
+  } finally {
+    progress('Cleaning up');
+    await sandbox?.stop();
+    fs.rmSync(dir, { recursive: true, force: true });
+  }
+}

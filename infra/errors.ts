@@ -1,0 +1,8 @@
+/** A mistake or a condition that the user can mend. It is shown without a stack trace. */
+export class UserError extends Error {}
+
+export const messageOf = (error: unknown): string => {
+  if (!(error instanceof Error)) return String(error);
+  // fetch says only "fetch failed", and keeps the reason in its cause.
+  return error.cause instanceof Error ? messageOf(error.cause) : error.message || String(Reflect.get(error, 'code'));
+};

@@ -1,0 +1,119 @@
+import {
+  HttpMethod,
+  IsomorphicFetchHttpLibrary,
+  type KubeConfig,
+  type KubernetesListObject,
+  type KubernetesObject,
+  RequestContext,
+  type V1Status,
+} from '@kubernetes/client-node';
+import { messageOf, UserError } from '../errors.ts';
+import { type KubeconfigOptions, loadKubeconfig } from './kubeconfig.ts';
+
+const REQUEST_TIMEOUT_MS = 60_000;
+const PAGE_SIZE = 500;
+
+/** The API server's refusal, in its own words. */
+export class KubeError extends UserError {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export interface Call {
+  method?: keyof typeof HttpMethod;
+  query?: Record<string, string | undefined>;
+  body?: unknown;
+  contentType?: string;
+}
+
+/**
+ * JSON in and out, over client-node's authentication and transport. Its generated clients would
+ * drop the fields that they do not know, and open a connection for every call.
+ */
+export class Kube {
+  readonly config: KubeConfig;
+  readonly server: string;
+  #dispatcher: ReturnType<RequestContext['getDispatcher']>;
+
+  constructor(options: KubeconfigOptions | KubeConfig) {
+    this.config = 'contexts' in options ? options : loadKubeconfig(options);
+    this.server = this.config.getCurrentCluster()?.server.replace(/\/+$/, '') ?? '';
+  }
+
+  get namespace(): string {
+    return this.config.getContextObject(this.config.currentContext)?.namespace ?? 'default';
+  }
+
+  async text(
+    path: string,
+    { method = 'GET', query = {}, body, contentType = 'application/json' }: Call = {},
+  ): Promise<string> {
+    const request = new RequestContext(this.server + path, HttpMethod[method]);
+    for (const [name, value] of Object.entries(query)) if (value) request.setQueryParam(name, value);
+    request.setHeaderParam('User-Agent', 'node-labels');
+    request.setSignal(AbortSignal.timeout(REQUEST_TIMEOUT_MS));
+    if (body !== undefined) {
+      request.setHeaderParam('Content-Type', contentType);
+      request.setBody(JSON.stringify(body));
+    }
+    try {
+      await this.config.applySecurityAuthentication(request);
+      this.#dispatcher ??= request.getDispatcher();
+      if (this.#dispatcher) request.setDispatcher(this.#dispatcher);
+      const {
+        httpStatusCode: status,
+        headers,
+        body,
+      } = await new IsomorphicFetchHttpLibrary().send(request).toPromise();
+      const text = await body.text();
+      if (status < 300) return text;
+      const refusal: V1Status = headers['content-type']?.includes('json') ? JSON.parse(text) : {};
+      throw new KubeError(status, refusal.message ?? `${this.server} answered ${method} ${path} with status ${status}`);
+    } catch (error) {
+      throw error instanceof KubeError ? error : new UserError(`cannot reach ${this.server}: ${messageOf(error)}`);
+    }
+  }
+
+  async call<Result = KubernetesObject>(path: string, call?: Call): Promise<Result> {
+    const text = await this.text(path, call);
+    try {
+      return JSON.parse(text);
+    } catch {
+      throw new UserError(`${this.server} did not answer ${path} with JSON: is it an API server?`);
+    }
+  }
+
+  /** Undefined if the object, or its resource type, does not exist. */
+  find<Result = KubernetesObject>(path: string, call?: Call): Promise<Result | undefined> {
+    return this.call<Result>(path, call).catch(unlessNotFound);
+  }
+
+  create<Result = KubernetesObject>(path: string, body: unknown, query: Call['query'] = {}): Promise<Result> {
+    return this.call(path, { method: 'POST', body, query });
+  }
+
+  mergePatch<Result = KubernetesObject>(path: string, body: unknown): Promise<Result> {
+    return this.call(path, { method: 'PATCH', body, contentType: 'application/merge-patch+json' });
+  }
+
+  /** A page at a time, so that the caller can keep only what it needs. */
+  async *list<Item extends KubernetesObject>(path: string, query: Call['query'] = {}): AsyncGenerator<Item> {
+    let next: string | undefined;
+    do {
+      const page = await this.call<KubernetesListObject<Item> & { metadata: { continue?: string } }>(path, {
+        query: { ...query, limit: String(PAGE_SIZE), continue: next },
+      });
+      yield* page.items;
+      next = page.metadata.continue;
+    } while (next);
+  }
+}
+
+export function unlessNotFound(error: unknown): undefined {
+  if (error instanceof KubeError && error.status === 404) return undefined;
+  throw error;
+}

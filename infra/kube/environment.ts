@@ -1,0 +1,37 @@
+import type { V1Container, V1EnvVar, V1Pod } from '@kubernetes/client-node';
+import { lookUp } from '../../functions/objects.ts';
+
+function fieldOf({ metadata, spec }: V1Pod, fieldPath: string): string | undefined {
+  const [, map, key = ''] = /^metadata\.(annotations|labels)\['(.*)'\]$/.exec(fieldPath) ?? [];
+  if (map === 'annotations' || map === 'labels') return lookUp(metadata?.[map], key) ?? '';
+  const fields = {
+    'metadata.name': metadata?.name,
+    'metadata.namespace': metadata?.namespace,
+    'spec.nodeName': spec?.nodeName,
+  };
+  return new Map(Object.entries(fields)).get(fieldPath);
+}
+
+/** `$$` is a dollar sign, and a reference to an unknown variable stays as it is written. */
+export const expand = (text: string, known: ReadonlyMap<string, string>): string =>
+  text.replace(/\$\$|\$\(([^)]*)\)/g, (whole, name?: string) =>
+    name === undefined ? '$' : (known.get(name) ?? whole),
+  );
+
+/** A container's variables as the kubelet resolves them, less those that need more than the pod to tell. */
+export function environmentOf(pod: V1Pod, { env = [] }: V1Container): Map<string, string> {
+  const known = new Map<string, string>();
+  const resolve = ({ value, valueFrom }: V1EnvVar) =>
+    valueFrom ? fieldOf(pod, valueFrom.fieldRef?.fieldPath ?? '') : expand(value ?? '', known);
+  for (const entry of env) {
+    const value = resolve(entry);
+    if (value === undefined) known.delete(entry.name);
+    else known.set(entry.name, value);
+  }
+  return known;
+}
+
+export const allContainers = ({ spec }: V1Pod): V1Container[] => [
+  ...(spec?.initContainers ?? []),
+  ...(spec?.containers ?? []),
+];

@@ -1,0 +1,95 @@
+import { EventEmitter, once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
+import { Authority } from '../deployment/certificates.ts';
+import { waitFor } from '../wait.ts';
+import { freePort, LOOPBACK, listen } from './ports.ts';
+import { type Release, type RunningWorker, startWorker } from './worker.ts';
+
+/** Miniflare makes `request.cf` from this header, so a caller must never be the one to set it. */
+const CF_HEADER = 'mf-cf-blob';
+
+interface Version extends RunningWorker {
+  agent: http.Agent;
+  requestsUnderWay: number;
+}
+
+/** Plays Cloudflare's edge: it ends TLS, and moves to a new version of the Worker without dropping a request. */
+export class Edge extends EventEmitter<{ log: [line: string] }> {
+  readonly url: string;
+  /** PEM. It verifies the edge. */
+  readonly ca: string;
+  readonly #server: https.Server;
+  #version: Version | undefined;
+
+  private constructor(server: https.Server, port: number, ca: string) {
+    super();
+    this.url = `https://${LOOPBACK}:${port}`;
+    this.ca = ca;
+    this.#server = server.on('request', (request, response) => this.#forward(request, response));
+  }
+
+  /** Has its URL at once, and listens from the first deploy. */
+  static async create(): Promise<Edge> {
+    const authority = await Authority.create('node-labels sandbox');
+    const serving = await authority.issue({ name: 'edge', hosts: [LOOPBACK, 'localhost'] });
+    // Longer than the API server keeps an idle connection, so that it never writes to one that we are closing.
+    const server = https.createServer({ ...serving, keepAliveTimeout: 120_000 });
+    return new Edge(server, await freePort(), authority.cert);
+  }
+
+  get worker(): RunningWorker | undefined {
+    return this.#version;
+  }
+
+  async deploy(release: Release): Promise<void> {
+    const worker = await startWorker(release, (line) => this.emit('log', line));
+    const old = this.#version;
+    // Shorter than workerd keeps an idle connection, for the same reason.
+    this.#version = { ...worker, agent: new http.Agent({ keepAlive: true, timeout: 2000 }), requestsUnderWay: 0 };
+    if (!this.#server.listening) await listen(this.#server, Number(new URL(this.url).port));
+    if (!old) return;
+    await waitFor('the old version to finish its requests', () => old.requestsUnderWay === 0);
+    await dispose(old);
+  }
+
+  /** An outage: requests under way are cut off, and connections are refused until the next deploy. */
+  async stop(): Promise<void> {
+    const version = this.#version;
+    this.#version = undefined;
+    const closed = this.#server.listening && once(this.#server.close(), 'close');
+    this.#server.closeAllConnections();
+    await Promise.all([closed, version && dispose(version)]);
+  }
+
+  #forward(request: http.IncomingMessage, response: http.ServerResponse): void {
+    const version = this.#version;
+    if (!version) {
+      response.destroy();
+      return;
+    }
+    const { method, url: path } = request;
+    const headers = { ...request.headers, [CF_HEADER]: '{}' };
+    const upstream = http.request(version.url, { method, path, headers, agent: version.agent }, (answer) => {
+      response.writeHead(answer.statusCode ?? 502, answer.headers);
+      answer.on('error', () => response.destroy()).pipe(response);
+    });
+    upstream.on('error', () => {
+      request.resume();
+      if (!response.headersSent) response.writeHead(502).end();
+    });
+    version.requestsUnderWay++;
+    response.on('close', () => {
+      version.requestsUnderWay--;
+      if (response.writableFinished && upstream.writableFinished) return;
+      upstream.destroy();
+      request.unpipe().resume();
+    });
+    request.pipe(upstream);
+  }
+}
+
+async function dispose({ agent, miniflare }: Version): Promise<void> {
+  agent.destroy();
+  await miniflare.dispose();
+}

@@ -1,0 +1,48 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { UserError } from '../errors.ts';
+
+export type Flags = Record<string, string | number | boolean>;
+
+/** Programs that live and die together. `failed` aborts when one ends unasked. */
+export class Processes {
+  readonly #running = new Map<ChildProcess, Promise<void>>();
+  readonly #failure = new AbortController();
+  readonly failed = this.#failure.signal;
+
+  // Their data is thrown away, and the API server is slow to leave on SIGTERM.
+  readonly #killAll = () => {
+    for (const child of this.#running.keys()) child.kill('SIGKILL');
+  };
+
+  constructor() {
+    process.on('exit', this.#killAll);
+  }
+
+  start(program: string, flags: Flags, logDir: string, env: NodeJS.ProcessEnv = {}): void {
+    const name = path.basename(program);
+    const logFile = path.join(logDir, `${name}.log`);
+    const log = fs.openSync(logFile, 'w', 0o600);
+    const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+    const child = spawn(program, args, { stdio: ['ignore', log, log], env: { ...process.env, ...env } });
+    fs.closeSync(log);
+    const ended = new Promise<void>((resolve) => {
+      const end = (why: unknown) => {
+        if (!child.killed) {
+          const lastLines = fs.readFileSync(logFile, 'utf8').trim().split('\n').slice(-5).join('\n');
+          this.#failure.abort(new UserError(`${name} stopped (${why}). The end of ${logFile}:\n${lastLines}`));
+        }
+        resolve();
+      };
+      child.on('error', end).on('exit', (code, signal) => end(signal ?? `status ${code}`));
+    });
+    this.#running.set(child, ended);
+  }
+
+  async stop(): Promise<void> {
+    this.#killAll();
+    await Promise.all(this.#running.values());
+    process.off('exit', this.#killAll);
+  }
+}

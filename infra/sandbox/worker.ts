@@ -1,0 +1,110 @@
+import { Miniflare, type MiniflareOptions, NoOpLog } from 'miniflare';
+import type { Bundle } from './bundle.ts';
+import { LOOPBACK } from './ports.ts';
+
+type WorkerOptions = MiniflareOptions['workers'][number];
+export type Bindings = NonNullable<WorkerOptions['config']['env']>;
+
+/** What stands in for a Workers VPC service: a fixed address, and a CA trusted for it alone. */
+export interface VpcService {
+  port: number;
+  host: string;
+  ca: string;
+}
+
+/** One version of the Worker, and all that Cloudflare would bind to it. */
+export interface Release {
+  bundle: Bundle;
+  /** The contents of clusters.json. */
+  registry: string | Uint8Array<ArrayBuffer>;
+  secrets: Record<string, string>;
+  vpcServices?: Record<string, VpcService>;
+  /** The CAs that count as publicly trusted. The Worker can reach nothing beyond loopback. */
+  publicCas?: string[];
+  bindings?: Bindings;
+  inspectorPort?: number;
+}
+
+export interface RunningWorker {
+  /** Plain HTTP, straight to the Worker. */
+  url: URL;
+  miniflare: Miniflare;
+}
+
+const mapValues = <In, Out>(record: Record<string, In>, change: (value: In) => Out) =>
+  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
+
+function workerOptions({ bundle, registry, secrets, vpcServices = {}, bindings }: Release): WorkerOptions {
+  const contents = typeof registry === 'string' ? new TextEncoder().encode(registry) : registry;
+  return {
+    config: {
+      name: 'worker',
+      compatibilityDate: bundle.config.compatibility_date,
+      compatibilityFlags: bundle.config.compatibility_flags,
+      manifest: {
+        mainModule: 'index.js',
+        modules: {
+          'index.js': { type: 'esm', contents: bundle.script },
+          [bundle.registryModule]: { type: 'data', contents },
+        },
+      },
+      env: {
+        ...mapValues(secrets, (value) => ({ type: 'text' as const, value })),
+        ...mapValues(vpcServices, ({ port, host, ca }) => ({
+          type: 'external' as const,
+          address: `${LOOPBACK}:${port}`,
+          https: { certificateHost: host, tlsOptions: { trustedCertificates: [ca] } },
+        })),
+        ...bindings,
+      },
+    },
+    dev: { outboundService: { type: 'worker', worker: 'internet' }, unsafeDirectSockets: [{ host: LOOPBACK }] },
+  };
+}
+
+const internetOptions = ({ bundle, publicCas = [] }: Release): WorkerOptions => ({
+  config: {
+    name: 'internet',
+    compatibilityDate: bundle.config.compatibility_date,
+    manifest: {
+      mainModule: 'index.js',
+      modules: {
+        'index.js': { type: 'esm', contents: 'export default { fetch: (request, env) => env.NETWORK.fetch(request) }' },
+      },
+    },
+    env: { NETWORK: { type: 'network', allow: ['local'], tlsOptions: { trustedCertificates: publicCas } } },
+  },
+});
+
+/** Miniflare answers a signal by leaving at once, which would cut our own shutdown short. */
+function withoutSignalHandlers<Result>(create: () => Result): Result {
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  const before = new Set(signals.flatMap((signal) => process.listeners(signal)));
+  const result = create();
+  for (const signal of signals) {
+    for (const listener of process.listeners(signal)) if (!before.has(listener)) process.off(signal, listener);
+  }
+  return result;
+}
+
+export async function startWorker(release: Release, onLog: (line: string) => void): Promise<RunningWorker> {
+  const miniflare = withoutSignalHandlers(
+    () =>
+      new Miniflare({
+        host: LOOPBACK,
+        cf: false,
+        enableDevRegistry: false,
+        log: new NoOpLog(),
+        handleStructuredLogs: ({ message }) => onLog(message),
+        inspectorPort: release.inspectorPort,
+        workers: [workerOptions(release), internetOptions(release)],
+      }),
+  );
+  try {
+    await miniflare.ready;
+    return { url: await miniflare.unsafeGetDirectURL('worker'), miniflare };
+  } catch (error) {
+    await miniflare.dispose().catch(() => {});
+    throw error;
+  }
+}
