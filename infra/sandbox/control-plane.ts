@@ -14,6 +14,9 @@ import type { Programs } from './programs.ts';
 /** The name in every API server's certificate, by which a VPC service reaches it. */
 export const API_SERVER_NAME = 'kubernetes.default.svc';
 
+// Without it, a watch that names no resource version times out on etcd 3.4. An etcd that lacks the setting ignores it.
+const ETCD_ENV = { ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '500ms' };
+
 export interface Tuning {
   apiServer?: Flags;
   scheduler?: Flags;
@@ -63,20 +66,24 @@ export class ControlPlane {
     );
     const caFile = this.write('ca.crt', authority.cert);
     const scheduler = await writeKubeconfig(dir, 'scheduler', port, authority, { name: 'system:kube-scheduler' });
-    const start = (program: string, flags: Flags) => {
+    const start = (program: string, flags: Flags, env?: NodeJS.ProcessEnv) => {
       signal.throwIfAborted();
-      processes.start(program, flags, dir);
+      processes.start(program, flags, dir, env);
     };
 
-    start(programs.etcd, {
-      'data-dir': path.join(dir, 'etcd'),
-      'listen-client-urls': etcd,
-      'advertise-client-urls': etcd,
-      'listen-peer-urls': peer,
-      'initial-advertise-peer-urls': peer,
-      'initial-cluster': `default=${peer}`,
-      'unsafe-no-fsync': true,
-    });
+    start(
+      programs.etcd,
+      {
+        'data-dir': path.join(dir, 'etcd'),
+        'listen-client-urls': etcd,
+        'advertise-client-urls': etcd,
+        'listen-peer-urls': peer,
+        'initial-advertise-peer-urls': peer,
+        'initial-cluster': `default=${peer}`,
+        'unsafe-no-fsync': true,
+      },
+      ETCD_ENV,
+    );
     await waitFor('etcd', async () => (await fetch(`${etcd}/health`)).ok, { signal });
     start(programs.apiServer, {
       'etcd-servers': etcd,

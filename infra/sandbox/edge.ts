@@ -3,6 +3,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { Authority } from '../deployment/certificates.ts';
 import { waitFor } from '../wait.ts';
+import { WorkerAgent } from './agent.ts';
 import { freePort, LOOPBACK, listen } from './ports.ts';
 import { type Release, type RunningWorker, startWorker } from './worker.ts';
 
@@ -45,8 +46,8 @@ export class Edge extends EventEmitter<{ log: [line: string] }> {
   async deploy(release: Release): Promise<void> {
     const worker = await startWorker(release, (line) => this.emit('log', line));
     const old = this.#version;
-    // Shorter than workerd keeps an idle connection, for the same reason.
-    this.#version = { ...worker, agent: new http.Agent({ keepAlive: true, timeout: 2000 }), requestsUnderWay: 0 };
+
+    this.#version = { ...worker, agent: new WorkerAgent(), requestsUnderWay: 0 };
     if (!this.#server.listening) await listen(this.#server, Number(new URL(this.url).port));
     if (!old) return;
     await waitFor('the old version to finish its requests', () => old.requestsUnderWay === 0);

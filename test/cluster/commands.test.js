@@ -1,0 +1,73 @@
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { waitFor } from '../../infra/wait.ts';
+import { describeCluster } from '../support/cluster.js';
+import { cli, ok, run, start } from '../support/command.js';
+import { readJson, scratch } from '../support/files.js';
+import { envOf, newPod } from '../support/pods.js';
+
+const processTable = () =>
+  execFileSync('ps', ['-eo', 'pid=,ppid=,comm='], { encoding: 'utf8' })
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/));
+
+function descendants(pid, table = processTable()) {
+  return table.filter(([, parent]) => parent === String(pid)).flatMap((row) => [row, ...descendants(row[0], table)]);
+}
+
+describeCluster('node-labels sandbox', () => {
+  test.each([
+    ['SIGTERM', /^ready/m],
+    ['SIGINT', /^Installing the webhook/m],
+  ])('%s after %s leaves no process behind', async (signal, moment) => {
+    const dir = scratch();
+    const { child, output, ended } = start('npm', [
+      'run',
+      '-s',
+      'cli',
+      '--',
+      'sandbox',
+      '--dir',
+      path.relative('.', dir),
+    ]);
+    onTestFinished(() => child.kill());
+    await waitFor('the moment', () => moment.test(output.stdout + output.stderr), { intervalMs: 10 });
+    const started = descendants(child.pid);
+    expect(started.map(([, , name]) => name)).toEqual(expect.arrayContaining(['etcd', 'kube-apiserver', 'workerd']));
+
+    if (signal === 'SIGTERM') {
+      const { caFile, kubectl, clusters } = readJson(dir, 'sandbox.json');
+      const webhookUrl = expect.stringMatching(/^https:\/\/127\.0\.0\.1:\d+\/v1\/clusters\/sandbox-1\/admit$/);
+      expect(clusters).toEqual([
+        { id: 'sandbox-1', kubeconfig: expect.any(String), webhookUrl, token: expect.any(String) },
+      ]);
+      expect([caFile, kubectl, clusters[0].kubeconfig].every(path.isAbsolute)).toBe(true);
+      const input = JSON.stringify(newPod('web', undefined, { nodeName: 'kube-08a' }));
+      const { stdout } = await ok(
+        run(kubectl, ['--kubeconfig', clusters[0].kubeconfig, 'create', '-f-', '-ojson'], { input }),
+      );
+      expect(envOf(JSON.parse(stdout))).toEqual({ ZONE: 'pve-2' });
+      expect(await cli(['sandbox', '--dir', dir])).toMatchObject({
+        status: 1,
+        stderr: expect.stringContaining('is using'),
+      });
+    }
+
+    child.kill(signal);
+    await ended;
+    const alive = new Set(processTable().map(([pid]) => pid));
+    expect(started.filter(([pid]) => alive.has(pid))).toEqual([]);
+    expect(output.stderr).not.toMatch(/error/i);
+  });
+});
+
+describeCluster('node-labels demo', () => {
+  test('shows values read back from a real cluster', async () => {
+    const { stdout } = await ok(cli(['demo']));
+    expect(stdout).toMatch(/on kube-08a\n {2}setup \(init\) +NODE_POOL=12VCPU-56GB {2}ZONE=pve-2\n/);
+    expect(stdout).toMatch(/on kube-01b\n.*\n {2}app +NODE_POOL=8VCPU-32GB {2}ZONE=pve-1 {2}RACK=rack-pve-1\n/);
+    expect(stdout).toContain('real kube-apiserver');
+  });
+});

@@ -1,0 +1,44 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { sha256Hex } from '../../infra/deployment/credentials.ts';
+import { installedCopies } from '../../infra/launcher/programs.js';
+import { scratch, write } from '../support/files.js';
+
+export const IMAGE = 'example.com/busybox:local';
+
+const tar = (dir) => execFileSync('tar', ['-c', '-C', dir, ...fs.readdirSync(dir)], { maxBuffer: 2 ** 26 });
+
+/** An OCI archive of this machine's static busybox. It sleeps by default, so it serves as the sandbox image too. */
+export function busyboxArchive() {
+  const root = scratch();
+  fs.mkdirSync(path.join(root, 'bin'));
+  fs.copyFileSync(installedCopies('busybox')[0], path.join(root, 'bin/busybox'));
+  for (const name of ['sh', 'env', 'echo', 'cat', 'sleep', 'touch'])
+    fs.symlinkSync('busybox', path.join(root, 'bin', name));
+
+  const layout = scratch();
+  const blob = (type, content) => {
+    write(layout, `blobs/sha256/${sha256Hex(content)}`, content);
+    return {
+      mediaType: `application/vnd.oci.image.${type}`,
+      digest: `sha256:${sha256Hex(content)}`,
+      size: content.length,
+    };
+  };
+  const layer = blob('layer.v1.tar', tar(root));
+  const config = blob(
+    'config.v1+json',
+    JSON.stringify({
+      os: 'linux',
+      architecture: process.arch === 'x64' ? 'amd64' : process.arch,
+      config: { Env: ['PATH=/bin'], Cmd: ['sleep', '3600'] },
+      rootfs: { type: 'layers', diff_ids: [layer.digest] },
+    }),
+  );
+  const manifest = blob('manifest.v1+json', JSON.stringify({ schemaVersion: 2, config, layers: [layer] }));
+  const manifests = [{ ...manifest, annotations: { 'io.containerd.image.name': IMAGE } }];
+  write(layout, 'index.json', JSON.stringify({ schemaVersion: 2, manifests }));
+  write(layout, 'oci-layout', JSON.stringify({ imageLayoutVersion: '1.0.0' }));
+  return write(scratch(), 'image.tar', tar(layout));
+}

@@ -1,0 +1,95 @@
+import fs from 'node:fs';
+import { stringify } from 'smol-toml';
+import { afterAll, beforeAll } from 'vitest';
+import { nodePath, podPath } from '../../infra/kube/paths.ts';
+import { installedCopies } from '../../infra/launcher/programs.js';
+import { Processes } from '../../infra/sandbox/processes.ts';
+import { kubernetesProgram } from '../../infra/sandbox/programs.ts';
+import { waitFor } from '../../infra/wait.ts';
+import { ok, run } from '../support/command.js';
+import { read, scratch, write } from '../support/files.js';
+import { INSTANCE_TYPE, ZONE } from '../support/pods.js';
+import { busyboxArchive, IMAGE } from './image.js';
+
+export const NODE = 'real';
+const SOCKET = '/run/containerd/containerd.sock';
+
+const CONTAINERD = {
+  version: 2,
+  disabled_plugins: ['io.containerd.internal.v1.opt'],
+  plugins: {
+    'io.containerd.grpc.v1.cri': {
+      sandbox_image: IMAGE,
+      restrict_oom_score_adj: true,
+      disable_apparmor: true,
+      disable_hugetlb_controller: true,
+      containerd: { snapshotter: 'native' },
+      cni: { conf_dir: '/run/cni' },
+    },
+  },
+};
+
+const KUBELET = {
+  apiVersion: 'kubelet.config.k8s.io/v1beta1',
+  kind: 'KubeletConfiguration',
+  containerRuntimeEndpoint: `unix://${SOCKET}`,
+  address: '127.0.0.1',
+  cgroupDriver: 'cgroupfs',
+  cgroupsPerQOS: false,
+  enforceNodeAllocatable: [],
+  failSwapOn: false,
+  makeIPTablesUtilChains: false,
+  oomScoreAdj: 0,
+  resolvConf: '',
+  localStorageCapacityIsolation: false,
+  volumePluginDir: '/run/volume-plugins',
+};
+
+/** Joins a real node to the sandbox. */
+export function useKubelet(box) {
+  const processes = new Processes();
+  beforeAll(async () => {
+    if (!process.env.NODE_LABELS_ISOLATED)
+      throw new Error('Run these by "npm run test:kubelet", which isolates the kubelet.');
+    const dir = scratch();
+    const options = { signal: processes.failed };
+    processes.start(
+      installedCopies('containerd')[0],
+      { config: write(dir, 'containerd.toml', stringify(CONTAINERD)) },
+      dir,
+    );
+    await waitFor('containerd', () => fs.existsSync(SOCKET), options);
+    await ok(run('ctr', ['--namespace=k8s.io', 'images', 'import', '--snapshotter=native', busyboxArchive()]));
+    const flags = {
+      config: write(dir, 'kubelet.json', JSON.stringify(KUBELET)),
+      kubeconfig: box.kubeconfig,
+      'hostname-override': NODE,
+      'node-labels': `${ZONE}=pve-3,${INSTANCE_TYPE}=bare-metal`,
+    };
+    processes.start(kubernetesProgram('kubelet'), flags, dir);
+    await waitFor('the node to register', () => box.kube.find(nodePath(NODE)), options);
+  });
+  afterAll(() => processes.stop());
+}
+
+/** There is no network plugin, so only pods on the host's network can run. */
+export const ON_REAL_NODE = {
+  hostNetwork: true,
+  restartPolicy: 'Never',
+  nodeSelector: { 'kubernetes.io/hostname': NODE },
+};
+
+export const container = (name, command, more) => ({ name, image: IMAGE, imagePullPolicy: 'Never', command, ...more });
+
+/** The lines that a container printed, once it has ended. */
+export async function outputOf(kube, name, containerName) {
+  const { metadata } = await waitFor(`${name}/${containerName} to end`, async () => {
+    const pod = await kube.call(podPath('default', name));
+    const { initContainerStatuses = [], containerStatuses = [] } = pod.status;
+    const { state } = [...initContainerStatuses, ...containerStatuses].find((status) => status.name === containerName);
+    if (!state.terminated) throw new Error(JSON.stringify(state));
+    return pod;
+  });
+  const log = read(`/var/log/pods/default_${name}_${metadata.uid}/${containerName}/0.log`);
+  return [...log.matchAll(/^\S+ std(?:out|err) F ?(.*)$/gm)].map(([, line]) => line);
+}

@@ -1,0 +1,3 @@
+import { launch } from '../infra/launcher/launch.js';
+
+launch('test/steps.js');

@@ -1,0 +1,69 @@
+import { afterAll, beforeAll, describe, inject } from 'vitest';
+import { NAMESPACES_PATH, podPath, podsPath } from '../../infra/kube/paths.ts';
+import { startSandbox } from '../../infra/sandbox/sandbox.ts';
+import { waitFor } from '../../infra/wait.ts';
+import { scratch } from './files.js';
+import { template } from './pods.js';
+
+export const programs = inject('programs');
+export const describeCluster = describe.skipIf(!programs);
+
+/** Filled with the sandbox before the tests run, and with `kube` and `kubeconfig` of its first cluster. */
+export function useSandbox(options) {
+  const box = {};
+  beforeAll(async () => {
+    const sandbox = await startSandbox({ dir: scratch(), programs, bundle: inject('bundle'), ...options });
+    const { kube, kubeconfig } = sandbox.clusters[0].plane;
+    Object.assign(box, sandbox, { kube, kubeconfig, logs: [] });
+    sandbox.edge.on('log', (line) => box.logs.push(line));
+  });
+  afterAll(() => box.stop?.());
+  return box;
+}
+
+/** Resolves once pods can be created in it. */
+export async function newNamespace(kube, name, labels) {
+  await kube.create(NAMESPACES_PATH, { metadata: { name, labels } });
+  await waitFor('the service account', () => kube.find(`${NAMESPACES_PATH}/${name}/serviceaccounts/default`));
+  return name;
+}
+
+export const listPods = (kube, namespace) => Array.fromAsync(kube.list(podsPath(namespace)));
+
+export const scheduledPod = (kube, namespace, name) =>
+  waitFor(`${name} to be scheduled`, async () => {
+    const pod = await kube.call(podPath(namespace, name));
+    return pod.spec.nodeName && pod;
+  });
+
+export const scheduledPods = (kube, namespace, count) =>
+  waitFor(`${count} scheduled pods in ${namespace}`, async () => {
+    const pods = (await listPods(kube, namespace)).filter((pod) => pod.spec.nodeName);
+    return pods.length === count && pods;
+  });
+
+export async function schedule(kube, pod, namespace = 'default') {
+  return scheduledPod(kube, namespace, (await kube.create(podsPath(namespace), pod)).metadata.name);
+}
+
+export const onNode = (name) => ({ nodeSelector: { 'kubernetes.io/hostname': name } });
+
+export const waitForEvent = (kube, namespace, pattern) =>
+  waitFor(`an event like ${pattern}`, async () => {
+    const { items } = await kube.call(`${NAMESPACES_PATH}/${namespace}/events`);
+    return items.find(({ message }) => pattern.test(message));
+  });
+
+export function workload(kind, namespace, spec, podTemplate = template()) {
+  const labels = { app: 'web' };
+  return {
+    apiVersion: kind === 'Job' ? 'batch/v1' : 'apps/v1',
+    kind,
+    metadata: { name: 'web', namespace },
+    spec: {
+      ...(kind !== 'Job' && { selector: { matchLabels: labels } }),
+      template: { ...podTemplate, metadata: { ...podTemplate.metadata, labels } },
+      ...spec,
+    },
+  };
+}

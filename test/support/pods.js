@@ -1,0 +1,30 @@
+import { allContainers, environmentOf } from '../../infra/kube/environment.ts';
+
+// Spelt out, not imported: these names are public, and a test must notice if one changes.
+export const ASK = 'injector.node-labels-exporter.sinextra.dev/';
+export const ZONE = 'topology.kubernetes.io/zone';
+export const INSTANCE_TYPE = 'node.kubernetes.io/instance-type';
+
+export const ASKS_ZONE = { [`${ASK}zone`]: ZONE };
+
+export const template = (annotations = ASKS_ZONE, spec = {}) => ({
+  metadata: { annotations },
+  spec: { containers: [{ name: 'app', image: 'busybox' }], ...spec },
+});
+
+export function newPod(name, annotations, spec) {
+  const pod = template(annotations, spec);
+  return { apiVersion: 'v1', kind: 'Pod', ...pod, metadata: { name, ...pod.metadata } };
+}
+
+/** The variables of the first main container. */
+export const envOf = (pod) => Object.fromEntries(environmentOf(pod, pod.spec.containers[0]));
+
+/** Each container's variables as NAME=value, in order. */
+export const envLines = (pod) =>
+  Object.fromEntries(
+    allContainers(pod).map((container) => [
+      container.name,
+      [...environmentOf(pod, container)].map(([name, value]) => `${name}=${value}`),
+    ]),
+  );

@@ -1,0 +1,107 @@
+// The real bundle in workerd, in front of a stand-in API server.
+
+import { randomUUID } from 'node:crypto';
+import { afterAll, beforeAll, beforeEach, expect, inject } from 'vitest';
+import { newSecretText, newSigningKey, sha256Hex } from '../../infra/deployment/credentials.ts';
+import { WorkerAgent } from '../../infra/sandbox/agent.ts';
+import { bindingOf, bound, decodePatch, patched, reviewOf } from '../../infra/sandbox/caller.ts';
+import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
+import { StandIn } from '../../infra/sandbox/stand-in.ts';
+import { startWorker } from '../../infra/sandbox/worker.ts';
+import { post } from './http.js';
+
+export const TOKEN = newSecretText();
+export const KEY = newSigningKey();
+export const WORKER_URL = 'https://labels.example.com';
+
+const agent = new WorkerAgent();
+
+export class Harness {
+  logs = [];
+
+  /** A registry entry for the stand-in. */
+  entry(changes) {
+    const callers = [{ name: 'first', type: 'token', sha256: sha256Hex(TOKEN) }];
+    return { callers, apiServer: { url: this.api.url }, ...changes };
+  }
+
+  /** Starts the Worker afresh. It always has the cluster "main". */
+  async deploy({ clusters, registry, secrets, ...release } = {}) {
+    await this.worker?.miniflare.dispose();
+    const signing = { active: KEY.publicKey.kid, keys: [KEY.publicKey] };
+    this.worker = await startWorker(
+      {
+        bundle: inject('bundle'),
+        registry: JSON.stringify({
+          version: 1,
+          url: WORKER_URL,
+          signing,
+          clusters: { main: this.entry(), ...clusters },
+          ...registry,
+        }),
+        secrets: { [KEY.secretName]: KEY.pem, ...secrets },
+        publicCas: [this.api.ca],
+        ...release,
+      },
+      (line) => this.logs.push(line),
+    );
+  }
+
+  get(path) {
+    return fetch(new URL(path, this.worker.url));
+  }
+
+  post(body, { cluster = 'main', suffix = '', headers = { authorization: `Bearer ${TOKEN}` } } = {}) {
+    const url = new URL(`/v1/clusters/${cluster}/admit${suffix}`, this.worker.url);
+    return post(url, body, { headers, agent });
+  }
+
+  /** The answer, with its patch decoded and applied. */
+  async admit(object, options) {
+    const review = reviewOf(object);
+    const reply = await this.post(review, options);
+    expect(reply.status).toBe(200);
+    const { response, ...envelope } = await reply.json();
+    expect(envelope).toEqual({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview' });
+    expect(response.uid).toBe(review.request.uid);
+    const patch = decodePatch(response.patch);
+    expect(response.patchType).toBe(patch.length > 0 ? 'JSONPatch' : undefined);
+    return { warnings: [], ...response, patch, object: patched(object, patch) };
+  }
+
+  /** Stores the pod with what the API server would add. */
+  store(pod) {
+    const stored = {
+      ...pod,
+      metadata: { name: 'generated', ...pod.metadata, namespace: 'default', uid: randomUUID() },
+    };
+    this.api.store(stored);
+    return stored;
+  }
+
+  /** Creates the pod, and gives the scheduler's Binding for it. */
+  async pending(pod, node = 'kube-08a') {
+    return bindingOf(this.store((await this.admit(pod)).object), node);
+  }
+
+  async bind(pod, node, options) {
+    const stored = this.store(pod);
+    const answer = await this.admit(bindingOf(stored, node), options);
+    return { ...answer, pod: bound(stored, answer.object) };
+  }
+}
+
+/** `release` may be a function of the harness. With `false`, each test deploys for itself. */
+export function useWorker(release) {
+  const harness = new Harness();
+  beforeAll(async () => {
+    harness.api = await StandIn.start();
+    if (release !== false) await harness.deploy(await release?.(harness));
+  });
+  beforeEach(() => {
+    harness.api.reset();
+    for (const node of SANDBOX_NODES) harness.api.store(node);
+  });
+  afterAll(() => Promise.all([harness.worker?.miniflare.dispose(), harness.api.stop()]));
+  return harness;
+}
