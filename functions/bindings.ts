@@ -1,7 +1,12 @@
 import { Failure } from './failure.ts';
 
-/** The registry names the secrets and the VPC services, so they are looked up by name. */
-export type Env = Readonly<Record<string, unknown>>;
+export interface Env {
+  CREATION_LIMIT?: RateLimit;
+  BINDING_LIMIT?: RateLimit;
+  ANALYTICS?: AnalyticsEngineDataset;
+  /** The secrets and the VPC services, by the names that the registry gives. */
+  readonly [name: string]: unknown;
+}
 
 export interface Fetcher {
   fetch(url: string, init: RequestInit): Promise<Response>;
@@ -13,6 +18,12 @@ export function secret(env: Env, name: string, field: string): string {
   // `wrangler secret put` keeps the line break of a piped value.
   if (typeof value === 'string' && value.trim()) return value.trim();
   throw new Failure('secret-missing', `${field} needs the Worker secret ${name}, which is not set`);
+}
+
+export function headerSecret(env: Env, name: string, field: string): string {
+  const value = secret(env, name, field);
+  if (/^[!-~]+$/.test(value)) return value;
+  throw new Failure('secret-invalid', `${field} needs ${name} to be one word of ASCII`);
 }
 
 export function service(env: Env, name: string, field: string): Fetcher {

@@ -4,6 +4,7 @@ export const FAILURE_STATUS = {
   'caller-refused': 401,
   'review-invalid': 400,
   'review-too-large': 413,
+  'rate-limited': 429,
   'registry-invalid': 503,
   'secret-missing': 503,
   'secret-invalid': 503,
@@ -25,10 +26,13 @@ export type FailureReason = keyof typeof FAILURE_STATUS;
 /** The message is for the log, so it must hold no credential and nothing of a pod's spec. */
 export class Failure extends Error {
   readonly reason: FailureReason;
+  /** Set if the failure may pass: how long to wait before a second try. */
+  readonly retryAfterMs: number | undefined;
 
-  constructor(reason: FailureReason, message: string) {
+  constructor(reason: FailureReason, message: string, retryAfterMs?: number) {
     super(message);
     this.reason = reason;
+    this.retryAfterMs = retryAfterMs;
   }
 }
 

@@ -3,6 +3,10 @@ const MIB = 1024 * KIB;
 
 /** An API server takes objects of up to 3 MiB, and a review has room for two and an envelope. */
 export const MAX_REVIEW_BYTES = 8 * MIB;
+/** A pod's managed fields nest about 15 deep. */
+export const MAX_JSON_DEPTH = 100;
+/** Objects and arrays. The largest pod that etcd can store has fewer. */
+export const MAX_JSON_STRUCTURES = 300_000;
 /** One object of 3 MiB, and what JSON adds to it. */
 export const MAX_REPLY_BYTES = 4 * MIB;
 

@@ -1,11 +1,15 @@
 import * as v from 'valibot';
-import { type Env, service } from '../bindings.ts';
+import { type Env, headerSecret } from '../bindings.ts';
 import type { Deadline } from '../deadline.ts';
 import { signReaderToken, type Token } from '../issuer.ts';
 import { type Metadata, type Node, NodeSchema } from '../objects.ts';
 import type { Registry } from '../registry/registry.ts';
 import type { Cluster } from '../registry/schema.ts';
-import { exchange, internet, unexpected } from './exchange.ts';
+import { exchange, type Reply, unexpected } from './exchange.ts';
+import { withOneRetry } from './retry.ts';
+import { routeTo } from './route.ts';
+import { requestToken } from './token-request.ts';
+import { Tokens } from './tokens.ts';
 
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
 
@@ -15,51 +19,79 @@ const NotFoundSchema = v.object({
   details: v.object({ name: v.string(), kind: v.string() }),
 });
 
+function objectIn(reply: Reply, resource: string, name: string): Node | null {
+  if (reply.status === 200) {
+    const object = v.safeParse(NodeSchema, reply.json);
+    if (object.success && object.output.metadata.name === name) return object.output;
+  }
+  // A tunnel or a proxy says 404 too, and that must not pass for "gone".
+  if (reply.status === 404 && v.is(NotFoundSchema, reply.json)) {
+    if (reply.json.details.name === name && reply.json.details.kind === resource) return null;
+  }
+  throw unexpected(reply, `get ${resource}`);
+}
+
+function mint(registry: Registry, cluster: Cluster, env: Env, deadline: Deadline): Promise<Token> {
+  const { id, credential } = cluster;
+  switch (credential.type) {
+    case 'oidc':
+      return signReaderToken(registry, env, id);
+    case 'tokenRequest':
+      return requestToken(
+        routeTo(cluster, env),
+        headerSecret(env, credential.secret, `clusters.${id}.credential.secret`),
+        deadline,
+      );
+  }
+}
+
 /** Reads one cluster for one request. Null means that the object does not exist; any doubt is a Failure. */
 export class ClusterClient {
-  readonly #registry: Registry;
+  /** Calls to get a pod or a node, second tries included. */
+  reads = 0;
   readonly #cluster: Cluster;
   readonly #env: Env;
   readonly #deadline: Deadline;
-  #token: Promise<Token> | undefined;
+  readonly #tokens: Tokens;
+  #firstStartMs = 0;
+  #lastEndMs = 0;
 
   constructor(registry: Registry, cluster: Cluster, env: Env, deadline: Deadline) {
-    this.#registry = registry;
     this.#cluster = cluster;
     this.#env = env;
     this.#deadline = deadline;
+    this.#tokens = new Tokens(cluster.id, () => mint(registry, cluster, env, deadline));
+  }
+
+  /** From the start of the first read to the end of the last, since they overlap. */
+  get readMs(): number {
+    return Math.max(0, this.#lastEndMs - this.#firstStartMs);
   }
 
   async podMetadata(namespace: string, name: string): Promise<Metadata | null> {
-    return (await this.#read(`/namespaces/${namespace}`, 'pods', name))?.metadata ?? null;
+    return (await this.#read(`/namespaces/${namespace}`, 'pods', name, METADATA_ONLY))?.metadata ?? null;
   }
 
   node(name: string): Promise<Node | null> {
-    return this.#read('', 'nodes', name);
+    return this.#read('', 'nodes', name, METADATA_ONLY);
   }
 
-  async #read(scope: string, resource: string, name: string): Promise<Node | null> {
-    const { id, apiServer } = this.#cluster;
-    const via = apiServer.vpc
-      ? service(this.#env, apiServer.vpc.binding, `clusters.${id}.apiServer.vpc.binding`)
-      : internet;
-    this.#token ??= signReaderToken(this.#registry, this.#env, id);
-    const headers = { accept: METADATA_ONLY, authorization: `Bearer ${(await this.#token).value}` };
-    const what = `get ${resource}`;
-    const reply = await exchange(
-      via,
-      { url: `${apiServer.url}/api/v1${scope}/${resource}/${name}`, headers },
-      this.#deadline,
-      what,
-    );
-    if (reply.status === 200) {
-      const object = v.safeParse(NodeSchema, reply.json);
-      if (object.success && object.output.metadata.name === name) return object.output;
+  async #read(scope: string, resource: string, name: string, accept: string): Promise<Node | null> {
+    const route = routeTo(this.#cluster, this.#env);
+    const url = `${route.url}/api/v1${scope}/${resource}/${name}`;
+    const attempt = async () => {
+      const token = await this.#tokens.get();
+      const headers = { ...route.headers, accept, authorization: `Bearer ${token}` };
+      this.reads++;
+      const reply = await exchange(route.via, { url, headers }, this.#deadline, `get ${resource}`);
+      if (reply.status === 401) this.#tokens.discard(token);
+      return objectIn(reply, resource, name);
+    };
+    this.#firstStartMs ||= Date.now();
+    try {
+      return await withOneRetry(attempt, this.#deadline);
+    } finally {
+      this.#lastEndMs = Date.now();
     }
-    // A tunnel or a proxy says 404 too, and that must not pass for "gone".
-    if (reply.status === 404 && v.is(NotFoundSchema, reply.json)) {
-      if (reply.json.details.name === name && reply.json.details.kind === resource) return null;
-    }
-    throw unexpected(reply, what);
   }
 }

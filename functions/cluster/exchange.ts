@@ -39,12 +39,12 @@ export async function exchange(
     });
     const bytes = await readBounded(response, MAX_REPLY_BYTES);
     if (!bytes) throw new Failure('read-too-large', `${what}: the reply is over ${MAX_REPLY_BYTES} bytes`);
-    const retryAfterMs = Number(response.headers.get('retry-after')) * 1000;
+    const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || 0;
     return { status: response.status, json: parseJson(bytes), retryAfterMs };
   } catch (error) {
     if (error instanceof Failure) throw error;
     if (signal.aborted) throw new Failure('read-timeout', `${what}: no whole reply before the deadline`);
-    throw new Failure('read-unreachable', `${what}: ${error instanceof Error ? error.message : 'no connection'}`);
+    throw new Failure('read-unreachable', `${what}: ${error instanceof Error ? error.message : 'no connection'}`, 0);
   }
 }
 
@@ -56,8 +56,11 @@ const REASON_BY_STATUS: Record<number, FailureReason> = {
   526: 'read-untrusted',
 };
 
-export function unexpected({ status }: Reply, what: string): Failure {
+/** A 401 may pass with a new token. */
+const MAY_PASS = new Set([401, 429, 500, 502, 503, 504]);
+
+export function unexpected({ status, retryAfterMs }: Reply, what: string): Failure {
   if (status < 300) return new Failure('read-invalid', `${what}: the reply is not what was asked for`);
   const reason = REASON_BY_STATUS[status] ?? (status < 400 ? 'read-redirected' : 'read-error');
-  return new Failure(reason, `${what}: status ${status}`);
+  return new Failure(reason, `${what}: status ${status}`, MAY_PASS.has(status) ? retryAfterMs : undefined);
 }

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { Failure } from '../failure.ts';
 import { check } from '../issues.ts';
-import { type Caller, CallersSchema, type Cluster, ClusterSchema, RegistrySchema, type Signing } from './schema.ts';
+import { type Caller, CallersSchema } from './callers.ts';
+import { type Cluster, ClusterSchema, RegistrySchema, type Signing } from './schema.ts';
 
 /** A wrong entry keeps its callers where they are sound, so that only they learn that it is wrong. */
 export type Entry =

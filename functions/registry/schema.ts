@@ -2,24 +2,26 @@
 import * as v from 'valibot';
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../limits.ts';
 import { isDnsLabel } from '../names.ts';
-import { BaseUrlSchema, BindingNameSchema, OriginSchema, Sha256Schema } from './fields.ts';
+import { CallersSchema } from './callers.ts';
+import { BaseUrlSchema, BindingNameSchema, OriginSchema } from './fields.ts';
 
 export const REGISTRY_VERSION = 1;
 
-/** Appears in the log, which is how an operator sees that a rotation has taken. */
-const name = v.pipe(v.string(), v.regex(/^[\w.-]{1,63}$/, 'must be up to 63 letters, digits, dots and dashes'));
-
-export const CallerSchema = v.variant('type', [
-  v.strictObject({ name, type: v.literal('token'), sha256: Sha256Schema }),
+const CredentialSchema = v.variant('type', [
+  v.strictObject({ type: v.literal('oidc') }),
+  v.strictObject({ type: v.literal('tokenRequest'), secret: BindingNameSchema }),
 ]);
-
-export const CallersSchema = v.pipe(v.array(CallerSchema), v.minLength(1, 'must list at least one caller'));
-
-const CredentialSchema = v.variant('type', [v.strictObject({ type: v.literal('oidc') })]);
 
 const ApiServerSchema = v.strictObject({
   url: BaseUrlSchema,
   vpc: v.optional(v.strictObject({ binding: BindingNameSchema })),
+  /** A Cloudflare Access service token, for a tunnel's public hostname. */
+  access: v.optional(
+    v.strictObject({
+      clientId: v.pipe(v.string(), v.regex(/^[!-~]+$/, 'must be a client ID')),
+      secret: BindingNameSchema,
+    }),
+  ),
 });
 
 const NamespaceSchema = v.pipe(v.string(), v.check(isDnsLabel, 'must be the name of a namespace'));
@@ -73,7 +75,6 @@ export const RegistrySchema = v.strictObject({
   ),
 });
 
-export type Caller = v.InferOutput<typeof CallerSchema>;
 export type ClusterEntry = v.InferInput<typeof ClusterSchema>;
 export type Cluster = v.InferOutput<typeof ClusterSchema> & { id: string };
 export type Signing = v.InferOutput<typeof SigningSchema>;

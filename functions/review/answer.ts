@@ -1,5 +1,6 @@
 import { MAX_WARNING_CHARACTERS, MAX_WARNINGS } from '../limits.ts';
 import type { Decision } from '../pod/decision.ts';
+import { outcomeOf } from '../report.ts';
 
 const encoder = new TextEncoder();
 
@@ -11,13 +12,15 @@ function fitWarnings(all: string[]): string[] {
   return more > 0 ? [...shown, `node-labels: and ${more} more warnings`] : shown;
 }
 
-export function answer(uid: string, { patch, warnings }: Decision): Response {
+export function answer(uid: string, decision: Decision, caller: string): Response {
+  const { patch, warnings, reason } = decision;
   return Response.json({
     apiVersion: 'admission.k8s.io/v1',
     kind: 'AdmissionReview',
     response: {
       uid,
       allowed: true,
+      auditAnnotations: { caller, outcome: outcomeOf(decision), reason },
       ...(patch.length > 0 && { patchType: 'JSONPatch', patch: encoder.encode(JSON.stringify(patch)).toBase64() }),
       ...(warnings.length > 0 && { warnings: fitWarnings(warnings) }),
     },

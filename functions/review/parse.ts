@@ -5,6 +5,7 @@ import { check } from '../issues.ts';
 import { MAX_REVIEW_BYTES } from '../limits.ts';
 import { isDnsLabel } from '../names.ts';
 import { type Binding, BindingSchema, type Pod, PodSchema } from '../objects.ts';
+import { isTooIntricate } from './shape.ts';
 
 const ReviewSchema = v.object({
   apiVersion: v.literal('admission.k8s.io/v1'),
@@ -41,6 +42,7 @@ export async function readReview(http: Request): Promise<Review> {
     throw new Failure('review-invalid', 'the body was cut short');
   });
   if (!bytes) throw new Failure('review-too-large', `the body is over ${MAX_REVIEW_BYTES} bytes`);
+  if (isTooIntricate(bytes)) throw new Failure('review-invalid', 'the body nests too deeply or has too many parts');
   const json = parseJson(bytes);
   if (json === undefined) throw new Failure('review-invalid', 'the body is not JSON');
 

@@ -1,9 +1,15 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
+import { ACCOUNTS_NAMESPACE, READER_ACCOUNT } from '../../functions/reader.ts';
+import type { Cluster } from '../../functions/registry/schema.ts';
+
+export type CredentialType = Cluster['credential']['type'];
 
 export const PRODUCT = 'node-labels-injector';
 /** Holds the tunnel and the service accounts, for the clusters that have either. */
-export const NAMESPACE = 'node-labels';
-export const READER = 'node-labels-reader';
+export const NAMESPACE = ACCOUNTS_NAMESPACE;
+export const READER = READER_ACCOUNT;
+export const REQUESTER = 'node-labels-requester';
+export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 export const MODE_LABEL = 'node-labels/mode';
 
 export const OWNER_LABEL = 'app.kubernetes.io/part-of';
@@ -13,3 +19,5 @@ export const metadata = (name: string, namespace?: string): V1ObjectMeta => ({
   ...(namespace && { namespace }),
   labels: { [OWNER_LABEL]: PRODUCT },
 });
+
+export const serviceAccount = (name: string) => ({ kind: 'ServiceAccount', name, namespace: NAMESPACE });

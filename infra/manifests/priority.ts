@@ -1,11 +1,11 @@
 import type { V1FlowSchema, V1PriorityLevelConfiguration } from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/reader.ts';
-import { metadata, READER } from './names.ts';
+import { type CredentialType, metadata, NAMESPACE, READER, REQUESTER } from './names.ts';
 
 const apiVersion = 'flowcontrol.apiserver.k8s.io/v1';
 
 /** A binding holds its seat while it waits for the Worker's reads. Sharing a level with them could deadlock. */
-export const readerPriority = (): [V1PriorityLevelConfiguration, V1FlowSchema] => [
+export const readerPriority = (credential: CredentialType): [V1PriorityLevelConfiguration, V1FlowSchema] => [
   {
     apiVersion,
     kind: 'PriorityLevelConfiguration',
@@ -30,7 +30,13 @@ export const readerPriority = (): [V1PriorityLevelConfiguration, V1FlowSchema] =
       matchingPrecedence: 600,
       rules: [
         {
-          subjects: [{ kind: 'User', user: { name: READER_USER } }],
+          subjects:
+            credential === 'oidc'
+              ? [{ kind: 'User', user: { name: READER_USER } }]
+              : [READER, REQUESTER].map((name) => ({
+                  kind: 'ServiceAccount',
+                  serviceAccount: { name, namespace: NAMESPACE },
+                })),
           resourceRules: [{ verbs: ['*'], apiGroups: [''], resources: ['*'], clusterScope: true, namespaces: ['*'] }],
         },
       ],

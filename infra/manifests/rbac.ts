@@ -1,21 +1,21 @@
 import type { V1ClusterRole, V1ClusterRoleBinding } from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/reader.ts';
-import { metadata, READER } from './names.ts';
+import { type CredentialType, metadata, RBAC_GROUP, READER, serviceAccount } from './names.ts';
 
-const GROUP = 'rbac.authorization.k8s.io';
-
-export const readerRights = (): [V1ClusterRole, V1ClusterRoleBinding] => [
+export const readerRights = (credential: CredentialType): [V1ClusterRole, V1ClusterRoleBinding] => [
   {
-    apiVersion: `${GROUP}/v1`,
+    apiVersion: `${RBAC_GROUP}/v1`,
     kind: 'ClusterRole',
     metadata: metadata(READER),
     rules: [{ apiGroups: [''], resources: ['nodes', 'pods'], verbs: ['get'] }],
   },
   {
-    apiVersion: `${GROUP}/v1`,
+    apiVersion: `${RBAC_GROUP}/v1`,
     kind: 'ClusterRoleBinding',
     metadata: metadata(READER),
-    roleRef: { apiGroup: GROUP, kind: 'ClusterRole', name: READER },
-    subjects: [{ apiGroup: GROUP, kind: 'User', name: READER_USER }],
+    roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: READER },
+    subjects: [
+      credential === 'oidc' ? { apiGroup: RBAC_GROUP, kind: 'User', name: READER_USER } : serviceAccount(READER),
+    ],
   },
 ];

@@ -9,6 +9,16 @@ import { wrangler } from '../wrangler.ts';
 const ConfigSchema = v.object({
   compatibility_date: v.string(),
   compatibility_flags: v.optional(v.array(v.string()), []),
+  ratelimits: v.optional(
+    v.array(
+      v.object({
+        name: v.string(),
+        namespace_id: v.string(),
+        simple: v.object({ limit: v.number(), period: v.picklist([10, 60]) }),
+      }),
+    ),
+    [],
+  ),
 });
 
 export interface Bundle {

@@ -5,14 +5,13 @@ import { stringify } from 'yaml';
 import { Authority, type Subject } from '../deployment/certificates.ts';
 import { Kube } from '../kube/client.ts';
 import { NODES_PATH } from '../kube/paths.ts';
+import { IN_CLUSTER_HOST } from '../manifests/api-server.ts';
 import { waitFor } from '../wait.ts';
 import { SANDBOX_NODES } from './nodes.ts';
 import { freePort, LOOPBACK } from './ports.ts';
 import type { Flags, Processes } from './processes.ts';
 import type { Programs } from './programs.ts';
-
-/** The name in every API server's certificate, by which a VPC service reaches it. */
-export const API_SERVER_NAME = 'kubernetes.default.svc';
+import type { VpcService } from './worker.ts';
 
 // Without it, a watch that names no resource version times out on etcd 3.4. An etcd that lacks the setting ignores it.
 const ETCD_ENV = { ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '500ms' };
@@ -49,6 +48,10 @@ export class ControlPlane {
     return new ControlPlane(dir, port, authority, await writeKubeconfig(dir, 'admin', port, authority, admin));
   }
 
+  get vpcService(): VpcService {
+    return { port: this.port, host: IN_CLUSTER_HOST, ca: this.authority.cert };
+  }
+
   write(name: string, content: string): string {
     return writePrivate(this.dir, name, content);
   }
@@ -58,7 +61,7 @@ export class ControlPlane {
     const { dir, port, authority, kube } = this;
     const etcd = `http://${LOOPBACK}:${await freePort()}`;
     const peer = `http://${LOOPBACK}:${await freePort()}`;
-    const serving = await authority.issue({ name: 'kube-apiserver', hosts: [LOOPBACK, 'localhost', API_SERVER_NAME] });
+    const serving = await authority.issue({ name: 'kube-apiserver', hosts: [LOOPBACK, 'localhost', IN_CLUSTER_HOST] });
     const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
     const accountKey = this.write(
       'service-account.key',
@@ -94,7 +97,7 @@ export class ControlPlane {
       'tls-private-key-file': this.write('kube-apiserver.key', serving.key),
       'client-ca-file': caFile,
       'authorization-mode': 'Node,RBAC',
-      'service-account-issuer': `https://${API_SERVER_NAME}`,
+      'service-account-issuer': `https://${IN_CLUSTER_HOST}`,
       'service-account-key-file': accountKey,
       'service-account-signing-key-file': accountKey,
       'service-cluster-ip-range': '10.96.0.0/16',

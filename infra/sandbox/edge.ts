@@ -1,9 +1,11 @@
 import { EventEmitter, once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
+import type { TLSSocket } from 'node:tls';
 import { Authority } from '../deployment/certificates.ts';
 import { waitFor } from '../wait.ts';
 import { WorkerAgent } from './agent.ts';
+import { tlsClientAuth } from './client-auth.ts';
 import { freePort, LOOPBACK, listen } from './ports.ts';
 import { type Release, type RunningWorker, startWorker } from './worker.ts';
 
@@ -20,6 +22,8 @@ export class Edge extends EventEmitter<{ log: [line: string] }> {
   readonly url: string;
   /** PEM. It verifies the edge. */
   readonly ca: string;
+  /** The fingerprints of the client certificates that count as revoked. */
+  readonly revoked = new Set<string>();
   readonly #server: https.Server;
   #version: Version | undefined;
 
@@ -35,7 +39,12 @@ export class Edge extends EventEmitter<{ log: [line: string] }> {
     const authority = await Authority.create('node-labels sandbox');
     const serving = await authority.issue({ name: 'edge', hosts: [LOOPBACK, 'localhost'] });
     // Longer than the API server keeps an idle connection, so that it never writes to one that we are closing.
-    const server = https.createServer({ ...serving, keepAliveTimeout: 120_000 });
+    const server = https.createServer({
+      ...serving,
+      keepAliveTimeout: 120_000,
+      requestCert: true,
+      rejectUnauthorized: false,
+    });
     return new Edge(server, await freePort(), authority.cert);
   }
 
@@ -70,7 +79,8 @@ export class Edge extends EventEmitter<{ log: [line: string] }> {
       return;
     }
     const { method, url: path } = request;
-    const headers = { ...request.headers, [CF_HEADER]: '{}' };
+    const cf = { tlsClientAuth: tlsClientAuth(request.socket as TLSSocket, this.revoked) };
+    const headers = { ...request.headers, [CF_HEADER]: JSON.stringify(cf) };
     const upstream = http.request(version.url, { method, path, headers, agent: version.agent }, (answer) => {
       response.writeHead(answer.statusCode ?? 502, answer.headers);
       answer.on('error', () => response.destroy()).pipe(response);

@@ -55,6 +55,12 @@ function workerOptions({ bundle, registry, secrets, vpcServices = {}, bindings }
           address: `${LOOPBACK}:${port}`,
           https: { certificateHost: host, tlsOptions: { trustedCertificates: [ca] } },
         })),
+        ...Object.fromEntries(
+          bundle.config.ratelimits.map(({ name, namespace_id, simple }) => [
+            name,
+            { type: 'rate-limit' as const, namespace: namespace_id, simple },
+          ]),
+        ),
         ...bindings,
       },
     },

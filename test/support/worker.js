@@ -8,6 +8,7 @@ import { bindingOf, bound, decodePatch, patched, reviewOf } from '../../infra/sa
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';
 import { startWorker } from '../../infra/sandbox/worker.ts';
+import { waitFor } from '../../infra/wait.ts';
 import { post } from './http.js';
 
 export const TOKEN = newSecretText();
@@ -47,13 +48,31 @@ export class Harness {
     );
   }
 
+  /** The log line of the request that `act` makes. */
+  async logOf(act) {
+    // Lines come in order, so a marker's line shows that all earlier ones are in.
+    const flush = async () => {
+      const cluster = `marker-${randomUUID().slice(0, 8)}`;
+      await this.post('', { cluster });
+      return waitFor('the log', () => this.logs.findIndex((line) => line.includes(`"cluster":"${cluster}"`)) + 1, {
+        intervalMs: 5,
+      });
+    };
+    const from = await flush();
+    await act();
+    const to = await flush();
+    const lines = this.logs.slice(from, to - 1).filter((line) => line.startsWith('{'));
+    expect(lines).toHaveLength(1);
+    return JSON.parse(lines[0]);
+  }
+
   get(path) {
     return fetch(new URL(path, this.worker.url));
   }
 
-  post(body, { cluster = 'main', suffix = '', headers = { authorization: `Bearer ${TOKEN}` } } = {}) {
+  post(body, { cluster = 'main', suffix = '', headers = { authorization: `Bearer ${TOKEN}` }, signal } = {}) {
     const url = new URL(`/v1/clusters/${cluster}/admit${suffix}`, this.worker.url);
-    return post(url, body, { headers, agent });
+    return post(url, body, { headers, agent, signal });
   }
 
   /** The answer, with its patch decoded and applied. */

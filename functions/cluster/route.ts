@@ -1,0 +1,20 @@
+import { type Env, type Fetcher, headerSecret, service } from '../bindings.ts';
+import type { Cluster } from '../registry/schema.ts';
+import { internet } from './exchange.ts';
+
+/** The way to one API server. It comes from the registry alone, never from a request. */
+export interface Route {
+  via: Fetcher;
+  url: string;
+  headers: Record<string, string>;
+}
+
+export function routeTo({ id, apiServer: { url, vpc, access } }: Cluster, env: Env): Route {
+  const field = `clusters.${id}.apiServer`;
+  const headers: Route['headers'] = { 'user-agent': 'node-labels-injector' };
+  if (access) {
+    headers['cf-access-client-id'] = access.clientId;
+    headers['cf-access-client-secret'] = headerSecret(env, access.secret, `${field}.access.secret`);
+  }
+  return { via: vpc ? service(env, vpc.binding, `${field}.vpc.binding`) : internet, url, headers };
+}

@@ -1,0 +1,81 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import * as v from 'valibot';
+import { stringify } from 'yaml';
+import { NODE, REQUEST_PREFIX } from '../../functions/pod/annotations.ts';
+import type { Caller } from '../../functions/registry/callers.ts';
+import { type ClusterEntry, InstallSchema } from '../../functions/registry/schema.ts';
+import { admitPath } from '../../functions/routes.ts';
+import { callerFiles, newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../deployment/callers.ts';
+import { requesterSecretName, vpcBindingName } from '../deployment/names.ts';
+import { apply } from '../kube/apply.ts';
+import { podsPath } from '../kube/paths.ts';
+import {
+  admissionConfiguration,
+  authenticationConfiguration,
+  IN_CLUSTER_HOST,
+  webhookKubeconfig,
+} from '../manifests/api-server.ts';
+import { clusterManifests } from '../manifests/cluster.ts';
+import type { CredentialType } from '../manifests/names.ts';
+import { ControlPlane } from './control-plane.ts';
+import type { Edge } from './edge.ts';
+import { ZONE_LABEL } from './nodes.ts';
+import type { Flags } from './processes.ts';
+
+export interface ClusterKind {
+  caller?: Exclude<Caller['type'], 'jwt'>;
+  credential?: CredentialType;
+}
+
+export interface SandboxCluster {
+  id: string;
+  plane: ControlPlane;
+  entry: ClusterEntry;
+  webhookUrl: string;
+  /** For a `token` caller. */
+  token: string | undefined;
+  /** What wires the API server to the Worker. */
+  flags: Flags;
+}
+
+/** Writes a cluster's files and makes its registry entry. Nothing runs yet. */
+export async function prepareCluster(id: string, dir: string, edge: Edge, kind: ClusterKind): Promise<SandboxCluster> {
+  const { caller: type = 'token', credential = 'oidc' } = kind;
+  const plane = await ControlPlane.prepare(dir);
+  const { caller, files } = await newCaller(type, type, id);
+  for (const [name, content] of Object.entries(files)) plane.write(name, content);
+
+  const write = (name: string, config: object) => plane.write(name, stringify(config));
+  const flags: Flags = {};
+  if (type !== 'urlSecret') {
+    const kubeconfig = write('webhook.kubeconfig', webhookKubeconfig(edge.url, callerFiles(type, dir)));
+    flags['admission-control-config-file'] = write('admission.yaml', admissionConfiguration(kubeconfig));
+  }
+  if (credential === 'oidc') {
+    const config = authenticationConfiguration({ workerUrl: edge.url, clusterId: id, ca: edge.ca });
+    flags['authentication-config'] = write('authentication.yaml', config);
+  }
+  const entry: ClusterEntry = {
+    callers: [caller],
+    apiServer: { url: `https://${IN_CLUSTER_HOST}`, vpc: { binding: vpcBindingName(id) } },
+    credential: credential === 'oidc' ? { type: credential } : { type: credential, secret: requesterSecretName(id) },
+  };
+  const webhookUrl = [edge.url + admitPath(id), files[URL_SECRET_FILE]].filter(Boolean).join('/');
+  return { id, plane, entry, webhookUrl, token: files[TOKEN_FILE], flags };
+}
+
+export async function installWebhook({ plane, entry, webhookUrl }: SandboxCluster, ca: string): Promise<void> {
+  const options = { url: webhookUrl, ca, credential: entry.credential?.type ?? 'oidc', ...v.parse(InstallSchema, {}) };
+  for (const object of clusterManifests(options)) await apply(plane.kube, object);
+}
+
+/** Whether a pod would get its values now. */
+export async function isServed({ kube }: ControlPlane): Promise<boolean> {
+  const probe = {
+    metadata: { name: 'probe', annotations: { [`${REQUEST_PREFIX}zone`]: ZONE_LABEL } },
+    spec: { nodeName: 'kube-08a', containers: [{ name: 'probe', image: 'none' }] },
+  };
+  return Boolean(
+    (await kube.create<V1Pod>(podsPath('default'), probe, { dryRun: 'All' })).metadata?.annotations?.[NODE],
+  );
+}
