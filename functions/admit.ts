@@ -37,7 +37,11 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     await checkRate(env, clusterId, progress.review);
 
     progress.client = new ClusterClient(registry, entry.cluster, env, deadline);
-    const decision = await decide(progress.review, { client: progress.client, finishLater });
+    const decision = await decide(progress.review, {
+      client: progress.client,
+      policy: entry.cluster.policy,
+      finishLater,
+    });
 
     const response = answer(progress.review.uid, decision, progress.caller);
     report(env, progress, decision);

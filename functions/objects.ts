@@ -41,9 +41,24 @@ export const MetadataSchema = record(metadataEntries);
 
 const FieldRefSchema = v.nullish(v.object({ fieldPath: v.string() }));
 
+const MountSchema = v.object({
+  name: v.string(),
+  mountPath: v.string(),
+  readOnly: v.nullish(v.boolean()),
+  subPath: text,
+  subPathExpr: text,
+});
+
+const VolumeSchema = v.object({
+  name: v.string(),
+  downwardAPI: v.nullish(v.object({ items: list(v.object({ path: v.string(), fieldRef: FieldRefSchema })) })),
+});
+
 const ContainerSchema = v.object({
   name: v.string(),
   env: list(v.object({ name: v.string(), value: text, valueFrom: v.nullish(v.object({ fieldRef: FieldRefSchema })) })),
+  volumeMounts: list(MountSchema),
+  volumeDevices: list(v.object({ devicePath: v.string() })),
 });
 
 export const PodSchema = v.object({
@@ -52,6 +67,7 @@ export const PodSchema = v.object({
     nodeName: v.nullish(v.union([v.literal(''), ObjectNameSchema], 'is not a valid name')),
     initContainers: list(ContainerSchema),
     containers: list(ContainerSchema),
+    volumes: list(VolumeSchema),
   }),
 });
 
@@ -67,6 +83,8 @@ export const NodeSchema = v.object({
 });
 
 export type Metadata = v.InferOutput<typeof MetadataSchema>;
+export type Mount = v.InferOutput<typeof MountSchema>;
+export type Volume = v.InferOutput<typeof VolumeSchema>;
 export type Container = v.InferOutput<typeof ContainerSchema>;
 export type Pod = v.InferOutput<typeof PodSchema>;
 export type Binding = v.InferOutput<typeof BindingSchema>;

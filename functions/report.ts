@@ -14,8 +14,9 @@ export interface Progress {
 
 const MAX_TEXT_LENGTH = 1000;
 
-export function outcomeOf(result: Decision | Failure): 'patched' | 'unchanged' | 'refused' | 'failed' {
+export function outcomeOf(result: Decision | Failure): 'patched' | 'unchanged' | 'denied' | 'refused' | 'failed' {
   if (result instanceof Failure) return FAILURE_STATUS[result.reason] < 500 ? 'refused' : 'failed';
+  if (result.denial) return 'denied';
   return result.patch.length > 0 ? 'patched' : 'unchanged';
 }
 
@@ -31,7 +32,7 @@ function subjectOf(review: Review | undefined): { namespace?: string; pod?: stri
 export function report(env: Env, { cluster, caller, review, client }: Progress, result: Decision | Failure): void {
   const failed = result instanceof Failure;
   const { namespace, pod, node } = subjectOf(review);
-  const detail = failed ? result.message.slice(0, MAX_TEXT_LENGTH) : undefined;
+  const detail = (failed ? result.message : result.detail)?.slice(0, MAX_TEXT_LENGTH);
   // Queries name a point's fields by position: add new ones at the end.
   const texts = {
     cluster,

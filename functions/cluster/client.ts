@@ -72,8 +72,8 @@ export class ClusterClient {
     return (await this.#read(`/namespaces/${namespace}`, 'pods', name, METADATA_ONLY))?.metadata ?? null;
   }
 
-  node(name: string): Promise<Node | null> {
-    return this.#read('', 'nodes', name, METADATA_ONLY);
+  node(name: string, { whole = false } = {}): Promise<Node | null> {
+    return this.#read('', 'nodes', name, whole ? 'application/json' : METADATA_ONLY);
   }
 
   async #read(scope: string, resource: string, name: string, accept: string): Promise<Node | null> {

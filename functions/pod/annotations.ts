@@ -1,12 +1,17 @@
 // What a pod says. The first two are node-labels-exporter's, so that its users' manifests work unchanged.
 export const REQUEST_PREFIX = 'injector.node-labels-exporter.sinextra.dev/';
 export const CONTAINERS = 'node-labels-exporter.sinextra.dev/containers';
+export const DEFAULT_PREFIX = 'default.node-labels/';
+export const REQUIRED = 'node-labels/required';
+export const MOUNT_PATH = 'node-labels/mount-path';
 
 // What we write.
 export const VALUE_PREFIX = 'value.node-labels/';
 export const INJECTED = 'node-labels/injected';
 export const NODE = 'node-labels/node';
 export const MISSING = 'node-labels/missing';
+/** Reads NODE, in the containers of a pod that requires a value. */
+export const GUARD_VARIABLE = 'NODE_LABELS_NODE';
 
 /** The kubelet's copy of a static pod. Changing it would change nothing that runs. */
 export const MIRROR = 'kubernetes.io/config.mirror';

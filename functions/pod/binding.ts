@@ -1,19 +1,49 @@
+import type { Policy } from '../node/policy.ts';
 import { lookUp, type Metadata } from '../objects.ts';
-import { INJECTED, splitList } from './annotations.ts';
-import type { Decision } from './decision.ts';
+import { INJECTED, MISSING, NODE, splitList, VALUE_PREFIX } from './annotations.ts';
+import { type Decision, unchanged } from './decision.ts';
 import { patchMap } from './patch.ts';
-import type { Request, Wishes } from './requests.ts';
-import { type Placement, resolveValues, valueAnnotations } from './values.ts';
+import { isGuarded, type Request } from './requests.ts';
+import { denyImpossible, denyMissing, denyNoRoom, denyNotWired } from './required.ts';
+import { NO_ROOM, Room } from './room.ts';
+import { type Placement, resolveValues, valueAnnotations, valueLabels } from './values.ts';
+import { readWishes } from './wishes.ts';
 
-/** The requests that were wired in at creation. Annotations can be edited since; variables cannot. */
-export function wiredRequests(pod: Metadata, wishes: Wishes): Request[] {
+/**
+ * The requests to stamp, or the decision where the node makes no difference.
+ * Only what was wired in at creation counts: annotations can be edited since, and variables cannot.
+ */
+export function wiredRequests(pod: Metadata, nodeName: string): Request[] | Decision {
+  const wishes = readWishes(pod);
+  if (!wishes) return unchanged('asks-nothing');
+  if (wishes.impossible.length > 0) return denyImpossible(wishes.impossible);
   const injected = new Set(splitList(lookUp(pod.annotations, INJECTED)));
-  return wishes.requests.filter(({ name }) => injected.has(name));
+  const unwired = wishes.requests.filter(({ name }) => !injected.has(name));
+  if (isGuarded(unwired)) return denyNotWired(unwired, nodeName);
+  const wired = wishes.requests.filter(({ name }) => injected.has(name));
+  return wired.length > 0 ? wired : unchanged('not-wired');
+}
+
+export interface Bind {
+  pod: Metadata;
+  binding: Metadata;
+  requests: Request[];
+  placement: Placement;
+  policy: Policy;
 }
 
 /** Patches the Binding, whose annotations the API server copies to the pod as it sets the node. */
-export function decideBinding(binding: Metadata, requests: Request[], placement: Placement): Decision {
-  const values = resolveValues(requests, placement);
-  const patch = patchMap('/metadata/annotations', binding.annotations, valueAnnotations(values, placement));
-  return { reason: 'stamped', patch, warnings: [], values };
+export function decideBinding({ pod, binding, requests, placement, policy }: Bind): Decision {
+  const names = requests.map(({ name }) => name);
+  const ours = new Set([INJECTED, NODE, MISSING, ...names.map((name) => VALUE_PREFIX + name)]);
+  const others = Object.entries({ ...pod.annotations, ...binding.annotations }).filter(([key]) => !ours.has(key));
+  const room = new Room(others, names);
+  if (!room.holdsKeys) return isGuarded(requests) ? denyNoRoom(requests, NO_ROOM) : unchanged('no-room');
+
+  const values = resolveValues(requests, placement.node, policy, room);
+  const patch = [
+    ...patchMap('/metadata/annotations', binding.annotations, valueAnnotations(values, placement)),
+    ...patchMap('/metadata/labels', binding.labels, valueLabels(values, policy, { ...pod.labels, ...binding.labels })),
+  ];
+  return denyMissing(values, placement) ?? { ...unchanged('stamped'), patch, values };
 }

@@ -1,13 +1,34 @@
 import type { Operation } from './patch.ts';
 import type { Value } from './values.ts';
 
-export type DecisionReason =
-  'wired' | 'stamped' | 'not-ours' | 'asks-nothing' | 'not-wired' | 'no-room' | 'pod-gone' | 'pod-replaced';
+export const DECISION_REASONS = [
+  'wired',
+  'stamped',
+  'not-ours',
+  'asks-nothing',
+  'not-wired',
+  'no-room',
+  'pod-gone',
+  'pod-replaced',
+  'required-invalid',
+  'required-missing',
+  'required-unreadable',
+  'required-not-wired',
+] as const;
+
+export type DecisionReason = (typeof DECISION_REASONS)[number];
 
 export interface Decision {
   reason: DecisionReason;
+  /** If set, the request is not allowed. */
+  denial?: string;
+  /** For the log alone. */
+  detail?: string;
   patch: Operation[];
+  /** Mistakes in the pod: it does not get something that it asks for. */
   warnings: string[];
+  /** Worth knowing, and sent as warnings too, but no mistake. */
+  notes: string[];
   values: Value[];
 }
 
@@ -15,5 +36,8 @@ export const unchanged = (reason: DecisionReason, warnings: string[] = []): Deci
   reason,
   patch: [],
   warnings,
+  notes: [],
   values: [],
 });
+
+export const denied = (reason: DecisionReason, denial: string): Decision => ({ ...unchanged(reason), denial });

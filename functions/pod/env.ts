@@ -1,28 +1,40 @@
 import type { V1EnvVar } from '@kubernetes/client-node';
+import { compareText } from '../names.ts';
 import type { Container } from '../objects.ts';
-import { fieldPathOf, quote, VALUE_PREFIX, variableOf } from './annotations.ts';
+import { fieldPathOf, GUARD_VARIABLE, NODE, quote, VALUE_PREFIX, variableOf } from './annotations.ts';
 import type { PlacedContainer } from './containers.ts';
 import { type Operation, removeItems } from './patch.ts';
+import { isGuarded, type Request } from './requests.ts';
 
 type Entry = NonNullable<Container['env']>[number];
 
 const VALUE_FIELD_START = fieldPathOf(VALUE_PREFIX).slice(0, -2);
 
 /** With the apiVersion that the API server would fill in, so that the pod is stored as we wrote it. */
-export const variable = (name: string, annotation: string): V1EnvVar => ({
+export const fieldRefTo = (annotation: string) => ({ apiVersion: 'v1', fieldPath: fieldPathOf(annotation) });
+
+const variable = (name: string, annotation: string): V1EnvVar => ({
   name,
-  valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: fieldPathOf(annotation) } },
+  valueFrom: { fieldRef: fieldRefTo(annotation) },
 });
+
+/** Sorted by name. */
+export function variablesFor(requests: Request[]): V1EnvVar[] {
+  const variables = requests.map((request) => variable(request.variable, VALUE_PREFIX + request.name));
+  if (isGuarded(requests)) variables.push(variable(GUARD_VARIABLE, NODE));
+  return variables.sort((a, b) => compareText(a.name, b.name));
+}
 
 /** Whether some request, present or past, would have made exactly this entry. */
 export function isOurEntry({ name, value, valueFrom }: Entry): boolean {
   const fieldPath = valueFrom?.fieldRef?.fieldPath;
   if (value || !fieldPath) return false;
+  if (name === GUARD_VARIABLE) return fieldPath === fieldPathOf(NODE);
   return fieldPath.startsWith(VALUE_FIELD_START) && name === variableOf(fieldPath.slice(VALUE_FIELD_START.length, -2));
 }
 
 /** Brings each container to: our variables, in order, and then its own. What is in place already stays. */
-export function patchEnv(containers: PlacedContainer[], variables: V1EnvVar[], warnings: string[]): Operation[] {
+export function patchEnv(containers: PlacedContainer[], variables: V1EnvVar[], notes: string[]): Operation[] {
   const rankOf = new Map(variables.map(({ name }, rank) => [name, rank]));
   return containers.flatMap(({ container, path, chosen }): Operation[] => {
     const wanted = chosen ? variables : [];
@@ -39,7 +51,7 @@ export function patchEnv(containers: PlacedContainer[], variables: V1EnvVar[], w
           lastRank = Number.POSITIVE_INFINITY;
           continue;
         }
-        warnings.push(
+        notes.push(
           `container ${quote(container.name)} sets ${entry.name} itself; the node's value replaces it: remove or rename one`,
         );
       } else if (rank !== undefined && rank > lastRank && sameField(entry, wanted[rank])) {

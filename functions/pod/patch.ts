@@ -25,3 +25,18 @@ export function patchMap(
 /** Removes from the back, so that each index still means what it did in the object as received. */
 export const removeItems = (path: string, indices: number[]): Operation[] =>
   indices.toReversed().map((index) => ({ op: 'remove', path: `${path}/${index}` }));
+
+/** For a list whose order means nothing: the items that `owns` claims become exactly the wanted ones. */
+export function patchSet<Item>(
+  path: string,
+  current: Item[] | null | undefined,
+  wanted: Item[],
+  owns: (item: Item) => boolean,
+  identity: (item: Item) => string,
+): Operation[] {
+  if (!current) return wanted.length > 0 ? [{ op: 'add', path, value: wanted }] : [];
+  const lacking = new Map(wanted.map((item) => [identity(item), item]));
+  const surplus = current.flatMap((item, index) => (owns(item) && !lacking.delete(identity(item)) ? index : []));
+  const added = [...lacking.values()].map((value): Operation => ({ op: 'add', path: `${path}/-`, value }));
+  return [...removeItems(path, surplus), ...added];
+}

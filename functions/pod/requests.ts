@@ -1,20 +1,14 @@
-import { compareText, isKeyName, isLabelKey } from '../names.ts';
-import { lookUp, type Metadata } from '../objects.ts';
-import { CONTAINERS, MIRROR, quote, REQUEST_PREFIX, splitList, variableOf } from './annotations.ts';
+import { isKeyName } from '../names.ts';
+import { parseSource, type Source } from '../node/source.ts';
+import { GUARD_VARIABLE, quote, splitList, variableOf } from './annotations.ts';
 
 export interface Request {
   name: string;
   variable: string;
-  label: string;
-}
-
-/** All that a pod's annotations ask of us. */
-export interface Wishes {
-  /** The sound requests, sorted by variable. */
-  requests: Request[];
-  /** Empty means all. */
-  containers: Set<string>;
-  warnings: string[];
+  /** The first that the node has wins. */
+  sources: Source[];
+  required: boolean;
+  default?: string;
 }
 
 /** A request, or what is wrong with it. */
@@ -22,32 +16,39 @@ function readRequest(name: string, text: string): Request | string {
   if (!isKeyName(name)) return 'a name has up to 63 letters, digits and inner "-", "_" or "."';
   // Before Kubernetes 1.32 such a variable makes the pod invalid.
   if (/^\d/.test(name)) return "a variable's name cannot start with a digit: rename it";
-  const label = text.trim();
-  return isLabelKey(label) ? { name, variable: variableOf(name), label } : `${quote(label)} is not a label's key`;
+  const variable = variableOf(name);
+  if (variable === GUARD_VARIABLE) return `${variable} is reserved: rename it`;
+  const sources: Source[] = [];
+  for (const item of splitList(text)) {
+    const source = parseSource(item);
+    if (typeof source === 'string') return `${quote(item)} ${source}`;
+    sources.push(source);
+  }
+  return sources.length > 0 ? { name, variable, sources, required: false } : 'it is empty: name a node label';
 }
 
-/** Undefined for a pod that we leave alone. */
-export function readWishes(metadata: Metadata | null | undefined): Wishes | undefined {
-  const annotations = metadata?.annotations;
-  if (!annotations || lookUp(annotations, MIRROR) !== undefined) return undefined;
-  const asked = Object.entries(annotations).filter(([key]) => key.startsWith(REQUEST_PREFIX));
-  if (asked.length === 0) return undefined;
-
-  const warnings: string[] = [];
-  const sound: Request[] = [];
-  for (const [key, text] of asked) {
-    const name = key.slice(REQUEST_PREFIX.length);
+/** Both by variable: the sound requests, and why each of the others is skipped. */
+export function readRequests(asked: [name: string, text: string][], warnings: string[]) {
+  const sound = new Map<string, Request>();
+  const skipped = new Map<string, string>();
+  const skip = (name: string, problem: string) => {
+    warnings.push(`request ${quote(name)} is skipped: ${problem}`);
+    skipped.set(variableOf(name), problem);
+  };
+  const read = asked.flatMap(([name, text]) => {
     const request = readRequest(name, text);
-    if (typeof request === 'string') warnings.push(`request ${quote(name)} is skipped: ${request}`);
-    else sound.push(request);
+    if (typeof request !== 'string') return request;
+    skip(name, request);
+    return [];
+  });
+  for (const [variable, rivals] of Map.groupBy(read, (request) => request.variable)) {
+    for (const request of rivals) {
+      if (rivals.length === 1) sound.set(variable, request);
+      else skip(request.name, `another request also becomes ${variable}: keep one`);
+    }
   }
-  const requests: Request[] = [];
-  for (const [variable, rivals] of Map.groupBy(sound, (request) => request.variable)) {
-    if (rivals.length === 1) requests.push(...rivals);
-    else
-      for (const { name } of rivals)
-        warnings.push(`request ${quote(name)} is skipped: another request also becomes ${variable}: keep one`);
-  }
-  requests.sort((a, b) => compareText(a.variable, b.variable));
-  return { requests, containers: new Set(splitList(lookUp(annotations, CONTAINERS))), warnings };
+  return { sound, skipped };
 }
+
+/** Whether the pod must not start without us. */
+export const isGuarded = (requests: Request[]): boolean => requests.some(({ required }) => required);

@@ -1,6 +1,11 @@
-import { lookUp, type Node } from '../objects.ts';
+import { FACTS } from '../node/facts.ts';
+import { type Policy, withholds } from '../node/policy.ts';
+import type { Source } from '../node/source.ts';
+import { NodeView } from '../node/view.ts';
+import { lookUp, type Node, type TextMap } from '../objects.ts';
 import { MISSING, NODE, VALUE_PREFIX } from './annotations.ts';
 import type { Request } from './requests.ts';
+import type { Room } from './room.ts';
 
 /** The node that a pod is placed on. `node` is null if it does not exist. */
 export interface Placement {
@@ -8,17 +13,37 @@ export interface Placement {
   node: Node | null;
 }
 
-export interface Value {
-  request: Request;
-  text: string;
-  missing?: 'absent';
+export type MissingReason = 'absent' | 'withheld' | 'too-large';
+
+export type Value = { request: Request; text: string } & (
+  | { source: Source; missing?: undefined }
+  | { source?: undefined; missing: MissingReason }
+);
+
+export const needsWholeNode = (requests: Request[], policy: Policy): boolean =>
+  requests.some(({ sources }) =>
+    sources.some((source) => source.place === 'node' && FACTS.get(source.key)?.wholeNode && !withholds(policy, source)),
+  );
+
+function resolve(request: Request, view: NodeView | undefined, policy: Policy, room: Room): Value {
+  let missing: MissingReason = request.sources.some((source) => withholds(policy, source)) ? 'withheld' : 'absent';
+  for (const source of request.sources) {
+    const text = view?.read(source);
+    if (text === undefined) continue;
+    if (room.take(text)) return { request, text, source };
+    missing = 'too-large';
+  }
+  const text = request.default ?? '';
+  return { request, text: room.take(text) ? text : '', missing };
 }
 
-export function resolveValues(requests: Request[], placement: Placement | undefined): Value[] {
-  return requests.map((request) => {
-    const text = lookUp(placement?.node?.metadata.labels, request.label);
-    return text === undefined ? { request, text: '', missing: 'absent' } : { request, text };
-  });
+/** In the order of the requests. With no node, each gets its default. */
+export function resolveValues(requests: Request[], node: Node | null | undefined, policy: Policy, room: Room): Value[] {
+  const view = node ? new NodeView(node, policy) : undefined;
+  const next = (request: Request) => resolve(request, view, policy, room);
+  // Where room is short, the required ones have it first.
+  const first = new Map(requests.filter(({ required }) => required).map((request) => [request, next(request)]));
+  return requests.map((request) => first.get(request) ?? next(request));
 }
 
 export function valueAnnotations(values: Value[], placement: Placement | undefined): Map<string, string> {
@@ -26,4 +51,14 @@ export function valueAnnotations(values: Value[], placement: Placement | undefin
   if (!placement) return annotations;
   const missing = values.filter((value) => value.missing).map((value) => `${value.request.name}=${value.missing}`);
   return annotations.set(NODE, placement.name).set(MISSING, missing.join(','));
+}
+
+/** Labels steer Services and policies, so only listed keys are copied, and never over one that is there. */
+export function valueLabels(values: Value[], { podLabels }: Policy, present: TextMap | null | undefined) {
+  const labels = new Map<string, string>();
+  for (const { source, text } of values) {
+    if (source?.place !== 'label' || source.wildcard || !podLabels.includes(source.key)) continue;
+    if (lookUp(present, source.key) === undefined) labels.set(source.key, text);
+  }
+  return labels;
 }

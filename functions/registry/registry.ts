@@ -1,3 +1,4 @@
+import stripJsonComments from 'strip-json-comments';
 import * as v from 'valibot';
 import { Failure } from '../failure.ts';
 import { check } from '../issues.ts';
@@ -8,6 +9,10 @@ import { type Cluster, ClusterSchema, RegistrySchema, type Signing } from './sch
 export type Entry =
   { callers: Caller[]; cluster: Cluster; problem?: undefined } | { callers: Caller[]; problem: Failure };
 
+/** People annotate the file, so it may have comments and trailing commas. */
+export const parseRegistryText = (text: string): unknown =>
+  JSON.parse(stripJsonComments(text, { trailingCommas: true }));
+
 export class Registry {
   readonly url: string | undefined;
   readonly signing: Signing | undefined;
@@ -16,7 +21,7 @@ export class Registry {
 
   /** Throws if the file as a whole is wrong. That happens at start-up, so the upload fails and the old version stays. */
   constructor(file: ArrayBuffer) {
-    const { value, problems } = check(RegistrySchema, JSON.parse(new TextDecoder().decode(file)), '');
+    const { value, problems } = check(RegistrySchema, parseRegistryText(new TextDecoder().decode(file)), '');
     if (problems) throw new Error(`clusters.json: ${problems.join('; ')}`);
     this.url = value.url;
     this.signing = value.signing;

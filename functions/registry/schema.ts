@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../limits.ts';
 import { isDnsLabel } from '../names.ts';
+import { PolicySchema } from '../node/policy.ts';
 import { CallersSchema } from './callers.ts';
 import { BaseUrlSchema, BindingNameSchema, OriginSchema } from './fields.ts';
 
@@ -40,6 +41,7 @@ export const ClusterSchema = v.strictObject({
   callers: CallersSchema,
   apiServer: ApiServerSchema,
   credential: v.optional(CredentialSchema, { type: 'oidc' }),
+  policy: v.optional(PolicySchema, {}),
   install: v.optional(InstallSchema, {}),
 });
 

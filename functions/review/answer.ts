@@ -13,13 +13,15 @@ function fitWarnings(all: string[]): string[] {
 }
 
 export function answer(uid: string, decision: Decision, caller: string): Response {
-  const { patch, warnings, reason } = decision;
+  const { patch, denial, reason } = decision;
+  const warnings = [...decision.warnings, ...decision.notes];
   return Response.json({
     apiVersion: 'admission.k8s.io/v1',
     kind: 'AdmissionReview',
     response: {
       uid,
-      allowed: true,
+      allowed: !denial,
+      ...(denial && { status: { code: 403, reason: 'Forbidden', message: `node-labels: ${denial}` } }),
       auditAnnotations: { caller, outcome: outcomeOf(decision), reason },
       ...(patch.length > 0 && { patchType: 'JSONPatch', patch: encoder.encode(JSON.stringify(patch)).toBase64() }),
       ...(warnings.length > 0 && { warnings: fitWarnings(warnings) }),

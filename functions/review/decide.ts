@@ -1,14 +1,20 @@
 // Reads from the cluster what a decision needs, and no more.
 import type { ClusterClient } from '../cluster/client.ts';
+import { asFailure } from '../failure.ts';
+import type { Policy } from '../node/policy.ts';
 import type { Binding, Pod } from '../objects.ts';
 import { decideBinding, wiredRequests } from '../pod/binding.ts';
 import { decideCreation } from '../pod/creation.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
-import { readWishes } from '../pod/requests.ts';
+import { isGuarded, type Request } from '../pod/requests.ts';
+import { denyUnreadable } from '../pod/required.ts';
+import { needsWholeNode } from '../pod/values.ts';
+import { readWishes } from '../pod/wishes.ts';
 import type { Review } from './parse.ts';
 
 export interface Surroundings {
   client: ClusterClient;
+  policy: Policy;
   /** Lets a read that is no longer needed run to its end, which keeps its connection usable. */
   finishLater(read: Promise<unknown>): void;
 }
@@ -19,27 +25,45 @@ export async function decide(review: Review, around: Surroundings): Promise<Deci
   return unchanged('not-ours');
 }
 
-async function create(pod: Pod, { client }: Surroundings): Promise<Decision> {
+async function create(pod: Pod, { client, policy }: Surroundings): Promise<Decision> {
   const wishes = readWishes(pod.metadata);
   if (!wishes) return unchanged('asks-nothing');
+  const { requests, impossible } = wishes;
   const name = pod.spec.nodeName;
-  if (!name || wishes.requests.length === 0) return decideCreation(pod, wishes);
-  return decideCreation(pod, wishes, { name, node: await client.node(name) });
+  if (!name || requests.length === 0 || impossible.length > 0) return decideCreation(pod, wishes, policy);
+  return client.node(name, { whole: needsWholeNode(requests, policy) }).then(
+    (node) => decideCreation(pod, wishes, policy, { name, node }),
+    (error) => unread(requests, name, error),
+  );
 }
 
-async function bind(namespace: string, { metadata, target }: Binding, around: Surroundings): Promise<Decision> {
+async function bind(
+  namespace: string,
+  { metadata: binding, target }: Binding,
+  around: Surroundings,
+): Promise<Decision> {
   if (target.kind && target.kind !== 'Node') return unchanged('not-ours');
-  const { client } = around;
-  const podRead = client.podMetadata(namespace, metadata.name);
-  const nodeRead = client.node(target.name);
+  const { client, policy } = around;
+  const { name } = target;
+  const podRead = client.podMetadata(namespace, binding.name);
+  const nodeRead = client.node(name);
   around.finishLater(nodeRead.catch(() => {}));
 
   const pod = await podRead;
   if (!pod) return unchanged('pod-gone');
-  if (metadata.uid && metadata.uid !== pod.uid) return unchanged('pod-replaced');
-  const wishes = readWishes(pod);
-  if (!wishes) return unchanged('asks-nothing');
-  const requests = wiredRequests(pod, wishes);
-  if (requests.length === 0) return unchanged('not-wired');
-  return decideBinding(metadata, requests, { name: target.name, node: await nodeRead });
+  if (binding.uid && binding.uid !== pod.uid) return unchanged('pod-replaced');
+  const requests = wiredRequests(pod, name);
+  if (!Array.isArray(requests)) return requests;
+  // All values come from one read, so that they show the node at one moment.
+  return (needsWholeNode(requests, policy) ? client.node(name, { whole: true }) : nodeRead).then(
+    (node) => decideBinding({ pod, binding, requests, policy, placement: { name, node } }),
+    (error) => unread(requests, name, error),
+  );
+}
+
+/** A failed read is for the namespace's mode to decide, unless the pod requires a value. */
+function unread(requests: Request[], node: string, error: unknown): Decision {
+  if (!isGuarded(requests)) throw error;
+  const { reason, message } = asFailure(error);
+  return { ...denyUnreadable(requests, node, reason), detail: `${reason}: ${message}` };
 }

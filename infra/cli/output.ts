@@ -1,3 +1,33 @@
 /** Data goes to standard output, and everything else to standard error. */
 export const print = (text: string): void => console.log(text);
 export const progress = (text: string): void => console.error(text);
+
+export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** In quotes if it could not be seen otherwise, or could steer a terminal. */
+export const shown = (text: string): string =>
+  /^$|^\s|\s$|[\p{Cc}\p{Bidi_Control}]/u.test(text)
+    ? JSON.stringify(text).replace(/[\p{Cc}\p{Bidi_Control}]/gu, escaped)
+    : text;
+
+/** One long cell does not widen its column for all. */
+const MAX_COLUMN_WIDTH = 60;
+
+export function table(header: string[], rows: string[][]): string {
+  const lines = [header, ...rows].map((row) => row.map(shown));
+  const widths = header.map((_, column) =>
+    lines.reduce((width, line) => Math.max(width, Math.min(line[column]?.length ?? 0, MAX_COLUMN_WIDTH)), 0),
+  );
+  return lines
+    .map((line) =>
+      line
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('   ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

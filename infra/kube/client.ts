@@ -12,6 +12,7 @@ import { type KubeconfigOptions, loadKubeconfig } from './kubeconfig.ts';
 
 const REQUEST_TIMEOUT_MS = 60_000;
 const PAGE_SIZE = 500;
+export const PARALLEL_WRITES = 8;
 
 /** The API server's refusal, in its own words. */
 export class KubeError extends UserError {
@@ -113,7 +114,12 @@ export class Kube {
   }
 }
 
-export function unlessNotFound(error: unknown): undefined {
-  if (error instanceof KubeError && error.status === 404) return undefined;
-  throw error;
-}
+const unless =
+  (status: number) =>
+  (error: unknown): undefined => {
+    if (error instanceof KubeError && error.status === status) return undefined;
+    throw error;
+  };
+
+export const unlessNotFound = unless(404);
+export const unlessForbidden = unless(403);

@@ -12,18 +12,20 @@ function fieldOf({ metadata, spec }: V1Pod, fieldPath: string): string | undefin
   return new Map(Object.entries(fields)).get(fieldPath);
 }
 
+const REFERENCE = /\$\$|\$\(([^()$]*)\)/g;
+
+export const referencesIn = (text: string): string[] => [...text.matchAll(REFERENCE)].flatMap(([, name]) => name ?? []);
+
 /** `$$` is a dollar sign, and a reference to an unknown variable stays as it is written. */
 export const expand = (text: string, known: ReadonlyMap<string, string>): string =>
-  text.replace(/\$\$|\$\(([^)]*)\)/g, (whole, name?: string) =>
-    name === undefined ? '$' : (known.get(name) ?? whole),
-  );
+  text.replace(REFERENCE, (whole, name?: string) => (name === undefined ? '$' : (known.get(name) ?? whole)));
 
 /** A container's variables as the kubelet resolves them, less those that need more than the pod to tell. */
-export function environmentOf(pod: V1Pod, { env = [] }: V1Container): Map<string, string> {
+export function environmentOf(pod: V1Pod, { env }: V1Container): Map<string, string> {
   const known = new Map<string, string>();
   const resolve = ({ value, valueFrom }: V1EnvVar) =>
     valueFrom ? fieldOf(pod, valueFrom.fieldRef?.fieldPath ?? '') : expand(value ?? '', known);
-  for (const entry of env) {
+  for (const entry of env ?? []) {
     const value = resolve(entry);
     if (value === undefined) known.delete(entry.name);
     else known.set(entry.name, value);

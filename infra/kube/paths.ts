@@ -12,6 +12,7 @@ export const objectPath = (object: KubernetesObject): string =>
 
 export const NODES_PATH = '/api/v1/nodes';
 export const NAMESPACES_PATH = '/api/v1/namespaces';
+export const WEBHOOKS_PATH = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
 
 export const nodePath = (name: string): string => `${NODES_PATH}/${encodeURIComponent(name)}`;
 

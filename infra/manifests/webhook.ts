@@ -3,7 +3,7 @@ import type {
   V1MutatingWebhook,
   V1MutatingWebhookConfiguration,
 } from '@kubernetes/client-node';
-import { MIRROR, REQUEST_PREFIX } from '../../functions/pod/annotations.ts';
+import { MIRROR, REQUEST_PREFIX, REQUIRED } from '../../functions/pod/annotations.ts';
 import { MODE_LABEL, metadata, NAMESPACE, PRODUCT } from './names.ts';
 
 /** What the way back to the cluster runs on must never wait for the Worker. */
@@ -20,7 +20,9 @@ export interface WebhookOptions {
 
 const ANNOTATIONS = 'object.metadata.annotations';
 const ORDINARY = `has(${ANNOTATIONS}) && !('${MIRROR}' in ${ANNOTATIONS})`;
-const ASKS = `${ORDINARY} && ${ANNOTATIONS}.exists(k, k.startsWith('${REQUEST_PREFIX}'))`;
+const HAS_REQUIRED = `'${REQUIRED}' in ${ANNOTATIONS} && ${ANNOTATIONS}['${REQUIRED}'].matches('[^,[:space:]]')`;
+const REQUIRES = `${ORDINARY} && ${HAS_REQUIRED}`;
+const ASKS = `${ORDINARY} && !(${HAS_REQUIRED}) && ${ANNOTATIONS}.exists(k, k.startsWith('${REQUEST_PREFIX}'))`;
 
 const PODS = ['pods'];
 const BINDINGS = ['pods/binding', 'bindings'];
@@ -30,6 +32,7 @@ export function webhookConfiguration(options: WebhookOptions): V1MutatingWebhook
   const mode = (operator: string, ...values: string[]) => ({ key: MODE_LABEL, operator, values });
   const open = optIn ? mode('In', 'on') : mode('NotIn', 'off', 'strict');
   const strict = mode('In', 'strict');
+  const called = optIn ? mode('In', 'on', 'strict') : mode('NotIn', 'off');
   const notExcluded =
     exclude.length > 0 ? [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: exclude }] : [];
 
@@ -60,6 +63,7 @@ export function webhookConfiguration(options: WebhookOptions): V1MutatingWebhook
     webhooks: [
       entry('pods', PODS, open, 'Ignore', ASKS),
       entry('strict-pods', PODS, strict, 'Fail', ASKS),
+      entry('required', PODS, called, 'Fail', REQUIRES),
       entry('bindings', BINDINGS, open, 'Ignore'),
       entry('strict-bindings', BINDINGS, strict, 'Fail'),
     ],

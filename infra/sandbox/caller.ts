@@ -1,7 +1,7 @@
 // The API server's side of an admission call, for use with the stand-in.
 import { randomUUID } from 'node:crypto';
 import type { KubernetesObject, V1Binding, V1Pod } from '@kubernetes/client-node';
-import { applyPatch, type Operation } from 'rfc6902';
+import type { Operation } from 'rfc6902';
 
 export const reviewOf = (object: KubernetesObject, namespace = 'default') => ({
   apiVersion: 'admission.k8s.io/v1',
@@ -25,14 +25,6 @@ export const bindingOf = ({ metadata }: V1Pod, node: string): V1Binding => ({
 
 export const decodePatch = (patch: string | undefined): Operation[] =>
   patch ? JSON.parse(Buffer.from(patch, 'base64').toString()) : [];
-
-/** A patched copy. As on an API server, one operation that does not apply fails the whole. */
-export function patched<Item>(object: Item, patch: Operation[]): Item {
-  const copy = structuredClone(object);
-  const error = applyPatch(copy, patch).find(Boolean);
-  if (error) throw error;
-  return copy;
-}
 
 /** The pod as the API server stores it after a binding. */
 export function bound(pod: V1Pod, { metadata, target }: V1Binding): V1Pod {

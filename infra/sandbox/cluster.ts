@@ -25,6 +25,7 @@ import type { Flags } from './processes.ts';
 export interface ClusterKind {
   caller?: Exclude<Caller['type'], 'jwt'>;
   credential?: CredentialType;
+  policy?: ClusterEntry['policy'];
 }
 
 export interface SandboxCluster {
@@ -40,7 +41,7 @@ export interface SandboxCluster {
 
 /** Writes a cluster's files and makes its registry entry. Nothing runs yet. */
 export async function prepareCluster(id: string, dir: string, edge: Edge, kind: ClusterKind): Promise<SandboxCluster> {
-  const { caller: type = 'token', credential = 'oidc' } = kind;
+  const { caller: type = 'token', credential = 'oidc', policy } = kind;
   const plane = await ControlPlane.prepare(dir);
   const { caller, files } = await newCaller(type, type, id);
   for (const [name, content] of Object.entries(files)) plane.write(name, content);
@@ -59,6 +60,7 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
     callers: [caller],
     apiServer: { url: `https://${IN_CLUSTER_HOST}`, vpc: { binding: vpcBindingName(id) } },
     credential: credential === 'oidc' ? { type: credential } : { type: credential, secret: requesterSecretName(id) },
+    policy,
   };
   const webhookUrl = [edge.url + admitPath(id), files[URL_SECRET_FILE]].filter(Boolean).join('/');
   return { id, plane, entry, webhookUrl, token: files[TOKEN_FILE], flags };

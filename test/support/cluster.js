@@ -67,3 +67,15 @@ export function workload(kind, namespace, spec, podTemplate = template()) {
     },
   };
 }
+
+/** Creates the pods while the Worker runs, and has them bound while it is stopped. */
+export async function bindDuringOutage(box, pods, namespace = 'default') {
+  const { kube } = box;
+  const schedulingGates = [{ name: 'example.com/hold' }];
+  for (const pod of pods) await kube.create(podsPath(namespace), { ...pod, spec: { ...pod.spec, schedulingGates } });
+  await box.edge.stop();
+  for (const { metadata } of pods) {
+    await kube.mergePatch(podPath(namespace, metadata.name), { spec: { schedulingGates: null } });
+    await scheduledPod(kube, namespace, metadata.name);
+  }
+}

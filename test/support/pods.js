@@ -28,3 +28,14 @@ export const envLines = (pod) =>
       [...environmentOf(pod, container)].map(([name, value]) => `${name}=${value}`),
     ]),
   );
+
+/** Each container's mounts as VOLUME:PATH. */
+export const mountLines = (pod) =>
+  Object.fromEntries(
+    allContainers(pod).map(({ name, volumeMounts = [] }) => [
+      name,
+      volumeMounts.map((m) => `${m.name}:${m.mountPath}`),
+    ]),
+  );
+
+export const REQUIRES_ZONE = { ...ASKS_ZONE, 'node-labels/required': 'zone' };

@@ -3,8 +3,9 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, beforeEach, expect, inject } from 'vitest';
 import { newSecretText, newSigningKey, sha256Hex } from '../../infra/deployment/credentials.ts';
+import { patched } from '../../infra/kube/patch.ts';
 import { WorkerAgent } from '../../infra/sandbox/agent.ts';
-import { bindingOf, bound, decodePatch, patched, reviewOf } from '../../infra/sandbox/caller.ts';
+import { bindingOf, bound, decodePatch, reviewOf } from '../../infra/sandbox/caller.ts';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';
 import { startWorker } from '../../infra/sandbox/worker.ts';

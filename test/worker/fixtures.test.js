@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { read } from '../support/files.js';
-import { envLines } from '../support/pods.js';
+import { envLines, mountLines } from '../support/pods.js';
 import { useWorker } from '../support/worker.js';
 
 const fixtures = fs.readdirSync('test/fixtures').map((file) => [file, parse(read('test/fixtures', file))]);
@@ -60,6 +60,7 @@ test.each(fixtures)('%s', async (file, fixture) => {
     pod = binding.pod;
   }
   expect(envLines(pod)).toEqual(expected.env);
+  if (expected.mounts) expect(mountLines(pod)).toEqual(expected.mounts);
   for (const [key, value] of Object.entries(expected.annotations ?? {})) {
     expect(pod.metadata.annotations[key] ?? null, key).toBe(value);
   }

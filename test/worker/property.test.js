@@ -17,7 +17,16 @@ const entry = fc.oneof(
   fc.record({ name: fc.constantFrom('OWN', 'OTHER', ...NAMES.map(variableOf)), value: fc.string() }),
   name.map((n) => ({ name: variableOf(n), valueFrom: fieldRef(`value.node-labels/${n}`) })),
 );
-const container = fc.record({ env: fc.array(entry, { maxLength: 6 }), future: fc.string() }, { requiredKeys: [] });
+const PATHS = ['/etc/node', '/etc/node/inner', '/data', '/.node-labels-required'];
+const OWN_VOLUMES = ['data', 'node-labels', 'node-labels-2', 'node-labels-required'];
+const volumeMounts = fc.uniqueArray(
+  fc.record({ name: fc.constantFrom(...OWN_VOLUMES), mountPath: fc.constantFrom(...PATHS), readOnly: fc.boolean() }),
+  { selector: (mount) => mount.mountPath, maxLength: 2 },
+);
+const container = fc.record(
+  { env: fc.array(entry, { maxLength: 6 }), volumeMounts, future: fc.string() },
+  { requiredKeys: [] },
+);
 const containers = (names, minLength) =>
   fc.array(container, { minLength, maxLength: 2 }).map((all) => all.map((c, i) => ({ name: names[i], ...c })));
 
@@ -30,12 +39,15 @@ const keyed = (prefix, value, minLength = 0) =>
     { minLength, maxLength: 4 },
   );
 const maybe = (key, value) => fc.array(fc.tuple(fc.constant(key), value), { maxLength: 1 });
-const source = fc.oneof(fc.constantFrom(ZONE, 'example.com/none'), fc.string());
+const SOURCES = [ZONE, 'example.com/none', 'kubernetes.io/*', 'annotation:a', 'node:internal-ip', 'node:custom-labels'];
+const source = fc.oneof({ weight: 4, arbitrary: listOf(fc.constantFrom(...SOURCES)) }, fc.string());
 
 const annotations = fc
   .tuple(
     keyed(ASK, source, 1),
     keyed('value.node-labels/', fc.string()),
+    keyed('default.node-labels/', fc.string({ unit: 'grapheme' })),
+    maybe('node-labels/mount-path', fc.oneof(fc.constantFrom(...PATHS), fc.string())),
     keyed('example.com/', fc.string({ unit: 'grapheme' })),
     maybe('node-labels-exporter.sinextra.dev/containers', listOf(fc.constantFrom(...CONTAINERS))),
     maybe('node-labels/injected', listOf(name)),
@@ -57,46 +69,67 @@ const pods = fc.record({
   ),
 });
 
-const isOurs = (item) => item.valueFrom !== undefined;
+/** Gives each mount its volume, and requires the first request if told to. */
+function completed(generated, requires) {
+  const pod = JSON.parse(JSON.stringify(generated));
+  const mounted = new Set(allContainers(pod).flatMap((each) => (each.volumeMounts ?? []).map((mount) => mount.name)));
+  if (mounted.size > 0) pod.spec.volumes = [...mounted].map((volume) => ({ name: volume, emptyDir: {} }));
+  if (requires)
+    pod.metadata.annotations['node-labels/required'] = Object.keys(pod.metadata.annotations)[0].slice(ASK.length);
+  return pod;
+}
 
-/** The pod less all that we may change: our annotations, our variables, and those that they replace. */
+const isOurs = (item) => item.valueFrom !== undefined;
+const namesOf = (items = []) => items.map((item) => item.name);
+const isUnique = (items) => new Set(items).size === items.length;
+
+/** The pod less all that we may change: our annotations, variables and volumes, and the variables that ours replace. */
 function remainder(pod, replaced) {
   const copy = structuredClone(pod);
   for (const key of Object.keys(copy.metadata.annotations)) {
     if (/^(value\.node-labels\/|node-labels\/(injected|node|missing)$)/.test(key))
       delete copy.metadata.annotations[key];
   }
+  copy.spec.volumes = (copy.spec.volumes ?? []).filter((volume) => !volume.downwardAPI);
   for (const each of allContainers(copy)) {
     each.env = (each.env ?? []).filter((item) => !isOurs(item) && !replaced(each.name).includes(item.name));
+    each.volumeMounts = (each.volumeMounts ?? []).filter((mount) => namesOf(copy.spec.volumes).includes(mount.name));
   }
   return copy;
 }
 
-test('for any valid pod the patch applies, touches nothing else, and a second call is empty', async () => {
-  let wired = 0;
-  const property = fc.asyncProperty(pods, async (generated) => {
-    const pod = JSON.parse(JSON.stringify(generated));
-    const { object: result, allowed } = await worker.admit(pod);
-    expect(allowed).toBe(true);
+test('for any valid pod the patch applies, keeps it valid, touches nothing else, and a second call is empty', async () => {
+  const seen = { wired: 0, guarded: 0, files: 0, denied: 0 };
+  const property = fc.asyncProperty(pods, fc.boolean(), async (generated, requires) => {
+    const pod = completed(generated, requires);
+    const { object: result, allowed, patch } = await worker.admit(pod);
+    if (!allowed) {
+      expect({ requires, patch }).toEqual({ requires: true, patch: [] });
+      seen.denied++;
+      return;
+    }
 
     const injected = result.metadata.annotations['node-labels/injected']?.split(',') ?? [];
     const listed = pod.metadata.annotations['node-labels-exporter.sinextra.dev/containers']?.match(/\w/g);
-    const variablesIn = (containerName) =>
-      !listed || listed.includes(containerName) ? injected.map(variableOf).sort() : [];
-    for (const { name: containerName, env = [] } of allContainers(result)) {
+    const isChosen = (containerName) => !listed || listed.includes(containerName);
+    const variables = [...injected.map(variableOf), ...(requires ? ['NODE_LABELS_NODE'] : [])].sort();
+    const variablesIn = (containerName) => (isChosen(containerName) ? variables : []);
+    const volumes = namesOf(result.spec.volumes);
+    expect(isUnique(volumes)).toBe(true);
+    for (const { name: containerName, env = [], volumeMounts: mounts = [] } of allContainers(result)) {
       const ours = variablesIn(containerName);
-      expect(
-        env
-          .slice(0, ours.length)
-          .filter(isOurs)
-          .map((item) => item.name),
-      ).toEqual(ours);
+      expect(namesOf(env.slice(0, ours.length).filter(isOurs))).toEqual(ours);
       expect(env.slice(ours.length).filter((item) => isOurs(item) || ours.includes(item.name))).toEqual([]);
+      expect(volumes).toEqual(expect.arrayContaining(namesOf(mounts)));
+      expect(isUnique(mounts.map((mount) => mount.mountPath))).toBe(true);
+      expect(mounts.some((mount) => mount.subPathExpr)).toBe(requires && isChosen(containerName));
     }
     expect(remainder(result, variablesIn)).toEqual(remainder(pod, variablesIn));
     expect((await worker.admit(result)).patch).toEqual([]);
-    if (injected.length > 0) wired++;
+    if (injected.length > 0) seen.wired++;
+    if (requires) seen.guarded++;
+    if (result.spec.volumes?.some((volume) => volume.downwardAPI?.items)) seen.files++;
   });
-  await fc.assert(property, { seed: 1, numRuns: 400 });
-  expect(wired).toBeGreaterThan(100);
+  await fc.assert(property, { seed: 1, numRuns: 600 });
+  for (const [kind, count] of Object.entries(seen)) expect(count, kind).toBeGreaterThan(10);
 });

@@ -1,0 +1,31 @@
+// What the `node:` sources say of a node. The command line shows the same.
+import { lookUp, type Node } from '../objects.ts';
+
+export const ROLE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'] as const;
+
+export const addressOf = (node: Node, type: 'InternalIP' | 'ExternalIP'): string | undefined =>
+  node.status?.addresses?.find((address) => address.type === type)?.address;
+
+export const isControlPlane = ({ metadata }: Node): boolean =>
+  ROLE_LABELS.some((key) => lookUp(metadata.labels, key) !== undefined);
+
+/** Outside kubernetes.io, k8s.io and their subdomains. */
+export const isCustomKey = (key: string): boolean => !/(?:^|\.)(?:kubernetes|k8s)\.io\//.test(key);
+
+interface Fact {
+  /** `labelsAsJson` gives only those that pods may read. */
+  read(node: Node, labelsAsJson: (pick: (key: string) => boolean) => string): string | undefined;
+  /** Not in the node's metadata, so it costs a read of its own. */
+  wholeNode?: true;
+  /** The labels that it gives away. Denying one withholds the fact too. */
+  reveals?: readonly string[];
+}
+
+export const FACTS: ReadonlyMap<string, Fact> = new Map<string, Fact>([
+  ['name', { read: (node) => node.metadata.name }],
+  ['internal-ip', { read: (node) => addressOf(node, 'InternalIP'), wholeNode: true }],
+  ['external-ip', { read: (node) => addressOf(node, 'ExternalIP'), wholeNode: true }],
+  ['provider-id', { read: (node) => node.spec?.providerID || undefined, wholeNode: true }],
+  ['control-plane', { read: (node) => String(isControlPlane(node)), reveals: ROLE_LABELS }],
+  ['custom-labels', { read: (_node, labelsAsJson) => labelsAsJson(isCustomKey) }],
+]);

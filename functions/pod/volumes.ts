@@ -1,0 +1,93 @@
+// Our two volumes: the files of `mount-path`, and the guard of `required`.
+import type { Container, Mount, Pod, Volume } from '../objects.ts';
+import { fieldPathOf, GUARD_VARIABLE, MOUNT_PATH, quote, VALUE_PREFIX } from './annotations.ts';
+import type { PlacedContainer } from './containers.ts';
+import type { Decision } from './decision.ts';
+import { fieldRefTo } from './env.ts';
+import { cleanPath } from './mount-path.ts';
+import { type Operation, patchSet } from './patch.ts';
+import { isGuarded } from './requests.ts';
+import type { Wishes } from './wishes.ts';
+
+const FILES_VOLUME = 'node-labels';
+const GUARD_VOLUME = 'node-labels-required';
+const GUARD_PATH = `/.${GUARD_VOLUME}`;
+/** A kubelet starts no container whose subPathExpr names an empty variable. */
+const GUARD_SUB_PATH = `$(${GUARD_VARIABLE})`;
+
+const isNamed = (name: string, base: string): boolean => name.replace(/-\d+$/, '') === base;
+
+function firstFree(base: string, taken: ReadonlySet<string>): string {
+  let name = base;
+  for (let number = 2; taken.has(name); number++) name = `${base}-${number}`;
+  return name;
+}
+
+/** Whether some pod, this one or the one that it is a copy of, would have got exactly this from us. */
+export function isOurVolume({ name, downwardAPI }: Volume): boolean {
+  const items = downwardAPI?.items ?? [];
+  if (!downwardAPI || !isNamed(name, items.length > 0 ? FILES_VOLUME : GUARD_VOLUME)) return false;
+  return items.every(({ path, fieldRef }) => fieldRef?.fieldPath === fieldPathOf(VALUE_PREFIX + path));
+}
+
+export const isGuardMount = ({ name, subPathExpr }: Mount): boolean =>
+  isNamed(name, GUARD_VOLUME) && subPathExpr === GUARD_SUB_PATH;
+
+export const isFilesMount = ({ name, readOnly, subPath, subPathExpr }: Mount): boolean =>
+  isNamed(name, FILES_VOLUME) && readOnly === true && !subPath && !subPathExpr;
+
+const volumeIdentity = ({ name, downwardAPI }: Volume) =>
+  [name, ...(downwardAPI?.items ?? []).map(({ path }) => path)].join('/');
+const mountIdentity = ({ name, mountPath }: Mount) => `${name}:${mountPath}`;
+
+export function patchVolumes(
+  { spec }: Pod,
+  containers: PlacedContainer[],
+  { requests, mountPath }: Pick<Wishes, 'requests' | 'mountPath'>,
+  { warnings, notes }: Pick<Decision, 'warnings' | 'notes'>,
+): Operation[] {
+  const taken = new Set((spec.volumes ?? []).filter((volume) => !isOurVolume(volume)).map(({ name }) => name));
+  const isOurMount = (mount: Mount) => !taken.has(mount.name) && (isGuardMount(mount) || isFilesMount(mount));
+  const ownMounts = ({ volumeMounts }: Container) => (volumeMounts ?? []).filter((mount) => !isOurMount(mount));
+  const [filesName, guardName] = [firstFree(FILES_VOLUME, taken), firstFree(GUARD_VOLUME, taken)];
+  const guarded = isGuarded(requests);
+
+  function wantedMounts(container: Container): Mount[] {
+    const devices = (container.volumeDevices ?? []).map(({ devicePath }) => devicePath);
+    const paths = [...ownMounts(container).map((mount) => mount.mountPath), ...devices].map(cleanPath);
+    const mounts: Mount[] = [];
+    // Nothing can be mounted inside a read-only volume.
+    if (mountPath && paths.some((path) => `${path}/`.startsWith(`${mountPath}/`))) {
+      warnings.push(
+        `container ${quote(container.name)} gets no files: it already uses ${quote(mountPath)}. Choose another ${MOUNT_PATH}`,
+      );
+    } else if (mountPath) {
+      mounts.push({ name: filesName, mountPath, readOnly: true });
+    }
+    if (guarded) {
+      const path = firstFree(GUARD_PATH, new Set(paths));
+      mounts.push({ name: guardName, mountPath: path, subPathExpr: GUARD_SUB_PATH, readOnly: true });
+    }
+    return mounts;
+  }
+
+  const mountedByUs = new Set<string>();
+  const patch = containers.flatMap(({ container, path, chosen }) => {
+    const wanted = chosen && requests.length > 0 ? wantedMounts(container) : [];
+    for (const { name } of wanted) mountedByUs.add(name);
+    return patchSet(`${path}/volumeMounts`, container.volumeMounts, wanted, isOurMount, mountIdentity);
+  });
+
+  const items = () => requests.map(({ name }) => ({ path: name, fieldRef: fieldRefTo(VALUE_PREFIX + name) }));
+  const volumes: Volume[] = [];
+  if (mountedByUs.has(filesName)) volumes.push({ name: filesName, downwardAPI: { items: items() } });
+  if (mountedByUs.has(guardName)) volumes.push({ name: guardName, downwardAPI: {} });
+  for (const { name } of volumes.filter(({ name }) => name !== FILES_VOLUME && name !== GUARD_VOLUME)) {
+    notes.push(`the pod has a volume of our usual name, so ours is ${quote(name)}`);
+  }
+  // One of ours that only the pod itself mounts must stay, or the pod would be invalid.
+  const mountedByPod = new Set(containers.flatMap(({ container }) => ownMounts(container).map(({ name }) => name)));
+  const isOursToChange = (volume: Volume) =>
+    isOurVolume(volume) && (mountedByUs.has(volume.name) || !mountedByPod.has(volume.name));
+  return [...patch, ...patchSet('/spec/volumes', spec.volumes, volumes, isOursToChange, volumeIdentity)];
+}

@@ -1,0 +1,124 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import jsonc, { type JSONPath, type Node as JsonNode, type ParseError } from 'jsonc-parser';
+import type * as v from 'valibot';
+import writeFileAtomic from 'write-file-atomic';
+import { check } from '../../functions/issues.ts';
+import { ClusterIdSchema } from '../../functions/registry/fields.ts';
+import { parseRegistryText } from '../../functions/registry/registry.ts';
+import { type Cluster, ClusterSchema, RegistrySchema } from '../../functions/registry/schema.ts';
+import { UserError } from '../errors.ts';
+import { lineAt, readInput } from '../input.ts';
+
+export const REGISTRY_FILE = 'clusters.json';
+
+/** JSON keeps only the last of two equal keys, which after a merge would drop a cluster without a word. */
+function repeatedKey(node: JsonNode): JsonNode | undefined {
+  const seen = new Set<unknown>();
+  for (const child of node.children ?? []) {
+    const key = node.type === 'object' ? child.children?.[0] : undefined;
+    if (key && seen.has(key.value)) return key;
+    seen.add(key?.value);
+    const inner = repeatedKey(child);
+    if (inner) return inner;
+  }
+  return undefined;
+}
+
+function parse(file: string, text: string): v.InferOutput<typeof RegistrySchema> {
+  const errors: ParseError[] = [];
+  const tree = jsonc.parseTree(text, errors, { allowTrailingComma: true });
+  const at = (offset: number) => `${file}, line ${lineAt(text, offset)}`;
+  if (errors[0]) {
+    const words = jsonc
+      .printParseErrorCode(errors[0].error)
+      .replace(/\B[A-Z]/g, ' $&')
+      .toLowerCase();
+    throw new UserError(`${at(errors[0].offset)}: not valid JSON: ${words}`);
+  }
+  const twice = tree && repeatedKey(tree);
+  if (twice) throw new UserError(`${at(twice.offset)}: ${JSON.stringify(twice.value)} is given twice: keep one`);
+  const { value, problems } = check(RegistrySchema, parseRegistryText(text), '');
+  if (problems) throw invalid(file, problems);
+  return value;
+}
+
+export const invalid = (file: string, problems: string[]): UserError =>
+  new UserError(problems.length > 1 ? [`${file}:`, ...problems].join('\n  ') : `${file}: ${problems[0]}`);
+
+/** A deployment's clusters.json. An edit changes only its own lines, so comments and layout stay. */
+export class RegistryFile {
+  readonly dir: string;
+  readonly file: string;
+  #text: string;
+  #content: v.InferOutput<typeof RegistrySchema>;
+
+  constructor(dir: string, text: string) {
+    this.dir = dir;
+    this.file = path.join(dir, REGISTRY_FILE);
+    this.#text = text;
+    this.#content = parse(this.file, text);
+  }
+
+  static existsIn(dir: string): boolean {
+    return fs.existsSync(path.join(dir, REGISTRY_FILE));
+  }
+
+  static async open(dir: string): Promise<RegistryFile> {
+    if (RegistryFile.existsIn(dir)) return new RegistryFile(dir, await readInput(path.join(dir, REGISTRY_FILE)));
+    throw new UserError(`there is no ${REGISTRY_FILE} in ${path.resolve(dir)}: pass --dir, or run "node-labels init"`);
+  }
+
+  get content() {
+    return this.#content;
+  }
+
+  get url(): string {
+    if (this.#content.url) return this.#content.url;
+    throw new UserError(`${this.file} has no url yet: run "node-labels init --url https://HOST"`);
+  }
+
+  get ids(): string[] {
+    return Object.keys(this.#content.clusters).sort();
+  }
+
+  has(id: string): boolean {
+    return Object.hasOwn(this.#content.clusters, id);
+  }
+
+  cluster(id: string): Cluster {
+    if (!this.has(id)) {
+      const { ids } = this;
+      const known = ids.length > 10 ? 'see "node-labels cluster list"' : `it has: ${ids.join(', ') || 'none'}`;
+      throw new UserError(`${this.file} has no cluster ${JSON.stringify(id)} (${known})`);
+    }
+    const { value, problems } = check(ClusterSchema, this.#content.clusters[id], `clusters.${id}`);
+    if (problems) throw invalid(this.file, problems);
+    return { ...value, id };
+  }
+
+  /** All of them, or an error that names every wrong field. */
+  clusters(): Cluster[] {
+    const problems = this.ids.flatMap((id) => [
+      ...(check(ClusterIdSchema, id, `the ID ${JSON.stringify(id)}`).problems ?? []),
+      ...(check(ClusterSchema, this.#content.clusters[id], `clusters.${id}`).problems ?? []),
+    ]);
+    if (problems.length > 0) throw invalid(this.file, problems);
+    return this.ids.map((id) => this.cluster(id));
+  }
+
+  /** Undefined removes the field, and the index -1 appends. */
+  set(field: JSONPath, value: unknown): void {
+    const formattingOptions = {
+      insertSpaces: !/^\t/m.test(this.#text),
+      tabSize: /^ +/m.exec(this.#text)?.[0].length ?? 2,
+    };
+    const text = jsonc.applyEdits(this.#text, jsonc.modify(this.#text, field, value, { formattingOptions }));
+    this.#content = parse(this.file, text);
+    this.#text = text;
+  }
+
+  save(): void {
+    writeFileAtomic.sync(this.file, this.#text);
+  }
+}

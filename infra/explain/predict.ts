@@ -1,0 +1,69 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { check } from '../../functions/issues.ts';
+import { type Policy, withholds } from '../../functions/node/policy.ts';
+import { type Node, PodSchema } from '../../functions/objects.ts';
+import { quote } from '../../functions/pod/annotations.ts';
+import { decideCreation } from '../../functions/pod/creation.ts';
+import { readWishes } from '../../functions/pod/wishes.ts';
+import { isRecord } from '../input.ts';
+import { patched } from '../kube/patch.ts';
+import { unsteered } from './affinity.ts';
+import { type Outcome, outcomeOf } from './outcome.ts';
+import { findSlips, isOurs } from './slips.ts';
+import { dig, type Workload } from './workloads.ts';
+
+export interface Prediction extends Pick<Workload, 'file' | 'kind' | 'namespace' | 'name'>, Outcome {
+  mistakes: string[];
+  warnings: string[];
+}
+
+/** Kubernetes takes a blank for the empty string, and refuses a number or a boolean. */
+function asText(map: unknown, mistakes: string[]): unknown {
+  if (!isRecord(map)) return map;
+  const entries = Object.entries(map).map(([key, value]) => {
+    if (typeof (value ?? '') !== 'string') mistakes.push(`the value of ${quote(key)} is not text: put it in quotes`);
+    return [key, String(value ?? '')];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** What the Worker would make of the workload's pods, by the Worker's own code. */
+export function predict(workload: Workload, policy: Policy, node: Node | undefined): Prediction {
+  const { object, podPath, ...identity } = workload;
+  const mistakes = findSlips(workload);
+  const nothing = { ...identity, variables: [], files: [], labels: {}, mistakes, warnings: [] };
+  const [annotations, labels] = ['annotations', 'labels'].map((map) => dig(object, ...podPath, 'metadata', map));
+  if (!isRecord(annotations) || !Object.keys(annotations).some(isOurs)) return nothing;
+
+  const spec = dig(object, ...podPath, 'spec');
+  const written = { metadata: { annotations: asText(annotations, mistakes), labels: asText(labels, mistakes) }, spec };
+  const { value: pod, problems } = check(PodSchema, written, podPath.join('.'));
+  if (problems) return { ...nothing, mistakes: [...mistakes, ...problems] };
+  const wishes = readWishes(pod.metadata);
+  if (!wishes) {
+    const idle = Object.keys(annotations).filter(isOurs);
+    return {
+      ...nothing,
+      mistakes: [...mistakes, ...idle.map((key) => `${quote(key)} does nothing: nothing asks for a value`)],
+    };
+  }
+
+  const decision = decideCreation(pod, wishes, policy, node && { name: node.metadata.name, node });
+  mistakes.push(...decision.warnings);
+  if (decision.denial) mistakes.push(decision.denial);
+  else if (!node) {
+    const hopeless = wishes.requests.filter(
+      ({ required, sources }) => required && sources.every((s) => withholds(policy, s)),
+    );
+    mistakes.push(...hopeless.map(({ name }) => `"${name}" is required and withheld, so the pod can never start`));
+  }
+  // A pod that is denied on this node still shows what it has and what it lacks there.
+  const { patch } = decision.denial ? decideCreation(pod, wishes, policy) : decision;
+  const result = patched(written as V1Pod, patch);
+  return {
+    ...identity,
+    ...outcomeOf(result, pod, decision.values, node?.metadata.name),
+    mistakes: [...new Set(mistakes)],
+    warnings: [...new Set([...decision.notes, ...unsteered(spec, wishes.requests)])],
+  };
+}

@@ -1,0 +1,34 @@
+// What a cluster's own webhook configuration says of us.
+import type { V1LabelSelectorRequirement, V1MutatingWebhookConfiguration, V1Namespace } from '@kubernetes/client-node';
+import { lookUp } from '../../functions/objects.ts';
+import { admitPath } from '../../functions/routes.ts';
+import { PRODUCT } from '../manifests/names.ts';
+import type { Kube } from './client.ts';
+import { NAMESPACES_PATH, WEBHOOKS_PATH } from './paths.ts';
+
+export const installedWebhook = (kube: Kube) =>
+  kube.find<V1MutatingWebhookConfiguration>(`${WEBHOOKS_PATH}/${PRODUCT}`);
+
+/** The ID under which the cluster calls the Worker. */
+export const installedId = (installed: V1MutatingWebhookConfiguration | undefined): string | undefined =>
+  new RegExp(admitPath('([^/]+)')).exec(installed?.webhooks?.[0]?.clientConfig.url ?? '')?.[1];
+
+function holds({ key, operator, values = [] }: V1LabelSelectorRequirement, { metadata }: V1Namespace): boolean {
+  const value = lookUp(metadata?.labels, key);
+  const isIn = value !== undefined && (operator.includes('Exist') || values.includes(value));
+  return isIn === (operator === 'In' || operator === 'Exists');
+}
+
+export async function calledNamespaces(
+  kube: Kube,
+  { webhooks = [] }: V1MutatingWebhookConfiguration,
+): Promise<Set<string>> {
+  const names = new Set<string>();
+  for await (const namespace of kube.list<V1Namespace>(NAMESPACES_PATH)) {
+    const isCalled = webhooks.some(({ namespaceSelector }) =>
+      (namespaceSelector?.matchExpressions ?? []).every((term) => holds(term, namespace)),
+    );
+    if (isCalled && namespace.status?.phase !== 'Terminating') names.add(namespace.metadata?.name ?? '');
+  }
+  return names;
+}

@@ -1,0 +1,173 @@
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
+import { workload } from '../support/cluster.js';
+import { cli, ok } from '../support/command.js';
+import { scratch, write } from '../support/files.js';
+import { ASK, ASKS_ZONE, newPod, REQUIRES_ZONE, template, ZONE } from '../support/pods.js';
+
+const dir = scratch();
+const ON_NODE = ['--node-file', write(dir, 'node.yaml', stringify(SANDBOX_NODES[0]))];
+
+async function explain(input, args = []) {
+  const text = typeof input === 'string' ? input : JSON.stringify(input);
+  const { status, stdout } = await cli(['explain', '-', '-o', 'json', ...args], { input: text });
+  return { status, ...JSON.parse(stdout) };
+}
+
+const deployment = (annotations, spec) => workload('Deployment', 'shop', {}, template(annotations, spec));
+
+test('a table shows each variable, its value and where it came from', async () => {
+  const asks = {
+    ...ASKS_ZONE,
+    [`${ASK}rack`]: 'rack',
+    'default.node-labels/rack': 'a\n\u001b[2J',
+    'node-labels/mount-path': '/node',
+  };
+  const containers = [
+    {
+      name: 'app',
+      env: [
+        { name: 'AT', value: 'in-$(ZONE)' },
+        { name: 'PLAIN', value: '$$(ZONE)' },
+      ],
+    },
+  ];
+  const { stdout } = await ok(cli(['explain', ...ON_NODE], { input: stringify(deployment(asks, { containers })) }));
+  expect(stdout.split('\n').map((line) => line.split(/ {3,}/))).toEqual([
+    ['Deployment shop/web'],
+    ['CONTAINER', 'VARIABLE', 'VALUE', 'FROM'],
+    ['app', 'RACK', '"a\\n\\u001b[2J"', 'default (absent)'],
+    ['app', 'ZONE', 'pve-2', ZONE],
+    ['app', 'AT', 'in-pve-2', 'composed'],
+    ['Files: /node/rack, /node/zone'],
+    [''],
+    [''],
+  ]);
+});
+
+test('every kind of workload is found, in lists and in what helm prints, however it was saved', async () => {
+  const kinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job'];
+  const documents = [
+    { apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' } },
+    { kind: 'List', items: kinds.map((kind) => workload(kind, 'shop')) },
+    { kind: 'PodList', items: [template()] },
+    { kind: 'CronJob', spec: { jobTemplate: { spec: { template: template() } } } },
+    { ...workload('Rollout'), apiVersion: 'argoproj.io/v1alpha1' },
+  ];
+  const text = `---\n# Source: empty.yaml\n${documents.map((each) => `---\n# Source: a.yaml\n${stringify(each)}\n`).join('')}---\n`;
+  for (const input of [text, `\uFEFF${text.replaceAll('\n', '\r\n')}`, JSON.stringify(documents, null, '\t')]) {
+    const { status, workloads } = await explain(input, ON_NODE);
+    expect(status).toBe(0);
+    expect(workloads.map(({ kind }) => kind)).toEqual([...kinds, 'Pod', 'CronJob', 'Rollout']);
+    for (const { variables } of workloads)
+      expect(variables).toEqual([{ container: 'app', variable: 'ZONE', value: 'pve-2', source: ZONE }]);
+  }
+});
+
+test('containers that share a YAML alias each get the variables once', async () => {
+  const env = [{ name: 'AT', value: '$(ZONE)' }];
+  const pod = newPod('web', ASKS_ZONE, { containers: ['a', 'b'].map((name) => ({ name, env })) });
+  expect(stringify(pod)).toContain('*a1');
+  const { workloads } = await explain(stringify(pod), ON_NODE);
+  expect(workloads[0].variables.map(({ variable, value }) => `${variable}=${value}`).join(' ')).toBe(
+    'ZONE=pve-2 AT=pve-2 ZONE=pve-2 AT=pve-2',
+  );
+});
+
+test('each usual mistake is named, and the exit status is 1', async () => {
+  const cases = [
+    [{ ...deployment({}), metadata: { annotations: ASKS_ZONE } }, 'move it to spec.template.metadata.annotations'],
+    [
+      { kind: 'CronJob', spec: { jobTemplate: { metadata: { annotations: ASKS_ZONE } } } },
+      'is in spec.jobTemplate.metadata.annotations',
+    ],
+    [{ ...newPod('web'), metadata: { labels: ASKS_ZONE } }, 'is in metadata.labels'],
+    [deployment({ 'injector.node-label-exporter.sinextra.dev/zone': ZONE }), `did you mean "${ASK}zone"`],
+    [deployment({ 'node-labels-exporter.sinextra.dev/zone': ZONE }), `did you mean "${ASK}zone"`],
+    [deployment({ [`${ASK.toUpperCase()}zone`]: ZONE }), `did you mean "${ASK}zone"`],
+    [deployment({ ...ASKS_ZONE, 'node-labels/require': 'zone' }), 'did you mean "node-labels/required"'],
+    [deployment({ ...ASKS_ZONE, 'defaults.node-labels/zone': 'z' }), 'did you mean "default.node-labels/zone"'],
+    [
+      deployment({ ...ASKS_ZONE, [`${ASK}containers`]: 'app' }),
+      'did you mean node-labels-exporter.sinextra.dev/containers',
+    ],
+    [deployment({ ...ASKS_ZONE, 'node-labels/mode': 'strict' }), 'a label for the namespace'],
+    [
+      deployment({ ...ASKS_ZONE, 'node-labels-exporter.sinextra.dev/containers': 'app,ap' }),
+      '"ap", which is not a container',
+    ],
+    [deployment({ ...ASKS_ZONE, 'default.node-labels/rack': 'r' }), 'nothing asks for that name'],
+    [deployment({ 'default.node-labels/rack': 'r' }), 'nothing asks for a value'],
+    [deployment({ ...ASKS_ZONE, 'node-labels/required': 'rack' }), '"rack" is required, but nothing asks'],
+    [deployment({ ...ASKS_ZONE, 'default.node-labels/zone': 0 }), 'put it in quotes'],
+    [deployment({ [`${ASK}a`]: 'annotation:a', 'node-labels/required': 'a' }), 'can never start'],
+    [deployment(ASKS_ZONE, { containers: 'app' }), 'spec.template.spec.containers must be'],
+  ];
+  const { status, ok: passed, workloads } = await explain(cases.map(([object]) => object));
+  expect([status, passed]).toEqual([1, false]);
+  expect(workloads.map(({ mistakes }) => mistakes)).toEqual(cases.map(([, text]) => [expect.stringContaining(text)]));
+});
+
+test("others' annotations, and ours in both places, are no mistake", async () => {
+  const others = {
+    'checksum/node-labels': '1',
+    'csi.proxmox.sinextra.dev/zone': 'a',
+    'node.alpha.kubernetes.io/ttl': '0',
+  };
+  const both = { ...deployment({ ...ASKS_ZONE, ...others }), metadata: { annotations: ASKS_ZONE } };
+  expect(await explain(both)).toMatchObject({
+    status: 0,
+    workloads: [{ mistakes: [], variables: [{ value: null, source: ZONE }] }],
+  });
+});
+
+test('a required label that nothing steers to is a warning', async () => {
+  const terms = (...operators) => ({
+    affinity: {
+      nodeAffinity: {
+        requiredDuringSchedulingIgnoredDuringExecution: {
+          nodeSelectorTerms: operators.map((operator) => ({ matchExpressions: [{ key: ZONE, operator }] })),
+        },
+      },
+    },
+  });
+  const specs = [{}, terms('Exists', 'NotIn'), terms('Exists', 'In'), { nodeSelector: { [ZONE]: 'a' } }];
+  const { status, workloads } = await explain(specs.map((spec) => deployment(REQUIRES_ZONE, spec)));
+  const warned = [expect.stringContaining('no node affinity')];
+  expect([status, workloads.map(({ warnings }) => warnings)]).toEqual([0, [warned, warned, [], []]]);
+});
+
+test("--cluster applies that cluster's policy", async () => {
+  const entry = {
+    callers: [{ name: 'a', type: 'token', sha256: '0'.repeat(64) }],
+    apiServer: { url: 'https://a.example.com' },
+  };
+  write(
+    dir,
+    'clusters.json',
+    JSON.stringify({ version: 1, clusters: { prod: { ...entry, policy: { deny: [ZONE] } } } }),
+  );
+  const inProd = [...ON_NODE, '--dir', dir, '--cluster', 'prod'];
+  expect((await explain(deployment(), inProd)).workloads[0].variables).toMatchObject([
+    { value: '', missing: 'withheld' },
+  ]);
+  expect(await explain(deployment(REQUIRES_ZONE), inProd)).toMatchObject({ status: 1, ok: false });
+});
+
+test.each(
+  [
+    ['kind: Pod\nspec:\n\tcontainers: []\n', 'standard input, line 3: not valid YAML or JSON'],
+    ['replicas: 2\n', 'it has no "kind"'],
+    ['kind: deployment\n', 'must be written "Deployment"'],
+    [Buffer.from('\uFEFFkind: Pod', 'utf16le'), 'it is not UTF-8 text'],
+    [Buffer.alloc(17 * 2 ** 20, '#'), 'it is over 16 MiB'],
+  ].map(([input, message]) => [message, input]),
+)('bad input: %s', async (message, input) => {
+  const { status, stdout, stderr } = await cli(['explain'], { input });
+  expect({ status, stdout, lines: stderr.trim().split('\n') }).toEqual({
+    status: 1,
+    stdout: '',
+    lines: [expect.stringContaining(message)],
+  });
+});
