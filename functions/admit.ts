@@ -37,13 +37,10 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     await checkRate(env, clusterId, progress.review);
 
     progress.client = new ClusterClient(registry, entry.cluster, env, deadline);
-    const decision = await decide(progress.review, {
-      client: progress.client,
-      policy: entry.cluster.policy,
-      finishLater,
-    });
+    const { client, caller } = progress;
+    const decision = await decide(progress.review, { client, caller, policy: entry.cluster.policy, finishLater });
 
-    const response = answer(progress.review.uid, decision, progress.caller);
+    const response = answer(progress.review.uid, decision, caller);
     report(env, progress, decision);
     return response;
   } catch (error) {

@@ -27,6 +27,6 @@ export function createWorker(registryFile: ArrayBuffer) {
     registry.url ? c.json(discoveryDocument(registry.url), 200, UNCACHED) : c.notFound(),
   );
   app.get(KEY_SET_PATH, (c) => c.json(keySet(registry), 200, UNCACHED));
-  app.get(HEALTH_PATH, (c) => c.json({ status: 'ok' }, 200, UNCACHED));
+  app.get(HEALTH_PATH, async (c) => c.json({ status: 'ok', registry: await registry.digest() }, 200, UNCACHED));
   return app;
 }

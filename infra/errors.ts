@@ -1,6 +1,10 @@
 /** A mistake or a condition that the user can mend. It is shown without a stack trace. */
 export class UserError extends Error {}
 
+/** One error for all that is wrong with one input, so that it can be mended in one go. */
+export const problemsIn = (origin: string, problems: string[]): UserError =>
+  new UserError(problems.length > 1 ? [`${origin}:`, ...problems].join('\n  ') : `${origin}: ${problems[0]}`);
+
 export const messageOf = (error: unknown): string => {
   if (!(error instanceof Error)) return String(error);
   // fetch says only "fetch failed", and keeps the reason in its cause.

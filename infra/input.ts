@@ -11,7 +11,7 @@ const CAUSES: Record<string, string> = {
 
 export const inputName = (file: string): string => (file === '-' ? 'standard input' : file);
 
-/** The text of a file that a user wrote, or of standard input for "-". */
+/** The text of a file that a user wrote, or of standard input for "-". Its lines end in LF or CRLF. */
 export async function readInput(file: string): Promise<string> {
   const refuse = (cause: string) => new UserError(`cannot read ${inputName(file)}: ${cause}`);
   const chunks: Buffer[] = [];
@@ -22,7 +22,7 @@ export async function readInput(file: string): Promise<string> {
       if (size > MAX_INPUT_BYTES) throw refuse(`it is over ${MAX_INPUT_BYTES / 2 ** 20} MiB`);
       chunks.push(chunk);
     }
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)).replace(/\r(?!\n)/g, '\n');
   } catch (error) {
     const { code = '' } = error as NodeJS.ErrnoException;
     const cause =

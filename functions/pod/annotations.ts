@@ -4,6 +4,9 @@ export const CONTAINERS = 'node-labels-exporter.sinextra.dev/containers';
 export const DEFAULT_PREFIX = 'default.node-labels/';
 export const REQUIRED = 'node-labels/required';
 export const MOUNT_PATH = 'node-labels/mount-path';
+/** Asks for a warning that names the caller, which is how `doctor` sees that a rotation has taken. */
+export const PROBE = 'node-labels/probe';
+export const CALLER_NOTE = 'the caller is';
 
 // What we write.
 export const VALUE_PREFIX = 'value.node-labels/';

@@ -13,9 +13,17 @@ export type Entry =
 export const parseRegistryText = (text: string): unknown =>
   JSON.parse(stripJsonComments(text, { trailingCommas: true }));
 
+/** Tells a deployment which registry is live. Comments and layout play no part. */
+export async function registryDigest(content: unknown): Promise<string> {
+  const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(JSON.stringify(content)));
+  return new DataView(digest).getBigUint64(0).toString(16);
+}
+
 export class Registry {
   readonly url: string | undefined;
   readonly signing: Signing | undefined;
+  readonly #content: unknown;
+  #digest: string | undefined;
   readonly #unchecked: Record<string, unknown>;
   readonly #entries = new Map<string, Entry>();
 
@@ -23,9 +31,15 @@ export class Registry {
   constructor(file: ArrayBuffer) {
     const { value, problems } = check(RegistrySchema, parseRegistryText(new TextDecoder().decode(file)), '');
     if (problems) throw new Error(`clusters.json: ${problems.join('; ')}`);
+    this.#content = value;
     this.url = value.url;
     this.signing = value.signing;
     this.#unchecked = value.clusters;
+  }
+
+  async digest(): Promise<string> {
+    this.#digest ??= await registryDigest(this.#content);
+    return this.#digest;
   }
 
   /** An entry is checked at its first use, so start-up does not grow with the fleet. */

@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../limits.ts';
 import { isDnsLabel } from '../names.ts';
 import { PolicySchema } from '../node/policy.ts';
+import { ObjectNameSchema } from '../objects.ts';
 import { CallersSchema } from './callers.ts';
 import { BaseUrlSchema, BindingNameSchema, OriginSchema } from './fields.ts';
 
@@ -13,9 +14,12 @@ const CredentialSchema = v.variant('type', [
   v.strictObject({ type: v.literal('tokenRequest'), secret: BindingNameSchema }),
 ]);
 
+const ServiceIdSchema = v.pipe(v.string(), v.trim(), v.toLowerCase(), v.uuid('must be the UUID of a VPC service'));
+
 const ApiServerSchema = v.strictObject({
   url: BaseUrlSchema,
-  vpc: v.optional(v.strictObject({ binding: BindingNameSchema })),
+  /** The service's ID is for wrangler.toml. The Worker goes by the binding. */
+  vpc: v.optional(v.strictObject({ binding: BindingNameSchema, serviceId: v.optional(ServiceIdSchema) })),
   /** A Cloudflare Access service token, for a tunnel's public hostname. */
   access: v.optional(
     v.strictObject({
@@ -35,6 +39,13 @@ export const InstallSchema = v.strictObject({
     v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(1), v.maxValue(MAX_TIMEOUT_SECONDS)),
     DEFAULT_TIMEOUT_SECONDS,
   ),
+  /** Runs cloudflared in the cluster. `secret` is the Secret that holds its token. */
+  tunnel: v.optional(
+    v.strictObject({
+      secret: v.optional(ObjectNameSchema, 'cloudflared'),
+      image: v.optional(v.pipe(v.string(), v.regex(/^[!-~]+$/, 'must be the name of an image'))),
+    }),
+  ),
 });
 
 export const ClusterSchema = v.strictObject({
@@ -43,6 +54,8 @@ export const ClusterSchema = v.strictObject({
   credential: v.optional(CredentialSchema, { type: 'oidc' }),
   policy: v.optional(PolicySchema, {}),
   install: v.optional(InstallSchema, {}),
+  /** The kubeconfig context that the command line tries first. */
+  context: v.optional(v.string()),
 });
 
 const Base64UrlSchema = v.pipe(v.string(), v.regex(/^[\w-]+$/, 'must be base64url'));
@@ -61,7 +74,7 @@ export const SigningSchema = v.pipe(
 
 export const registryEntries = {
   $schema: v.optional(v.string()),
-  version: v.literal(REGISTRY_VERSION, `must be ${REGISTRY_VERSION}: a later format needs a later release`),
+  version: v.literal(REGISTRY_VERSION, `must be the number ${REGISTRY_VERSION}: a later format needs a later release`),
   url: v.optional(OriginSchema),
   /** PEM. Only a Worker run locally needs it: Cloudflare's certificates are publicly trusted. */
   ca: v.optional(v.string()),
@@ -79,6 +92,7 @@ export const RegistrySchema = v.strictObject({
 
 export type ClusterEntry = v.InferInput<typeof ClusterSchema>;
 export type Cluster = v.InferOutput<typeof ClusterSchema> & { id: string };
+export type Install = v.InferOutput<typeof InstallSchema>;
 export type Signing = v.InferOutput<typeof SigningSchema>;
 
 /** The name of the Worker secret that holds a signing key's private half, as PKCS #8 PEM. */

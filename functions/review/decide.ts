@@ -2,7 +2,8 @@
 import type { ClusterClient } from '../cluster/client.ts';
 import { asFailure } from '../failure.ts';
 import type { Policy } from '../node/policy.ts';
-import type { Binding, Pod } from '../objects.ts';
+import { type Binding, lookUp, type Pod } from '../objects.ts';
+import { CALLER_NOTE, PROBE } from '../pod/annotations.ts';
 import { decideBinding, wiredRequests } from '../pod/binding.ts';
 import { decideCreation } from '../pod/creation.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
@@ -15,14 +16,18 @@ import type { Review } from './parse.ts';
 export interface Surroundings {
   client: ClusterClient;
   policy: Policy;
+  caller: string;
   /** Lets a read that is no longer needed run to its end, which keeps its connection usable. */
   finishLater(read: Promise<unknown>): void;
 }
 
 export async function decide(review: Review, around: Surroundings): Promise<Decision> {
-  if (review.kind === 'Pod') return create(review.object, around);
+  if (review.kind === 'other') return unchanged('not-ours');
   if (review.kind === 'Binding') return bind(review.namespace, review.object, around);
-  return unchanged('not-ours');
+  const decision = await create(review.object, around);
+  if (lookUp(review.object.metadata?.annotations, PROBE) !== undefined)
+    decision.notes.push(`${CALLER_NOTE} ${around.caller}`);
+  return decision;
 }
 
 async function create(pod: Pod, { client, policy }: Surroundings): Promise<Decision> {

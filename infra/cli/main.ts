@@ -8,6 +8,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.
 try {
   await program.parseAsync();
 } catch (error) {
+  if (error instanceof Error && error.name === 'AbortError') process.exit(130);
   const isSystemError = error instanceof Error && 'syscall' in error;
   if (!(error instanceof UserError || error instanceof MissingProgram || isSystemError)) throw error;
   console.error(`error: ${error.message}`);

@@ -1,5 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import type { Caller } from '../../functions/registry/callers.ts';
+import { UserError } from '../errors.ts';
+import { readInput } from '../input.ts';
 import type { CallerFiles } from '../manifests/api-server.ts';
 import { newSecretText, sha256Hex } from './credentials.ts';
 
@@ -12,6 +14,16 @@ export const URL_SECRET_FILE = 'url-secret';
 export interface NewCaller {
   caller: Caller;
   files: Record<string, string>;
+}
+
+/** The certificates of a PEM file, without any key that is beside them. */
+export async function readCertificate(file: string): Promise<string> {
+  const blocks = (await readInput(file)).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [''];
+  try {
+    return blocks.map((block) => new X509Certificate(block).toString()).join('');
+  } catch {
+    throw new UserError(`${file} does not hold a certificate in PEM`);
+  }
 }
 
 export function certificateCaller(name: string, pem: string): Caller {

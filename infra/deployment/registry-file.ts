@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import jsonc, { type JSONPath, type Node as JsonNode, type ParseError } from 'jsonc-parser';
 import type * as v from 'valibot';
-import writeFileAtomic from 'write-file-atomic';
 import { check } from '../../functions/issues.ts';
 import { ClusterIdSchema } from '../../functions/registry/fields.ts';
 import { parseRegistryText } from '../../functions/registry/registry.ts';
 import { type Cluster, ClusterSchema, RegistrySchema } from '../../functions/registry/schema.ts';
-import { UserError } from '../errors.ts';
+import { problemsIn, UserError } from '../errors.ts';
 import { lineAt, readInput } from '../input.ts';
+import { writeWhole } from './write.ts';
 
 export const REGISTRY_FILE = 'clusters.json';
 
@@ -39,20 +39,19 @@ function parse(file: string, text: string): v.InferOutput<typeof RegistrySchema>
   const twice = tree && repeatedKey(tree);
   if (twice) throw new UserError(`${at(twice.offset)}: ${JSON.stringify(twice.value)} is given twice: keep one`);
   const { value, problems } = check(RegistrySchema, parseRegistryText(text), '');
-  if (problems) throw invalid(file, problems);
+  if (problems) throw problemsIn(file, problems);
   return value;
 }
-
-export const invalid = (file: string, problems: string[]): UserError =>
-  new UserError(problems.length > 1 ? [`${file}:`, ...problems].join('\n  ') : `${file}: ${problems[0]}`);
 
 /** A deployment's clusters.json. An edit changes only its own lines, so comments and layout stay. */
 export class RegistryFile {
   readonly dir: string;
   readonly file: string;
+  #saved: string | undefined;
   #text: string;
   #content: v.InferOutput<typeof RegistrySchema>;
 
+  /** `text` is for a file that is not there yet. */
   constructor(dir: string, text: string) {
     this.dir = dir;
     this.file = path.join(dir, REGISTRY_FILE);
@@ -65,8 +64,14 @@ export class RegistryFile {
   }
 
   static async open(dir: string): Promise<RegistryFile> {
-    if (RegistryFile.existsIn(dir)) return new RegistryFile(dir, await readInput(path.join(dir, REGISTRY_FILE)));
-    throw new UserError(`there is no ${REGISTRY_FILE} in ${path.resolve(dir)}: pass --dir, or run "node-labels init"`);
+    if (!RegistryFile.existsIn(dir)) {
+      throw new UserError(
+        `there is no ${REGISTRY_FILE} in ${path.resolve(dir)}: pass --dir, or run "node-labels init"`,
+      );
+    }
+    const registry = new RegistryFile(dir, await readInput(path.join(dir, REGISTRY_FILE)));
+    registry.#saved = registry.#text;
+    return registry;
   }
 
   get content() {
@@ -93,7 +98,7 @@ export class RegistryFile {
       throw new UserError(`${this.file} has no cluster ${JSON.stringify(id)} (${known})`);
     }
     const { value, problems } = check(ClusterSchema, this.#content.clusters[id], `clusters.${id}`);
-    if (problems) throw invalid(this.file, problems);
+    if (problems) throw problemsIn(this.file, problems);
     return { ...value, id };
   }
 
@@ -103,7 +108,7 @@ export class RegistryFile {
       ...(check(ClusterIdSchema, id, `the ID ${JSON.stringify(id)}`).problems ?? []),
       ...(check(ClusterSchema, this.#content.clusters[id], `clusters.${id}`).problems ?? []),
     ]);
-    if (problems.length > 0) throw invalid(this.file, problems);
+    if (problems.length > 0) throw problemsIn(this.file, problems);
     return this.ids.map((id) => this.cluster(id));
   }
 
@@ -113,12 +118,21 @@ export class RegistryFile {
       insertSpaces: !/^\t/m.test(this.#text),
       tabSize: /^ +/m.exec(this.#text)?.[0].length ?? 2,
     };
-    const text = jsonc.applyEdits(this.#text, jsonc.modify(this.#text, field, value, { formattingOptions }));
+    // The long list of clusters stays last.
+    const getInsertionIndex = (keys: string[]) => (field.length === 1 ? keys.indexOf('clusters') : keys.length);
+    const text = jsonc.applyEdits(
+      this.#text,
+      jsonc.modify(this.#text, field, value, { formattingOptions, getInsertionIndex }),
+    );
     this.#content = parse(this.file, text);
     this.#text = text;
   }
 
-  save(): void {
-    writeFileAtomic.sync(this.file, this.#text);
+  async save(): Promise<void> {
+    if (this.#text === this.#saved) return;
+    const onDisk = RegistryFile.existsIn(this.dir) ? await readInput(this.file) : undefined;
+    if (onDisk !== this.#saved) throw new UserError(`${this.file} was changed meanwhile: run the command again`);
+    writeWhole(this.file, this.#text);
+    this.#saved = this.#text;
   }
 }

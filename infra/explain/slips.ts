@@ -40,7 +40,7 @@ function mapAt(input: unknown, path: string[]): Record<string, unknown> {
   return isRecord(map) ? map : {};
 }
 
-export function findSlips({ object, podPath }: Workload): string[] {
+export function findSlips({ object, podPath }: Pick<Workload, 'object' | 'podPath'>): string[] {
   const right = [...podPath, 'metadata', 'annotations'];
   const annotations = mapAt(object, right);
   const slips: string[] = [];

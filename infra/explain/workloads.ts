@@ -50,14 +50,17 @@ function* objectsIn(
 export const readObjects = async (file: string) => [...objectsIn(await readValues(file), file)];
 
 export async function readWorkloads(file: string): Promise<Workload[]> {
-  return (await readObjects(file)).flatMap((object) => {
+  const values = await readValues(file);
+  // It is what a pipeline passes on when the step before has failed.
+  if (values.length === 0 && file === '-') throw new UserError('standard input holds no manifests');
+  return [...objectsIn(values, file)].flatMap((object) => {
     const { kind } = object;
     const known = [...POD_PATHS.keys()].find((name) => name.toLowerCase() === kind.toLowerCase());
     if (known && known !== kind)
       throw new UserError(`${inputName(file)}: the kind "${kind}" must be written "${known}"`);
     // A custom resource counts if it has a pod template where a Deployment has, whatever its kind is called.
     const custom = dig(object, ...TEMPLATE, 'spec', 'containers') ? TEMPLATE : undefined;
-    const podPath = String(object.apiVersion).includes('.') ? custom : POD_PATHS.get(kind);
+    const podPath = String(object.apiVersion).includes('.') ? custom : (POD_PATHS.get(kind) ?? custom);
     const [name, generateName, namespace] = ['name', 'generateName', 'namespace'].map((key) =>
       dig(object, 'metadata', key),
     );

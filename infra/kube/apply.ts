@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubernetesObject } from '@kubernetes/client-node';
+import { OWNER_LABEL, PRODUCT } from '../manifests/names.ts';
+import { waitFor } from '../wait.ts';
 import type { Kube } from './client.ts';
 import { objectPath } from './paths.ts';
 
@@ -9,7 +11,11 @@ export type Applied = 'created' | 'configured' | 'unchanged';
 const intent = ({ metadata, ...rest }: KubernetesObject) => ({ ...rest, status: undefined, labels: metadata?.labels });
 
 /** Server-side apply. Conflicts are forced: the registry is the truth about our own objects. */
-export async function apply(kube: Kube, object: KubernetesObject, { dryRun = false } = {}): Promise<Applied> {
+export async function apply(
+  kube: Kube,
+  object: KubernetesObject,
+  { dryRun }: { dryRun?: boolean } = {},
+): Promise<Applied> {
   const path = objectPath(object);
   const before = await kube.find(path);
   const after = await kube.call(path, {
@@ -20,4 +26,20 @@ export async function apply(kube: Kube, object: KubernetesObject, { dryRun = fal
   });
   if (!before) return 'created';
   return isDeepStrictEqual(intent(before), intent(after)) ? 'unchanged' : 'configured';
+}
+
+export const isOurs = ({ metadata }: KubernetesObject): boolean => metadata?.labels?.[OWNER_LABEL] === PRODUCT;
+
+/** Deletes an object and waits until it is gone. False if there is none, or it is someone else's of the same name. */
+export async function remove(
+  kube: Kube,
+  object: KubernetesObject,
+  { dryRun }: { dryRun?: boolean } = {},
+): Promise<boolean> {
+  const path = objectPath(object);
+  const found = await kube.find(path);
+  if (!found || !isOurs(found)) return false;
+  if (dryRun) return true;
+  await kube.find(path, { method: 'DELETE' });
+  return waitFor(`the ${object.kind} to go`, async () => !(await kube.find(path)));
 }

@@ -29,6 +29,7 @@ export interface Call {
   query?: Record<string, string | undefined>;
   body?: unknown;
   contentType?: string;
+  onWarnings?: (header: string) => void;
 }
 
 /**
@@ -51,7 +52,7 @@ export class Kube {
 
   async text(
     path: string,
-    { method = 'GET', query = {}, body, contentType = 'application/json' }: Call = {},
+    { method = 'GET', query = {}, body, contentType = 'application/json', onWarnings }: Call = {},
   ): Promise<string> {
     const request = new RequestContext(this.server + path, HttpMethod[method]);
     for (const [name, value] of Object.entries(query)) if (value) request.setQueryParam(name, value);
@@ -71,6 +72,7 @@ export class Kube {
         body,
       } = await new IsomorphicFetchHttpLibrary().send(request).toPromise();
       const text = await body.text();
+      if (headers.warning) onWarnings?.(headers.warning);
       if (status < 300) return text;
       const refusal: V1Status = headers['content-type']?.includes('json') ? JSON.parse(text) : {};
       throw new KubeError(status, refusal.message ?? `${this.server} answered ${method} ${path} with status ${status}`);

@@ -1,17 +1,36 @@
 // What a cluster's own webhook configuration says of us.
 import type { V1LabelSelectorRequirement, V1MutatingWebhookConfiguration, V1Namespace } from '@kubernetes/client-node';
 import { lookUp } from '../../functions/objects.ts';
+import type { Cluster } from '../../functions/registry/schema.ts';
 import { admitPath } from '../../functions/routes.ts';
+import { UserError } from '../errors.ts';
 import { PRODUCT } from '../manifests/names.ts';
-import type { Kube } from './client.ts';
+import { Kube } from './client.ts';
+import type { KubeconfigOptions } from './kubeconfig.ts';
 import { NAMESPACES_PATH, WEBHOOKS_PATH } from './paths.ts';
 
 export const installedWebhook = (kube: Kube) =>
   kube.find<V1MutatingWebhookConfiguration>(`${WEBHOOKS_PATH}/${PRODUCT}`);
 
+export const installedUrl = (installed: V1MutatingWebhookConfiguration | undefined): string | undefined =>
+  installed?.webhooks?.[0]?.clientConfig.url;
+
 /** The ID under which the cluster calls the Worker. */
 export const installedId = (installed: V1MutatingWebhookConfiguration | undefined): string | undefined =>
-  new RegExp(admitPath('([^/]+)')).exec(installed?.webhooks?.[0]?.clientConfig.url ?? '')?.[1];
+  new RegExp(admitPath('([^/]+)')).exec(installedUrl(installed) ?? '')?.[1];
+
+/** Opens the cluster's own context if there is one, and makes sure that it does not lead to another of ours. */
+export async function connect(
+  { id, context }: Pick<Cluster, 'id' | 'context'>,
+  options: KubeconfigOptions & { force?: boolean },
+) {
+  const kube = new Kube({ ...options, likely: [context, id] });
+  const installed = await installedWebhook(kube);
+  const calledAs = installedId(installed) ?? id;
+  if (calledAs !== id && !options.force)
+    throw new UserError(`${kube.server} is installed as "${calledAs}", not "${id}": pass --context`);
+  return { kube, installed };
+}
 
 function holds({ key, operator, values = [] }: V1LabelSelectorRequirement, { metadata }: V1Namespace): boolean {
   const value = lookUp(metadata?.labels, key);

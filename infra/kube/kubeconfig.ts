@@ -7,6 +7,8 @@ import { messageOf, UserError } from '../errors.ts';
 export interface KubeconfigOptions {
   kubeconfig?: string | undefined;
   context?: string | undefined;
+  /** Contexts to take before the current one, if the kubeconfig has them. */
+  likely?: (string | undefined)[];
 }
 
 const IN_POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
@@ -23,16 +25,18 @@ function readOne(file: string): KubeConfig {
 }
 
 /** As kubectl does it: files that are absent are skipped, and the first to define a name wins. */
-export function loadKubeconfig({ kubeconfig, context }: KubeconfigOptions): KubeConfig {
+export function loadKubeconfig({ kubeconfig, context, likely = [] }: KubeconfigOptions): KubeConfig {
   const listed = (process.env.KUBECONFIG || path.join(os.homedir(), '.kube', 'config')).split(path.delimiter);
   const parts = (kubeconfig ? [kubeconfig] : listed.filter((file) => fs.existsSync(file))).map(readOne);
   const config = new KubeConfig();
   if (parts.length > 0) {
+    const contexts = parts.flatMap((part) => part.contexts);
+    const found = likely.find((wanted) => contexts.some(({ name }) => name === wanted));
     config.loadFromOptions({
       clusters: parts.flatMap((part) => part.clusters),
       users: parts.flatMap((part) => part.users),
-      contexts: parts.flatMap((part) => part.contexts),
-      currentContext: context ?? parts.find((part) => part.currentContext)?.currentContext,
+      contexts,
+      currentContext: context ?? found ?? parts.find((part) => part.currentContext)?.currentContext,
     });
   } else if (!process.env.KUBECONFIG && fs.existsSync(IN_POD_TOKEN)) {
     config.loadFromCluster();

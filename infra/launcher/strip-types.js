@@ -1,6 +1,8 @@
 // Node runs TypeScript everywhere but under node_modules, which is where an installed copy lives.
 import fs from 'node:fs';
-import { registerHooks, stripTypeScriptTypes } from 'node:module';
+import { enableCompileCache, registerHooks, stripTypeScriptTypes } from 'node:module';
+
+enableCompileCache();
 
 const root = new URL('../..', import.meta.url).href;
 

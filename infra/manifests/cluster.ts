@@ -1,23 +1,40 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
+import type { Install } from '../../functions/registry/schema.ts';
 import { tokenRequestAccounts } from './accounts.ts';
 import { type CredentialType, metadata, NAMESPACE } from './names.ts';
 import { readerPriority } from './priority.ts';
 import { readerRights } from './rbac.ts';
+import { tunnelObjects } from './tunnel.ts';
 import { type WebhookOptions, webhookConfiguration } from './webhook.ts';
 
-export interface ManifestOptions extends WebhookOptions {
+export interface ManifestOptions extends WebhookOptions, Pick<Install, 'tunnel'> {
   credential: CredentialType;
+  /** False leaves the webhook out, for a cluster that the Worker cannot serve yet. */
+  webhook?: boolean;
 }
 
 /** All that a cluster needs, in the order to apply it: the webhook comes last, once the way back is open. */
 export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
-  const { credential } = options;
-  const namespaced = credential === 'tokenRequest' ? tokenRequestAccounts() : [];
+  const { credential, tunnel, webhook = true } = options;
+  const namespaced = [
+    ...(credential === 'tokenRequest' ? tokenRequestAccounts() : []),
+    ...(tunnel ? tunnelObjects(tunnel) : []),
+  ];
   return [
     ...(namespaced.length > 0 ? [{ apiVersion: 'v1', kind: 'Namespace', metadata: metadata(NAMESPACE) }] : []),
     ...namespaced,
     ...readerRights(credential),
     ...readerPriority(credential),
-    webhookConfiguration(options),
+    ...(webhook ? [webhookConfiguration(options)] : []),
   ];
 }
+
+/** Every object that any options give, in the order to delete them. Only their names count. */
+export const allObjects = (): KubernetesObject[] =>
+  clusterManifests({
+    url: '',
+    optIn: false,
+    timeoutSeconds: 1,
+    credential: 'tokenRequest',
+    tunnel: { secret: '' },
+  }).toReversed();

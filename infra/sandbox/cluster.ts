@@ -1,20 +1,15 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import * as v from 'valibot';
-import { stringify } from 'yaml';
 import { NODE, REQUEST_PREFIX } from '../../functions/pod/annotations.ts';
 import type { Caller } from '../../functions/registry/callers.ts';
 import { type ClusterEntry, InstallSchema } from '../../functions/registry/schema.ts';
 import { admitPath } from '../../functions/routes.ts';
-import { callerFiles, newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../deployment/callers.ts';
+import { newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../deployment/callers.ts';
 import { requesterSecretName, vpcBindingName } from '../deployment/names.ts';
+import { hostFiles } from '../joining/host-files.ts';
 import { apply } from '../kube/apply.ts';
 import { podsPath } from '../kube/paths.ts';
-import {
-  admissionConfiguration,
-  authenticationConfiguration,
-  IN_CLUSTER_HOST,
-  webhookKubeconfig,
-} from '../manifests/api-server.ts';
+import { IN_CLUSTER_HOST } from '../manifests/api-server.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import type { CredentialType } from '../manifests/names.ts';
 import { ControlPlane } from './control-plane.ts';
@@ -44,18 +39,16 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
   const { caller: type = 'token', credential = 'oidc', policy } = kind;
   const plane = await ControlPlane.prepare(dir);
   const { caller, files } = await newCaller(type, type, id);
-  for (const [name, content] of Object.entries(files)) plane.write(name, content);
+  const host = await hostFiles({
+    caller: type,
+    credential,
+    clusterId: id,
+    workerUrl: edge.url,
+    ca: edge.ca,
+    hostDir: dir,
+  });
+  for (const [name, content] of Object.entries({ ...files, ...host.files })) plane.write(name, content);
 
-  const write = (name: string, config: object) => plane.write(name, stringify(config));
-  const flags: Flags = {};
-  if (type !== 'urlSecret') {
-    const kubeconfig = write('webhook.kubeconfig', webhookKubeconfig(edge.url, callerFiles(type, dir)));
-    flags['admission-control-config-file'] = write('admission.yaml', admissionConfiguration(kubeconfig));
-  }
-  if (credential === 'oidc') {
-    const config = authenticationConfiguration({ workerUrl: edge.url, clusterId: id, ca: edge.ca });
-    flags['authentication-config'] = write('authentication.yaml', config);
-  }
   const entry: ClusterEntry = {
     callers: [caller],
     apiServer: { url: `https://${IN_CLUSTER_HOST}`, vpc: { binding: vpcBindingName(id) } },
@@ -63,7 +56,7 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
     policy,
   };
   const webhookUrl = [edge.url + admitPath(id), files[URL_SECRET_FILE]].filter(Boolean).join('/');
-  return { id, plane, entry, webhookUrl, token: files[TOKEN_FILE], flags };
+  return { id, plane, entry, webhookUrl, token: files[TOKEN_FILE], flags: host.flags };
 }
 
 export async function installWebhook({ plane, entry, webhookUrl }: SandboxCluster, ca: string): Promise<void> {

@@ -30,6 +30,8 @@ export class ControlPlane {
   readonly authority: Authority;
   readonly kubeconfig: string;
   readonly kube: Kube;
+  /** Once it has started: what a second API server of the same cluster would need. */
+  apiServerFlags: Flags = {};
 
   private constructor(dir: string, port: number, authority: Authority, kubeconfig: string) {
     this.dir = dir;
@@ -88,7 +90,7 @@ export class ControlPlane {
       ETCD_ENV,
     );
     await waitFor('etcd', async () => (await fetch(`${etcd}/health`)).ok, { signal });
-    start(programs.apiServer, {
+    this.apiServerFlags = {
       'etcd-servers': etcd,
       'bind-address': LOOPBACK,
       'advertise-address': LOOPBACK,
@@ -107,7 +109,8 @@ export class ControlPlane {
       'disable-admission-plugins': 'TaintNodesByCondition',
       ...(process.env.NODE_LABELS_FEATURE_GATES && { 'feature-gates': process.env.NODE_LABELS_FEATURE_GATES }),
       ...tuning.apiServer,
-    });
+    };
+    start(programs.apiServer, this.apiServerFlags);
     await waitFor('kube-apiserver', () => kube.text('/readyz'), { signal });
 
     const alone = { 'secure-port': 0, 'leader-elect': false };

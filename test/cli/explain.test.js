@@ -56,7 +56,12 @@ test('every kind of workload is found, in lists and in what helm prints, however
     { ...workload('Rollout'), apiVersion: 'argoproj.io/v1alpha1' },
   ];
   const text = `---\n# Source: empty.yaml\n${documents.map((each) => `---\n# Source: a.yaml\n${stringify(each)}\n`).join('')}---\n`;
-  for (const input of [text, `\uFEFF${text.replaceAll('\n', '\r\n')}`, JSON.stringify(documents, null, '\t')]) {
+  for (const input of [
+    text,
+    `\uFEFF${text.replaceAll('\n', '\r\n')}`,
+    text.replaceAll('\n', '\r'),
+    JSON.stringify(documents, null, '\t'),
+  ]) {
     const { status, workloads } = await explain(input, ON_NODE);
     expect(status).toBe(0);
     expect(workloads.map(({ kind }) => kind)).toEqual([...kinds, 'Pod', 'CronJob', 'Rollout']);
@@ -158,6 +163,7 @@ test("--cluster applies that cluster's policy", async () => {
 test.each(
   [
     ['kind: Pod\nspec:\n\tcontainers: []\n', 'standard input, line 3: not valid YAML or JSON'],
+    ['# nothing\n', 'holds no manifests'],
     ['replicas: 2\n', 'it has no "kind"'],
     ['kind: deployment\n', 'must be written "Deployment"'],
     [Buffer.from('\uFEFFkind: Pod', 'utf16le'), 'it is not UTF-8 text'],

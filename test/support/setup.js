@@ -1,25 +1,41 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { MissingProgram } from '../../infra/launcher/programs.js';
+import { findProgram, MissingProgram } from '../../infra/launcher/programs.js';
 import { buildBundle } from '../../infra/sandbox/bundle.ts';
-import { controlPlanePrograms } from '../../infra/sandbox/programs.ts';
+import { controlPlanePrograms, kubernetesProgram } from '../../infra/sandbox/programs.ts';
+
+/** Each with its conda-forge package. */
+const TOOLS = { helm: 'kubernetes-helm', actionlint: 'actionlint' };
 
 let prepared;
 
-async function prepare() {
-  const bundle = await buildBundle();
+/** Null, and a loud warning at the start and at the end, if the programs are not to be had. In CI that fails the run. */
+function unlessMissing(what, find) {
   try {
-    return { bundle, programs: controlPlanePrograms() };
+    return find();
   } catch (error) {
     if (!(error instanceof MissingProgram) || process.env.CI === 'true') throw error;
-    const warn = () =>
-      console.error(`\n${'!'.repeat(80)}\nTHE CLUSTER TESTS ARE SKIPPED: ${error.message}\n${'!'.repeat(80)}\n`);
+    const warn = () => console.error(`\n${'!'.repeat(80)}\n${what} ARE SKIPPED: ${error.message}\n${'!'.repeat(80)}\n`);
     warn();
     process.on('exit', warn);
-    return { bundle, programs: null };
+    return null;
   }
 }
+
+const findTools = () => ({
+  kubeadm: kubernetesProgram('kubeadm'),
+  ...Object.fromEntries(Object.entries(TOOLS).map(([name, source]) => [name, findProgram(name, [source])])),
+});
+
+const prepare = async () => ({
+  bundle: await buildBundle(),
+  programs: unlessMissing('THE CLUSTER TESTS', controlPlanePrograms),
+  // The kubelet's tests need none of them, and have no network to fetch them by.
+  tools: process.env.NODE_LABELS_ISOLATED
+    ? null
+    : unlessMissing('THE TESTS WITH HELM, KUBEADM AND ACTIONLINT', findTools),
+});
 
 export default async function setup(project) {
   prepared ??= prepare();

@@ -1,0 +1,29 @@
+# Prometheus rules on the API server's own metrics. For the Prometheus Operator, this is the spec of a PrometheusRule.
+groups:
+  - name: node-labels-injector
+    rules:
+      - alert: NodeLabelsFailingOpen
+        # A series starts with its first failure, which increase() alone would miss.
+        expr: |
+          sum without (instance, name, type) (
+            increase(apiserver_admission_webhook_fail_open_count{name=~".+[.]injector[.]node-labels"}[10m]) > 0
+            or
+            apiserver_admission_webhook_fail_open_count{name=~".+[.]injector[.]node-labels"}
+              unless apiserver_admission_webhook_fail_open_count offset 10m
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: Pods were admitted without the node-labels webhook, and may lack their values.
+          description: Find the cause with "node-labels doctor", and then run "node-labels repair --all".
+      - alert: NodeLabelsFailingClosed
+        expr: |
+          sum without (instance, name, type, operation, rejection_code) (
+            rate(apiserver_admission_webhook_rejection_count{name=~".+[.]injector[.]node-labels", error_type="calling_webhook_error"}[5m])
+          ) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Pods in strict namespaces, or with required values, are waiting for the node-labels webhook.
+          description: Find the cause with "node-labels doctor". The pods recover by themselves.

@@ -1,0 +1,26 @@
+# The Worker's URL and this cluster's ID, as in clusters.json.
+url: ""
+clusterId: ""
+# Only for a urlSecret caller. Give it by --set-file, and keep it out of git.
+urlSecret: ""
+# PEM. Only for a Worker whose certificate is not publicly trusted.
+ca: ""
+# oidc or tokenRequest, as in clusters.json.
+credential: oidc
+
+# False leaves the webhook out, for a cluster that the Worker cannot serve yet.
+webhook: true
+# Call only for the namespaces whose node-labels/mode is on or strict.
+optIn: false
+# Never called, whatever their label.
+exclude: [kube-system, kube-node-lease, node-labels]
+timeoutSeconds: 3
+
+# The tunnel and the accounts of tokenRequest live in the namespace node-labels. False if it exists already.
+createNamespace: true
+
+tunnel:
+  enabled: false
+  # An existing Secret in node-labels, with the tunnel's token under the key "token".
+  secret: cloudflared
+  image: cloudflare/cloudflared:2026.2.0

@@ -1,0 +1,47 @@
+import { check } from '../../functions/issues.ts';
+import { type Cluster, InstallSchema } from '../../functions/registry/schema.ts';
+import { admitPath } from '../../functions/routes.ts';
+import { problemsIn, UserError } from '../errors.ts';
+import { type InstallOptions, installChanges } from '../joining/settings.ts';
+import type { ManifestOptions } from '../manifests/cluster.ts';
+import { URL_SECRET_FILE } from './callers.ts';
+import { sha256Hex } from './credentials.ts';
+import type { RegistryFile } from './registry-file.ts';
+import { clusterDir, readSecretFile } from './secrets.ts';
+
+export const usesUrlSecret = ({ callers }: Cluster): boolean => callers.at(-1)?.type === 'urlSecret';
+
+export const plainUrl = (registry: RegistryFile, { id }: Cluster): string => registry.url + admitPath(id);
+
+/** The secret in a webhook's URL, if it has one. */
+export const secretIn = (url: string | undefined): string | undefined => /\/admit\/([^/?]+)/.exec(url ?? '')?.[1];
+
+/** Of the secret on this machine and the one in the installed webhook, the newer that the registry lists. */
+export async function webhookUrl(registry: RegistryFile, cluster: Cluster, installedUrl?: string): Promise<string> {
+  if (!usesUrlSecret(cluster)) return plainUrl(registry, cluster);
+  const file = `${clusterDir(cluster.id)}/${URL_SECRET_FILE}`;
+  const atHand = [await readSecretFile(registry.dir, file), secretIn(installedUrl)];
+  for (const caller of cluster.callers.toReversed()) {
+    const secret = atHand.find((text) => text && caller.type === 'urlSecret' && sha256Hex(text) === caller.sha256);
+    if (secret) return `${plainUrl(registry, cluster)}/${secret}`;
+  }
+  throw new UserError(
+    `${file} does not hold the urlSecret of ${cluster.id}: restore it, or make a new one with "node-labels cluster rotate ${cluster.id}"`,
+  );
+}
+
+/** The cluster's entry, with the flags of this run on top. */
+export function manifestOptions(
+  registry: RegistryFile,
+  cluster: Cluster,
+  url: string,
+  flags: InstallOptions & { webhook?: boolean } = {},
+): ManifestOptions {
+  const { value, problems } = check(
+    InstallSchema,
+    { ...cluster.install, ...installChanges(flags, cluster.install) },
+    '',
+  );
+  if (problems) throw problemsIn('the options', problems);
+  return { ...value, url, ca: registry.content.ca, credential: cluster.credential.type, webhook: flags.webhook };
+}

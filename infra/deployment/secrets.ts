@@ -1,0 +1,66 @@
+// The secrets on an operator's machine. Each is in a file that only its owner can read and that git ignores.
+import fs from 'node:fs';
+import path from 'node:path';
+import { parseEnv } from 'node:util';
+import { type Cluster, type Signing, signingKeySecret } from '../../functions/registry/schema.ts';
+import { UserError } from '../errors.ts';
+import { readInput } from '../input.ts';
+import { writeWhole } from './write.ts';
+
+/** The Worker's secrets, where `wrangler dev` looks for them too. */
+export const WORKER_SECRETS_FILE = '.dev.vars';
+const SECRETS_DIR = 'secrets';
+const IGNORED = ['node_modules/', '.wrangler/', `${WORKER_SECRETS_FILE}*`, `/${SECRETS_DIR}/`];
+
+/** Cloudflare's limit. */
+export const MAX_SECRET_BYTES = 5 * 1024;
+
+/** One cluster's credential and API server files, relative to the deployment folder. */
+export const clusterDir = (id: string): string => `${SECRETS_DIR}/${id}`;
+
+export function ignoreSecrets(dir: string): void {
+  const file = path.join(dir, '.gitignore');
+  const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
+  const lines = new Set(text.split('\n').map((line) => line.trimEnd().replace(/\/$/, '')));
+  const lacking = IGNORED.filter((pattern) => !lines.has(pattern.replace(/\/$/, '')));
+  if (lacking.length > 0) writeWhole(file, `${[text.trimEnd(), ...lacking].filter(Boolean).join('\n')}\n`);
+}
+
+export function writeSecretFile(dir: string, name: string, content: string): string {
+  const file = path.join(dir, name);
+  ignoreSecrets(dir);
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  writeWhole(file, content, 0o600);
+  return file;
+}
+
+export async function readSecretFile(dir: string, name: string): Promise<string | undefined> {
+  const file = path.join(dir, name);
+  return fs.existsSync(file) ? (await readInput(file)).replaceAll('\r', '').trim() : undefined;
+}
+
+export const readWorkerSecrets = async (dir: string): Promise<NodeJS.Dict<string>> =>
+  parseEnv((await readSecretFile(dir, WORKER_SECRETS_FILE)) ?? '');
+
+/** Undefined removes one. The file's other lines stay as they are. */
+export async function setWorkerSecret(dir: string, name: string, value: string | undefined): Promise<void> {
+  if (value?.includes("'")) throw new UserError(`${name} cannot hold a single quote`);
+  const before = await readSecretFile(dir, WORKER_SECRETS_FILE);
+  if (before === undefined && value === undefined) return;
+  const old = new RegExp(`^[ \\t]*(?:export +)?${name}[ \\t]*=[ \\t]*(?:'[^']*'|"[^"]*")?.*\\n?`, 'gm');
+  const lines = [before?.replace(old, '').trim(), value && `${name}='${value.trim()}'`];
+  writeSecretFile(dir, WORKER_SECRETS_FILE, `${lines.filter(Boolean).join('\n')}\n`);
+}
+
+export const secretsOf = ({ credential, apiServer }: Cluster): string[] => [
+  ...(credential.type === 'tokenRequest' ? [credential.secret] : []),
+  ...(apiServer.access ? [apiServer.access.secret] : []),
+];
+
+/** The key that signs and those that are to sign next. One that is on its way out needs no secret. */
+export const liveKeys = (signing: Signing | undefined): Signing['keys'] =>
+  signing?.keys.slice(signing.keys.findIndex(({ kid }) => kid === signing.active)) ?? [];
+
+export const neededSecrets = (signing: Signing | undefined, clusters: Cluster[]): string[] => [
+  ...new Set([...liveKeys(signing).map(({ kid }) => signingKeySecret(kid)), ...clusters.flatMap(secretsOf)]),
+];

@@ -1,0 +1,182 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { registryDigest } from '../../functions/registry/registry.ts';
+import type { Cluster } from '../../functions/registry/schema.ts';
+import { LiveWorker } from '../deployment/live.ts';
+import type { RegistryFile } from '../deployment/registry-file.ts';
+import { UserError } from '../errors.ts';
+import { type Kube, unlessForbidden } from '../kube/client.ts';
+import { calledNamespaces, connect } from '../kube/installed.ts';
+import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import { podPath, podsPath } from '../kube/paths.ts';
+import { MODE_LABEL } from '../manifests/names.ts';
+import { type PodRepair, surveyor } from '../repair/survey.ts';
+import { reinstall } from './cures.ts';
+import { Broken, checkCall, checkCaller, checkKeys, checkWayBack, checkWebhook, lackingRights } from './links.ts';
+import { type PodStory, tellPod } from './pod.ts';
+import { DEFAULT_PROBES, namespaceToProbe, type Probe, probe } from './probe.ts';
+import { clusterWarnings, nearItsEnd, registryWarnings } from './warnings.ts';
+
+export interface ExamineOptions extends KubeconfigOptions {
+  namespace?: string;
+  pod?: string;
+  probes?: number;
+}
+
+export type Link =
+  'registry' | 'worker' | 'keys' | 'kubeconfig' | 'webhook' | 'call' | 'caller' | 'way-back' | 'rights';
+
+export interface Report {
+  id: string;
+  /** The first link that is broken. Those after it are not tried. */
+  broken: Link | null;
+  links: { link: Link; ok: boolean; detail: string; cure?: string }[];
+  warnings: string[];
+  /** Pods that asked for values and never got them. */
+  unserved: Pick<PodRepair, 'namespace' | 'name' | 'node' | 'detail'>[];
+  pod?: PodStory;
+}
+
+/** What the walk along the loop has reached, for the checks that need no whole loop. */
+interface Reached {
+  cluster?: Cluster;
+  kube?: Kube;
+  called?: Set<string>;
+}
+
+async function followLoop(
+  registry: RegistryFile,
+  report: Report,
+  reached: Reached,
+  options: ExamineOptions,
+): Promise<void> {
+  /** `cure` is for an error that has none of its own. */
+  async function link<Found>(
+    name: Link,
+    cure: string,
+    check: () => Found | Promise<Found>,
+    say: (found: Found) => string = String,
+  ) {
+    try {
+      const found = await check();
+      report.links.push({ link: name, ok: true, detail: say(found) });
+      return found;
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      report.links.push({
+        link: name,
+        ok: false,
+        detail: error.message,
+        cure: error instanceof Broken ? error.cure : cure,
+      });
+      report.broken = name;
+      throw error;
+    }
+  }
+
+  const cluster = await link(
+    'registry',
+    'Correct the file.',
+    () => registry.cluster(report.id),
+    () => 'the entry is sound',
+  );
+  reached.cluster = cluster;
+  report.warnings.push(...registryWarnings(registry, cluster));
+  const live = new LiveWorker(registry.url, registry.content.ca);
+  const publicly =
+    'Deploy, and check that the hostname leads to the Worker, with Bot Fight Mode and Browser Integrity Check off.';
+  const digest = await link(
+    'worker',
+    publicly,
+    () => live.registry(),
+    () => `${live.url} answers`,
+  );
+  const isDeployed = digest === (await registryDigest(registry.content));
+  if (!isDeployed) report.warnings.push('the Worker runs with another registry than this one: pull, or deploy');
+  report.warnings.push(
+    ...nearItsEnd("the Worker's certificate", live.certificateEnd, 'check that it is being renewed'),
+  );
+  if (cluster.credential.type === 'oidc') await link('keys', publicly, () => checkKeys(live, registry));
+
+  const context = `Pass --kubeconfig or --context, or record the context with "node-labels cluster set ${cluster.id} --context NAME".`;
+  const { kube, installed } = await link(
+    'kubeconfig',
+    context,
+    () => connect(cluster, options),
+    (found) => `${found.kube.server} answers`,
+  );
+  reached.kube = kube;
+  const rights = 'Use a kubeconfig that may list namespaces, create pods and review access.';
+  const namespace = await link(
+    'webhook',
+    rights,
+    async () => {
+      reached.called = await calledNamespaces(kube, checkWebhook(registry, cluster, installed));
+      const found = namespaceToProbe(reached.called, options.namespace);
+      if (found) return found;
+      throw new Broken('it is called for no namespace', `Label one with ${MODE_LABEL}=on.`);
+    },
+    () => `it is installed, and called for ${reached.called?.size} of the namespaces`,
+  );
+
+  let probes: Probe[] = [];
+  await link('call', context, async () => {
+    probes = await probe(kube, namespace, options.probes ?? DEFAULT_PROBES);
+    return checkCall(cluster, probes, namespace);
+  });
+  await link('caller', '', () => checkCaller(cluster, probes, isDeployed));
+  const isForbidden = probes.some((each) => each.end === 'read-failed' && each.reason === 'read-forbidden');
+  await link('way-back', rights, async () =>
+    checkWayBack(cluster, probes, isForbidden && (await lackingRights(kube, cluster)).length > 0),
+  );
+  await link('rights', rights, async () => {
+    const lacking = await lackingRights(kube, cluster);
+    if (lacking.length > 0) throw new Broken(lacking.join(', '), reinstall(cluster));
+    return 'the reader may get nodes and pods';
+  });
+}
+
+async function findUnserved(
+  kube: Kube,
+  { policy }: Cluster,
+  called: Set<string> | undefined,
+  namespace: string | undefined,
+) {
+  const survey = surveyor(kube, policy, called);
+  const unserved: Report['unserved'] = [];
+  for await (const pod of kube.list<V1Pod>(podsPath(namespace))) {
+    const { patch, result, ...found } = await survey(pod);
+    if (patch) found.detail = 'it was bound without the webhook: run "node-labels repair"';
+    if (result !== 'unchanged') unserved.push(found);
+  }
+  return unserved;
+}
+
+export async function examine(registry: RegistryFile, id: string, options: ExamineOptions): Promise<Report> {
+  const report: Report = { id, broken: null, links: [], warnings: [], unserved: [] };
+  const reached: Reached = {};
+  await followLoop(registry, report, reached, options).catch((error) => {
+    if (!report.broken) throw error;
+  });
+  // An outage of the Worker is just when pods go without their values, so they are looked at even then.
+  const { cluster, called } = reached;
+  const kube =
+    reached.kube ??
+    (cluster && report.broken !== 'kubeconfig'
+      ? (await connect(cluster, options).catch(() => undefined))?.kube
+      : undefined);
+  if (!cluster || !kube) return report;
+
+  report.warnings.push(...((await clusterWarnings(kube, cluster).catch(unlessForbidden)) ?? []));
+  if (options.pod) {
+    report.pod = await tellPod(
+      kube,
+      await kube.call(podPath(options.namespace ?? kube.namespace, options.pod)),
+      cluster.policy,
+      called,
+    );
+    return report;
+  }
+  const unserved = await findUnserved(kube, cluster, called, options.namespace).catch(unlessForbidden);
+  if (!unserved) report.warnings.push('the pods were not looked at, since this kubeconfig may not list them');
+  return { ...report, unserved: unserved ?? [] };
+}

@@ -1,0 +1,76 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import type { Policy } from '../../functions/node/policy.ts';
+import { sourceText } from '../../functions/node/source.ts';
+import { NodeView } from '../../functions/node/view.ts';
+import { lookUp, type Node } from '../../functions/objects.ts';
+import { CONTAINERS, INJECTED, MISSING, NODE, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
+import { isOurEntry } from '../../functions/pod/env.ts';
+import type { Request } from '../../functions/pod/requests.ts';
+import { readWishes } from '../../functions/pod/wishes.ts';
+import { findSlips } from '../explain/slips.ts';
+import type { Kube } from '../kube/client.ts';
+import { allContainers } from '../kube/environment.ts';
+import { nodePath } from '../kube/paths.ts';
+
+export interface PodStory {
+  namespace: string;
+  name: string;
+  variables: { variable: string; value: string | null; why: string }[];
+  notes: string[];
+}
+
+/** Why each of a pod's variables holds what it does. */
+export async function tellPod(
+  kube: Kube,
+  pod: V1Pod,
+  policy: Policy,
+  called: ReadonlySet<string> | undefined,
+): Promise<PodStory> {
+  const { namespace = '', name = '', annotations } = pod.metadata ?? {};
+  const nodeName = pod.spec?.nodeName;
+  const wishes = readWishes(pod.metadata);
+  const node = nodeName ? await kube.find<Node>(nodePath(nodeName)) : undefined;
+  const view = node && new NodeView(node, policy);
+  const injected = new Set(splitList(lookUp(annotations, INJECTED)));
+  const missing = new Set(splitList(lookUp(annotations, MISSING)));
+
+  function why(request: Request): string {
+    const sources = request.sources.map(sourceText).join(', ');
+    if (!injected.has(request.name)) {
+      return called && !called.has(namespace)
+        ? `it is not set: the webhook is not called for the namespace ${namespace}`
+        : 'it is not set: the pod was created without the webhook, or asked later. Recreate the pod';
+    }
+    if (!nodeName)
+      return `the pod has no node yet. ${pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message ?? ''}`.trim();
+    if (lookUp(annotations, NODE) !== nodeName)
+      return `the pod was bound without the webhook. Run "node-labels repair ${name} -n ${namespace}"`;
+    if (missing.has(`${request.name}=withheld`)) return `the cluster's policy withholds a source among ${sources}`;
+    if (missing.has(`${request.name}=too-large`))
+      return "it is over 16 KiB, has a NUL, or does not fit in the pod's annotations";
+    if (!missing.has(`${request.name}=absent`))
+      return lookUp(annotations, VALUE_PREFIX + request.name)
+        ? `read from ${nodeName}`
+        : `${nodeName} has it, and it is empty there`;
+    const hasItNow = request.sources.some((source) => view?.read(source) !== undefined);
+    return `${nodeName} had none of ${sources} when the pod was bound${hasItNow ? '. It has now: recreate the pod' : ''}`;
+  }
+
+  const unserved = injected.size > 0 ? allContainers(pod).filter(({ env }) => !env?.some(isOurEntry)) : [];
+  return {
+    namespace,
+    name,
+    variables: (wishes?.requests ?? []).map((request) => ({
+      variable: request.variable,
+      value: injected.has(request.name) ? (lookUp(annotations, VALUE_PREFIX + request.name) ?? '') : null,
+      why: why(request),
+    })),
+    notes: [
+      ...(wishes
+        ? [...wishes.warnings, ...wishes.impossible]
+        : ["it asks for nothing: a workload's annotations belong on its pod template"]),
+      ...findSlips({ object: { ...pod }, podPath: [] }),
+      ...unserved.map((container) => `the container ${container.name} has none of the variables: see ${CONTAINERS}`),
+    ],
+  };
+}

@@ -1,0 +1,86 @@
+import { FAILURE_STATUS, type FailureReason } from '../../functions/failure.ts';
+import { CALLER_NOTE, PROBE, REQUEST_PREFIX, REQUIRED } from '../../functions/pod/annotations.ts';
+import type { Cluster } from '../../functions/registry/schema.ts';
+import { UserError } from '../errors.ts';
+import { Kube, KubeError } from '../kube/client.ts';
+import { calledNamespaces, connect } from '../kube/installed.ts';
+import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import { podsPath } from '../kube/paths.ts';
+
+/** One stale API server among three goes unseen less than once in a hundred runs. */
+export const DEFAULT_PROBES = 12;
+
+const NAME = 'node-labels-doctor';
+
+/**
+ * It requires a value from a node that does not exist. So its call fails closed, which brings any error into view,
+ * and a Worker that is well denies it, before a quota or a policy could.
+ */
+const POD = {
+  metadata: { name: NAME, annotations: { [`${REQUEST_PREFIX}probe`]: PROBE, [REQUIRED]: 'probe', [PROBE]: '' } },
+  spec: { nodeName: NAME, automountServiceAccountToken: false, containers: [{ name: 'probe', image: 'none' }] },
+};
+
+export type Probe = { caller?: string | undefined } & (
+  | { end: 'read' | 'not-called' | 'caller-refused' }
+  | { end: 'read-failed'; reason: FailureReason }
+  | { end: 'call-failed' | 'not-probed'; message: string }
+);
+
+function interpret(message: string): Probe {
+  if (message.includes('node-labels: required value')) {
+    const reason = /cannot be read from node \S+ \(([\w-]+)\)/.exec(message)?.[1];
+    return reason && Object.hasOwn(FAILURE_STATUS, reason)
+      ? { end: 'read-failed', reason: reason as FailureReason }
+      : { end: 'read' };
+  }
+  const cause = /failed calling webhook "[\w-]+\.injector\.node-labels": (.*)/s.exec(message)?.[1];
+  if (!cause) return { end: 'not-probed', message };
+  if (/provide credentials|unauthorized/i.test(cause)) return { end: 'caller-refused' };
+  // The API server quotes the URL, with any secret in it.
+  return {
+    end: 'call-failed',
+    message: cause.replace(/\/admit\/[^"?\s]+/g, '/admit/…').replace('failed to call webhook: ', ''),
+  };
+}
+
+async function probeOnce({ config }: Kube, namespace: string): Promise<Probe> {
+  let caller: string | undefined;
+  const onWarnings = (header: string) => {
+    caller = new RegExp(`${CALLER_NOTE} ([\\w.-]+)`).exec(header)?.[1];
+  };
+  try {
+    // A connection of its own, which a load balancer may give to another API server.
+    await new Kube(config).call(podsPath(namespace), {
+      method: 'POST',
+      body: POD,
+      query: { dryRun: 'All' },
+      onWarnings,
+    });
+    return { end: 'not-called' };
+  } catch (error) {
+    if (!(error instanceof KubeError)) throw error;
+    return { ...interpret(error.message), caller };
+  }
+}
+
+/** Server-side dry runs of a pod, which leave nothing behind. */
+export const probe = (kube: Kube, namespace: string, count: number): Promise<Probe[]> =>
+  Promise.all(Array.from({ length: count }, () => probeOnce(kube, namespace)));
+
+/** Undefined if the webhook is called for none. */
+export const namespaceToProbe = (called: ReadonlySet<string>, wanted = 'default'): string | undefined =>
+  called.has(wanted) ? wanted : [...called][0];
+
+/** The callers by which the cluster's API servers get through now. */
+export async function callersInUse(cluster: Cluster, options: KubeconfigOptions): Promise<string[]> {
+  const { kube, installed } = await connect(cluster, options);
+  const namespace = installed && namespaceToProbe(await calledNamespaces(kube, installed));
+  const callers = namespace
+    ? (await probe(kube, namespace, 2 * DEFAULT_PROBES)).map(({ caller }) => caller)
+    : [undefined];
+  if (callers.every((caller) => caller !== undefined)) return [...new Set(callers)];
+  throw new UserError(
+    `not every probe got through to the Worker: run "node-labels doctor ${cluster.id}", or pass --force`,
+  );
+}

@@ -1,0 +1,58 @@
+// What works today and needs an operator's eye all the same.
+import { X509Certificate } from 'node:crypto';
+import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
+import type { Cluster } from '../../functions/registry/schema.ts';
+import type { RegistryFile } from '../deployment/registry-file.ts';
+import type { Kube } from '../kube/client.ts';
+import { objectPath, WEBHOOKS_PATH } from '../kube/paths.ts';
+import { readerPriority } from '../manifests/priority.ts';
+
+const NOTICE_DAYS = 30;
+
+export function nearItsEnd(what: string, end: Date | undefined, cure: string): string[] {
+  const days = end ? (end.getTime() - Date.now()) / 86_400_000 : Number.POSITIVE_INFINITY;
+  return days < NOTICE_DAYS
+    ? [`${what} ${days < 0 ? 'ended' : 'ends'} on ${end?.toISOString().slice(0, 10)}: ${cure}`]
+    : [];
+}
+
+export function registryWarnings(
+  { content: { signing, ca } }: RegistryFile,
+  { id, callers, credential }: Cluster,
+): string[] {
+  const rotate = `run "node-labels cluster rotate ${id}"`;
+  return [
+    ...callers.flatMap((caller) =>
+      caller.type === 'certificate' && caller.notAfter
+        ? nearItsEnd(`the certificate of the caller ${caller.name}`, new Date(caller.notAfter), rotate)
+        : [],
+    ),
+    ...(ca?.includes('BEGIN CERTIFICATE')
+      ? nearItsEnd("the Worker's CA", new X509Certificate(ca).validToDate, 'replace "ca" in the registry')
+      : []),
+    ...(callers.length > 1
+      ? [`it has ${callers.length} callers: end the rotation with "node-labels cluster rotate ${id} --finish"`]
+      : []),
+    ...(credential.type === 'oidc' && signing && signing.keys.length > 1
+      ? ['several signing keys are published: go on with "node-labels keys rotate"']
+      : []),
+  ];
+}
+
+export async function clusterWarnings(kube: Kube, { id, credential }: Cluster): Promise<string[]> {
+  const warnings: string[] = [];
+  for await (const { metadata, webhooks } of kube.list<V1MutatingWebhookConfiguration>(WEBHOOKS_PATH)) {
+    if (webhooks?.some(({ name }) => name.endsWith('node-labels-exporter.sinextra.dev'))) {
+      warnings.push(
+        `node-labels-exporter is still installed, as ${metadata?.name}: remove it once no pod of its own is pending`,
+      );
+    }
+  }
+  for (const object of readerPriority(credential.type)) {
+    if (await kube.find(objectPath(object))) continue;
+    warnings.push(
+      `the ${object.kind} is missing, so under load the Worker's reads can wait behind their own callers: run "node-labels install ${id}"`,
+    );
+  }
+  return warnings;
+}

@@ -1,0 +1,28 @@
+import type { Caller } from '../../functions/registry/callers.ts';
+import type { CredentialType } from '../manifests/names.ts';
+
+/** What a kind of cluster can do, with its default first. */
+export interface Kind {
+  callers: [Caller['type'], ...Caller['type'][]];
+  credentials: [CredentialType, ...CredentialType[]];
+  /** Where the API server's files go, if the operator can put files there. */
+  hostDir?: string;
+}
+
+const SELF_MANAGED: Kind = {
+  callers: ['token', 'certificate', 'jwt', 'urlSecret'],
+  credentials: ['oidc', 'tokenRequest'],
+};
+
+export const KINDS = {
+  kubeadm: { ...SELF_MANAGED, hostDir: '/etc/kubernetes/node-labels' },
+  k3s: { ...SELF_MANAGED, hostDir: '/etc/rancher/k3s/node-labels' },
+  talos: { callers: ['urlSecret'], credentials: ['oidc', 'tokenRequest'] },
+  eks: { callers: ['urlSecret'], credentials: ['oidc', 'tokenRequest'] },
+  gke: { callers: ['urlSecret'], credentials: ['tokenRequest'] },
+  // Its JWT authenticators are a preview.
+  aks: { callers: ['urlSecret'], credentials: ['tokenRequest'] },
+  other: { ...SELF_MANAGED, hostDir: '/etc/kubernetes/node-labels' },
+} satisfies Record<string, Kind>;
+
+export type KindName = keyof typeof KINDS;

@@ -1,0 +1,53 @@
+// The flags that change a cluster's entry.
+import type { ClusterEntry, Install } from '../../functions/registry/schema.ts';
+import { accessSecretName, vpcBindingName } from '../deployment/names.ts';
+import { IN_CLUSTER_HOST } from '../manifests/api-server.ts';
+
+export interface InstallOptions {
+  optIn?: boolean;
+  exclude?: string[];
+  timeout?: number;
+  tunnel?: boolean | string;
+}
+
+export interface RouteOptions {
+  apiServer?: string;
+  vpcService?: string;
+  accessClientId?: string;
+}
+
+/** The fields that the flags set. A tunnel that is turned off is there, as undefined. */
+export function installChanges(
+  { optIn, exclude, timeout, tunnel }: InstallOptions,
+  before: Partial<Install> = {},
+): NonNullable<ClusterEntry['install']> {
+  return {
+    ...(optIn !== undefined && { optIn }),
+    ...(exclude && { exclude }),
+    ...(timeout && { timeoutSeconds: timeout }),
+    ...(tunnel !== undefined && {
+      tunnel: tunnel ? { ...before.tunnel, ...(tunnel !== true && { secret: tunnel }) } : undefined,
+    }),
+  };
+}
+
+/** With no address given, the API server is a private one, behind a VPC service. */
+export function apiServerEntry(
+  id: string,
+  options: RouteOptions,
+  before?: ClusterEntry['apiServer'],
+): ClusterEntry['apiServer'] {
+  const { apiServer: url, vpcService: serviceId, accessClientId: clientId } = options;
+  const kept = url ? undefined : before;
+  const isPrivate = serviceId !== undefined || (!url && (!kept || kept.vpc));
+  const access = clientId
+    ? { clientId, secret: before?.access?.secret ?? accessSecretName(id) }
+    : !serviceId && kept?.access;
+  return {
+    url: url ?? (kept && Boolean(kept.vpc) === Boolean(isPrivate) ? kept.url : `https://${IN_CLUSTER_HOST}`),
+    ...(isPrivate && {
+      vpc: { binding: vpcBindingName(id), ...kept?.vpc, ...(serviceId !== undefined && { serviceId }) },
+    }),
+    ...(access && { access }),
+  };
+}

@@ -1,0 +1,164 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { newSigningKey } from '../../infra/deployment/credentials.ts';
+import { reviewOf } from '../../infra/sandbox/caller.ts';
+import { deployedUrl, wrangler } from '../../infra/wrangler.ts';
+import { useCloudflare } from '../support/cloudflare.js';
+import { Operator, refusal, SERVICE_ID } from '../support/deployment.js';
+import { write } from '../support/files.js';
+import { post } from '../support/http.js';
+import { newPod } from '../support/pods.js';
+
+const cloudflare = useCloudflare();
+const bindingsOf = ({ metadata }) => metadata.bindings.map(({ type, name }) => `${type} ${name}`).sort();
+const keySecret = (operator, index) => `SIGNING_KEY_${operator.registry.signing.keys.at(index).kid.toUpperCase()}`;
+
+let first;
+beforeAll(async () => {
+  first = await Operator.init(cloudflare);
+  await first.ok('cluster', 'add', 'prod', '--vpc-service', SERVICE_ID);
+});
+
+async function statusWith(token) {
+  const options = { ca: cloudflare.edge.ca, headers: { authorization: `Bearer ${token}` } };
+  return (await post(`${cloudflare.edge.url}/v1/clusters/prod/admit`, reviewOf(newPod('web')), options)).status;
+}
+
+test('a dry run needs no secret and no account, and calls nobody', async () => {
+  const ci = first.copy({ withSecrets: false });
+  ci.env = { CLOUDFLARE_API_BASE_URL: cloudflare.env.CLOUDFLARE_API_BASE_URL };
+  expect((await ci.ok('deploy', '--dry-run')).stdout).toContain('Nothing was deployed');
+  expect(cloudflare.requests).toEqual([]);
+});
+
+test("secrets go up only by --with-secrets, and CI's deploys keep them", async () => {
+  const secret = keySecret(first, 0);
+  expect(await first.run('deploy')).toMatchObject(refusal(secret));
+  expect(cloudflare.uploads).toEqual([]);
+
+  fs.appendFileSync(path.join(first.dir, '.dev.vars'), 'UNRELATED=mine\n');
+  const { stdout, stderr } = await first.ok('deploy', '--with-secrets');
+  expect(stdout).toContain('is live, with 1 cluster');
+  expect(stdout + stderr).not.toContain('PRIVATE KEY');
+  const others = ['ratelimit BINDING_LIMIT', 'ratelimit CREATION_LIMIT', 'vpc_service VPC_PROD'];
+  expect(bindingsOf(cloudflare.uploads[0])).toEqual([...others, `secret_text ${secret}`].sort());
+  expect(cloudflare.uploads[0].metadata.observability.logs.invocation_logs).toBe(false);
+  expect(first.read('.dev.vars')).toContain(cloudflare.release.secrets[secret]);
+  expect(await statusWith(first.read('secrets/prod/token'))).toBe(200);
+
+  await first.copy({ withSecrets: false }).ok('deploy');
+  expect(bindingsOf(cloudflare.uploads[1])).toEqual([`inherit ${secret}`, ...others]);
+});
+
+test('clusters.json works as people save it', async () => {
+  const operator = first.copy();
+  operator.edit((registry) => {
+    const [caller] = registry.clusters.prod.callers;
+    caller.sha256 = caller.sha256.toUpperCase().match(/../g).join(':');
+    registry.url += '/';
+    registry.clusters.prod.apiServer.url += '/';
+  });
+  const typed = operator
+    .read('clusters.json')
+    .replace('"version": 1,', '"version": 1, // a comment')
+    .replace(/\n\}$/, ',\n}');
+  write(operator.dir, 'clusters.json', `\uFEFF${typed.replaceAll('\n', '\r\n')}`);
+  await operator.ok('deploy');
+  expect(cloudflare.release.registry).toContain('// a comment\r\n');
+  expect(await statusWith(first.read('secrets/prod/token'))).toBe(200);
+});
+
+test('a second operator, with none of the secret files, adds a cluster and rotates the key, one deployed step at a time', async () => {
+  const second = first.copy({ withSecrets: false });
+  await second.ok('cluster', 'add', 'more');
+  await second.ok('keys', 'rotate');
+  const [oldKey, newKey] = [keySecret(second, 0), keySecret(second, 1)];
+  expect(await second.run('keys', 'rotate', '--activate')).toMatchObject(refusal('deploy first'));
+  expect((await second.ok('deploy', '--with-secrets')).stderr).toContain(
+    `Cloudflare must have them already: ${oldKey}`,
+  );
+  expect(await second.run('keys', 'rotate', '--finish')).toMatchObject(refusal('does not sign yet'));
+  await second.ok('keys', 'rotate', '--activate');
+  expect(await second.run('keys', 'rotate', '--finish')).toMatchObject(refusal('deploy first'));
+  await second.ok('deploy');
+  expect((await second.ok('keys', 'rotate', '--finish')).stdout).toContain(`secret delete ${oldKey}`);
+  expect(second.registry.signing.keys).toMatchObject([{ kid: second.registry.signing.active }]);
+  expect(second.wrangler.secrets.required).toEqual([newKey]);
+});
+
+test('a deploy after which the old version still answers is a failure', async () => {
+  cloudflare.goesLive = false;
+  expect(await first.run('deploy', '--wait', '0')).toMatchObject(refusal('it still runs with another'));
+  cloudflare.goesLive = true;
+});
+
+test("--env deploys a canary with the same bindings, and never over the main Worker's route", async () => {
+  const operator = first.copy();
+  fs.appendFileSync(
+    path.join(operator.dir, 'wrangler.toml'),
+    '[[routes]]\npattern = "labels.example.com"\ncustom_domain = true\n[env.canary]\n',
+  );
+  expect(await operator.run('deploy', '--env', 'canary')).toMatchObject(refusal('with routes of its own'));
+  fs.appendFileSync(path.join(operator.dir, 'wrangler.toml'), 'routes = []\nworkers_dev = true\n');
+  await operator.ok('cluster', 'sync');
+  await operator.ok('deploy', '--env', 'canary', '--with-secrets', '--url', cloudflare.edge.url);
+  expect(cloudflare.uploads.at(-1).name).toBe('node-labels-injector-canary');
+  expect(bindingsOf(cloudflare.uploads.at(-1))).toEqual(bindingsOf(cloudflare.uploads[0]));
+});
+
+test.each([
+  ['https://labels.example.com', 'https://labels.example.com'],
+  ['https://labels.team.workers.dev', 'https://labels.example.workers.dev'],
+])('plain wrangler deploys a folder for %s, and says where to', async (url, reported) => {
+  const operator = new Operator();
+  await operator.ok('init', '--url', url);
+  fs.mkdirSync(path.join(operator.dir, 'node_modules'));
+  fs.symlinkSync(process.cwd(), path.join(operator.dir, 'node_modules/node-labels-injector'));
+  const output = path.join(operator.dir, 'output.json');
+  const env = { ...cloudflare.env, WRANGLER_OUTPUT_FILE_PATH: output };
+  await wrangler(['deploy', '--secrets-file=.dev.vars'], { cwd: operator.dir, quiet: true, env });
+  expect(cloudflare.release.secrets[keySecret(operator, 0)]).toContain('END PRIVATE KEY');
+  expect(deployedUrl(output)).toBe(reported);
+});
+
+const entry = (index, more) => ({
+  callers: [{ name: 'a', type: 'urlSecret', sha256: String(index).padStart(64, '0') }],
+  apiServer: { url: 'https://k8s.example.com' },
+  ...more,
+});
+const editing = (change) => (operator) => operator.edit(({ clusters }) => change(clusters));
+const replacing = (name, from, to) => (operator) => write(operator.dir, name, operator.read(name).replace(from, to));
+const stored = (index) => entry(index, { credential: { type: 'tokenRequest', secret: `S${index}` } });
+
+test.concurrent.for([
+  ['clusters.prod.polcy is not a known field', editing(({ prod }) => Object.assign(prod, { polcy: {} }))],
+  [
+    'clusters.prod.policy.deny.0 is not a wildcard',
+    editing(({ prod }) => Object.assign(prod, { policy: { deny: ['*.cost'] } })),
+  ],
+  [
+    "has the same caller's digest as clusters.copy",
+    editing((clusters) => Object.assign(clusters, { copy: clusters.prod })),
+  ],
+  ['does not bind VPC_PROD', replacing('wrangler.toml', SERVICE_ID, 'other')],
+  ['does not require the secret S1', editing((clusters) => Object.assign(clusters, { other: stored(1) }))],
+  [
+    'more than the 128',
+    editing((clusters) => Array.from({ length: 128 }, (_, i) => Object.assign(clusters, { [`c${i}`]: stored(i) }))),
+  ],
+  [
+    'would record a urlSecret',
+    (operator) =>
+      [
+        editing((all) => Object.assign(all, { other: entry(1) })),
+        replacing('wrangler.toml', 'invocation_logs = false', ''),
+      ].map((step) => step(operator)),
+  ],
+  ['is not the private half', replacing('.dev.vars', /-----BEGIN.*END PRIVATE KEY-----/s, newSigningKey().pem)],
+  ['wrangler.toml, line 1', replacing('wrangler.toml', 'name =', 'name')],
+])('nothing is deployed if: %s', async ([message, spoil]) => {
+  const operator = first.copy();
+  spoil(operator);
+  expect(await operator.run('deploy', '--with-secrets', '--dry-run')).toMatchObject(refusal(message));
+});

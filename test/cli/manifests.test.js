@@ -1,0 +1,90 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { installedCopies } from '../../infra/launcher/programs.js';
+import { ok, run } from '../support/command.js';
+import { Operator, refusal } from '../support/deployment.js';
+import { scratch, write } from '../support/files.js';
+import { describeWith } from '../support/programs.js';
+
+const objectsIn = ({ stdout }) => parseAllDocuments(stdout, { version: '1.1' }).map((document) => document.toJS());
+const byName = (objects) =>
+  Object.fromEntries(objects.map((object) => [`${object.kind}/${object.metadata.name}`, object]));
+
+let operator;
+beforeAll(async () => {
+  operator = await Operator.init();
+  await operator.ok('cluster', 'add', 'prod', '--no-tunnel');
+  await operator.ok('cluster', 'add', 'managed', '--kind', 'gke');
+});
+
+test('the output is the same each time, and holds a urlSecret only if asked to', async () => {
+  const secret = operator.read('secrets/managed/url-secret');
+  const other = operator.copy({ withSecrets: false });
+  const { stdout, stderr } = await operator.ok('manifests', 'managed');
+  expect((await other.ok('manifests', 'managed')).stdout).toBe(stdout);
+  expect(stdout + stderr).not.toContain(secret);
+  expect((await operator.ok('manifests', 'managed', '--include-secret')).stdout).toBe(
+    stdout.replaceAll(/\$\{NODE_LABELS_URL_SECRET\}/g, secret),
+  );
+  expect(await other.run('manifests', 'managed', '--include-secret')).toMatchObject(refusal('cluster rotate managed'));
+});
+
+describeWith('helm', (helm) => {
+  const template = (values) =>
+    run(helm, ['template', 'infra/chart', '-f', write(scratch(), 'values.json', JSON.stringify(values))]);
+  const url = 'https://labels.example.com/';
+
+  test.each([
+    [['prod'], {}],
+    [
+      ['prod', '--opt-in', '--exclude', 'on, 007', '--timeout', '5', '--tunnel', 'mine'],
+      { optIn: true, exclude: ['on', '007'], timeoutSeconds: 5, tunnel: { enabled: true, secret: 'mine' } },
+    ],
+    [['prod', '--exclude', ''], { exclude: [] }],
+    [['managed', '--include-secret'], { credential: 'tokenRequest', tunnel: { enabled: true } }],
+    [['managed', '--no-webhook', '--no-tunnel'], { credential: 'tokenRequest', webhook: false }],
+  ])('the chart renders the objects of manifests %j', async ([clusterId, ...flags], values) => {
+    const urlSecret = clusterId === 'managed' ? `${operator.read('secrets/managed/url-secret')}\n` : '';
+    const rendered = objectsIn(await ok(template({ url, clusterId, urlSecret, ...values })));
+    expect(byName(rendered)).toEqual(byName(objectsIn(await operator.ok('manifests', clusterId, ...flags))));
+  });
+
+  test.each([
+    [{ clusterId: 'prod' }, 'url'],
+    [{ url, clusterId: 'prod', optin: true }, 'optin'],
+  ])('the values %j are refused', async (values, field) => {
+    expect(await template(values)).toMatchObject({ status: 1, stderr: expect.stringContaining(field) });
+  });
+});
+
+// conda-forge does not have it. .ci/run takes it from Debian.
+const [promtool] = installedCopies('promtool');
+
+describe.skipIf(!promtool)('promtool', () => {
+  test("the alert fires from the first call that fails open, and not for others' webhooks", async () => {
+    const series = (name) =>
+      `apiserver_admission_webhook_fail_open_count{cluster="${name}",instance="a",name="${name}"}`;
+    const firing = (minutes, count) => ({
+      expr: 'count(ALERTS{alertname="NodeLabelsFailingOpen"}) or vector(0)',
+      eval_time: `${minutes}m`,
+      exp_samples: [{ labels: '{}', value: count }],
+    });
+    const input_series = ['bindings.injector.node-labels', 'other.example.com'].map((name) => ({
+      series: series(name),
+      values: '_x20 1x30 2x30',
+    }));
+    const tests = [
+      {
+        interval: '1m',
+        input_series,
+        promql_expr_test: [firing(15, 0), firing(22, 1), firing(45, 0), firing(55, 1), firing(75, 0)],
+      },
+    ];
+    const file = write(
+      scratch(),
+      'test.json',
+      JSON.stringify({ rule_files: [`${process.cwd()}/infra/alerts.yaml`], tests }),
+    );
+    expect((await ok(run(promtool, ['test', 'rules', file]))).stdout).toContain('SUCCESS');
+  });
+});

@@ -1,0 +1,166 @@
+// The operator's whole path, by the commands alone, on API servers that the sandbox did not wire.
+import fs from 'node:fs';
+import path from 'node:path';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { NAMESPACES_PATH, objectPath } from '../../infra/kube/paths.ts';
+import { allObjects } from '../../infra/manifests/cluster.ts';
+import { readBundle } from '../../infra/sandbox/bundle.ts';
+import { isServed } from '../../infra/sandbox/cluster.ts';
+import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
+import { Processes } from '../../infra/sandbox/processes.ts';
+import { waitFor } from '../../infra/wait.ts';
+import { useCloudflare } from '../support/cloudflare.js';
+import { describeCluster, onNode, programs, schedule, scheduledPods } from '../support/cluster.js';
+import { ok, run } from '../support/command.js';
+import { Operator, refusal, SERVICE_ID } from '../support/deployment.js';
+import { scratch, write } from '../support/files.js';
+import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
+
+const POD_SECURITY = `apiVersion: apiserver.config.k8s.io/v1
+kind: AdmissionConfiguration
+plugins:
+  - name: PodSecurity
+    configuration:
+      apiVersion: pod-security.admission.config.k8s.io/v1
+      kind: PodSecurityConfiguration
+      defaults: { enforce: baseline }
+`;
+
+describeCluster("an operator's path", () => {
+  const cloudflare = useCloudflare();
+  const processes = new Processes();
+  let operator;
+  let plane;
+  let count = 0;
+
+  beforeAll(async () => {
+    plane = await ControlPlane.prepare(path.join(scratch(), 'bare'));
+    cloudflare.vpcServices[SERVICE_ID] = plane.vpcService;
+    operator = await Operator.init(cloudflare);
+    operator.env.KUBECONFIG = plane.kubeconfig;
+  });
+  afterAll(() => processes.stop());
+
+  async function expectValues() {
+    await waitFor('the webhook', () => isServed(plane));
+    expect(envOf(await schedule(plane.kube, newPod(`pod-${++count}`, ASKS_ZONE, onNode('kube-08a'))))).toEqual({
+      ZONE: 'pve-2',
+    });
+  }
+  const leftovers = async () =>
+    (await Promise.all(allObjects().map((object) => plane.kube.find(objectPath(object))))).filter(Boolean);
+  const verbs = ({ stdout }) => [
+    ...new Set(
+      stdout
+        .trim()
+        .split('\n')
+        .map((line) => line.replace(/^\S+ /, '')),
+    ),
+  ];
+
+  test('init, cluster add, deploy, start the API server with the files, install, and a pod gets its values', async () => {
+    const hostDir = scratch();
+    const files = ['--host-dir', hostDir, '--admission-config', write(scratch(), 'a.yaml', POD_SECURITY)];
+    const { stdout } = await operator.ok(
+      'cluster',
+      'add',
+      'prod',
+      '--kind',
+      'other',
+      '--vpc-service',
+      SERVICE_ID,
+      '--tunnel',
+      ...files,
+    );
+    fs.cpSync(path.join(operator.dir, 'secrets/prod'), hostDir, { recursive: true });
+    const outdir = scratch();
+    await operator.ok('deploy', '--with-secrets', '--outdir', outdir);
+    expect(readBundle(outdir, path.join(operator.dir, 'wrangler.toml')).script).toBe(cloudflare.release.bundle.script);
+    const apiServer = Object.fromEntries(
+      [...stdout.matchAll(/^ +--([\w-]+)=(.*)$/gm)].map(([, flag, value]) => [flag, value]),
+    );
+    await plane.start(programs, processes, processes.failed, { apiServer });
+
+    expect(verbs(await operator.ok('install', 'prod', '--dry-run'))).toEqual(['created (dry run)']);
+    expect(await leftovers()).toEqual([]);
+    expect(verbs(await operator.ok('install', 'prod'))).toEqual(['created']);
+    expect(verbs(await operator.ok('install', 'prod'))).toEqual(['unchanged']);
+    await expectValues();
+    await expect(schedule(plane.kube, newPod('host', {}, { hostPID: true }))).rejects.toThrow('violates PodSecurity');
+
+    const tunnel = await scheduledPods(plane.kube, 'node-labels', 2);
+    expect(tunnel.map(({ spec }) => [spec.nodeName, spec.priorityClassName]).sort()).toEqual([
+      ['kube-01b', 'system-cluster-critical'],
+      ['kube-08a', 'system-cluster-critical'],
+    ]);
+    expect((await operator.ok('doctor', 'prod')).stdout).toContain('the whole loop works');
+  });
+
+  test('uninstall takes the webhook out first, and leaves nothing', async () => {
+    expect(await operator.run('uninstall', 'other')).toMatchObject(refusal('is installed as "prod"'));
+    const uninstalling = operator.ok('uninstall', 'prod');
+    // There is no kubelet to end the tunnel's pods.
+    await waitFor(
+      'the tunnel to go',
+      async () => !(await plane.kube.find('/apis/apps/v1/namespaces/node-labels/deployments/cloudflared')),
+    );
+    await waitFor('its pods to go', async () => {
+      const { items } = await plane.kube.call(`${NAMESPACES_PATH}/node-labels/pods`, {
+        method: 'DELETE',
+        query: { gracePeriodSeconds: '0' },
+      });
+      return items.length === 0;
+    });
+    expect((await uninstalling).stdout).toMatch(/^mutatingwebhookconfiguration\/node-labels-injector deleted\n/);
+    expect(await leftovers()).toEqual([]);
+  });
+
+  test.skipIf(!inject('tools'))('the same by helm', async () => {
+    const helm = (...args) => ok(run(inject('tools').helm, [...args, '--kubeconfig', plane.kubeconfig]));
+    await helm(
+      'install',
+      'labels',
+      'infra/chart',
+      `--set=url=${cloudflare.edge.url},clusterId=prod`,
+      `--set-file=ca=${cloudflare.caFile}`,
+    );
+    await expectValues();
+    await operator.ok('doctor', 'prod');
+    await helm('uninstall', 'labels');
+    expect(await leftovers()).toEqual([]);
+  });
+
+  test('the way that restarts nothing, by kubectl apply, in a namespace that was there before', async () => {
+    await operator.ok('cluster', 'remove', 'prod');
+    await operator.ok('cluster', 'add', 'quick', '--no-restart', '--vpc-service', SERVICE_ID);
+    await plane.kube.create(NAMESPACES_PATH, { metadata: { name: 'node-labels' } });
+    await operator.ok('install', 'quick', '--no-webhook');
+    await operator.ok('deploy', '--with-secrets');
+    const { items } = JSON.parse((await operator.ok('manifests', 'quick', '--include-secret', '-o', 'json')).stdout);
+    await ok(
+      run(programs.kubectl, ['--kubeconfig', plane.kubeconfig, 'apply', '-f-'], {
+        input: JSON.stringify(items.at(-1)),
+      }),
+    );
+    await expectValues();
+  });
+
+  test("no step of a caller's rotation can be taken too early", async () => {
+    const second = operator.copy({ withSecrets: false });
+    expect(verbs(await second.ok('install', 'quick'))).toEqual(['unchanged']);
+    await second.ok('cluster', 'rotate', 'quick');
+    expect(await second.run('install', 'quick')).toMatchObject(refusal('deploy first'));
+    await second.ok('deploy');
+    expect(await second.run('cluster', 'rotate', 'quick', '--finish')).toMatchObject(refusal('still calls as'));
+    await expectValues();
+    await second.ok('install', 'quick');
+    await waitFor('the new URL to be used', () => second.ok('cluster', 'rotate', 'quick', '--finish'));
+    await second.ok('deploy');
+    expect(JSON.parse(cloudflare.release.registry).clusters.quick.callers).toHaveLength(1);
+    await expectValues();
+
+    await second.ok('cluster', 'remove', 'quick');
+    expect((await leftovers()).map(({ kind }) => kind)).toEqual(['Namespace']);
+    expect(second.registry.clusters).toEqual({});
+  });
+});

@@ -1,0 +1,95 @@
+// As much of Cloudflare's API as `wrangler deploy` uses. What is uploaded is run, behind the sandbox's edge.
+import http from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { afterAll, beforeAll } from 'vitest';
+import { Edge } from '../../infra/sandbox/edge.ts';
+import { listen } from '../../infra/sandbox/ports.ts';
+import { scratch, write } from './files.js';
+
+class Cloudflare {
+  /** Each with the Worker's name, its metadata and its modules. */
+  uploads = [];
+  /** By the Worker's name. */
+  secrets = {};
+  /** What each VPC service leads to, by its ID. */
+  vpcServices = {};
+  /** False: uploads succeed, and the old version stays. */
+  goesLive = true;
+  requests = [];
+
+  async start() {
+    this.edge = await Edge.create();
+    this.caFile = write(scratch(), 'ca.crt', this.edge.ca);
+    this.server = http.createServer(async (request, response) => {
+      const answer = await this.#answer(request, await buffer(request)).catch((error) => ({ error }));
+      const errors = answer.error ? [{ code: answer.error.code ?? 1, message: answer.error.message }] : [];
+      response.writeHead(answer.error ? 400 : 200, { 'content-type': 'application/json' });
+      response.end(
+        JSON.stringify({ success: !answer.error, errors, messages: [], result: answer.error ? null : answer }),
+      );
+    });
+    this.env = {
+      CLOUDFLARE_API_BASE_URL: `http://127.0.0.1:${await listen(this.server)}`,
+      CLOUDFLARE_API_TOKEN: 'token',
+      CLOUDFLARE_ACCOUNT_ID: 'account',
+      XDG_CONFIG_HOME: scratch(),
+    };
+  }
+
+  async #answer({ method, url, headers }, body) {
+    const path = url.split('?')[0].replace('/accounts/account/workers', '');
+    this.requests.push(`${method} ${path}`);
+    const [, name, part] = /^\/(?:scripts|services|workers)\/([^/]+)\/?(.*)$/.exec(path) ?? [];
+    if ((method === 'PUT' && name && !part) || (method === 'POST' && part === 'versions'))
+      return this.#upload(name, await new Response(body, { headers }).formData());
+    if (path === '/subdomain') return { subdomain: 'example' };
+    if (name && !this.secrets[name]) throw Object.assign(new Error('no such Worker'), { code: 10007 });
+    if (path.startsWith('/services/')) return { default_environment: { script: { last_deployed_from: 'wrangler' } } };
+    if (path.startsWith('/workers/')) return { subdomain: { enabled: false } };
+    if (part === 'deployments') return { deployments: [] };
+    if (part === 'secrets')
+      return Object.keys(this.secrets[name] ?? {}).map((secret) => ({ name: secret, type: 'secret_text' }));
+    if (part === 'domains/changeset') return { added: [], removed: [], updated: [], conflicting: [] };
+    return method === 'GET' && !name ? [] : {};
+  }
+
+  async #upload(name, form) {
+    const metadata = JSON.parse(form.get('metadata'));
+    const modules = Object.fromEntries(
+      await Promise.all(
+        [...form].filter(([key]) => key !== 'metadata').map(async ([key, file]) => [key, await file.text()]),
+      ),
+    );
+    const ofType = (wanted) => metadata.bindings.filter(({ type }) => type === wanted);
+    const secrets = {
+      ...this.secrets[name],
+      ...Object.fromEntries(ofType('secret_text').map((binding) => [binding.name, binding.text])),
+    };
+    const lacking = ofType('inherit').find((binding) => !secrets[binding.name]);
+    if (lacking) throw Object.assign(new Error(`inherit binding '${lacking.name}' is invalid`), { code: 10057 });
+    this.secrets[name] = secrets;
+    this.uploads.push({ name, metadata, modules });
+
+    const registryModule = Object.keys(modules).find((key) => key.endsWith('clusters.json'));
+    const services = ofType('vpc_service').map((binding) => [binding.name, this.vpcServices[binding.service_id]]);
+    this.release = {
+      bundle: {
+        script: modules[metadata.main_module],
+        registryModule,
+        config: { ...metadata, ratelimits: ofType('ratelimit') },
+      },
+      registry: modules[registryModule],
+      secrets,
+      vpcServices: Object.fromEntries(services.filter(([, service]) => service)),
+    };
+    if (this.goesLive) await this.edge.deploy(this.release);
+    return { id: '0'.repeat(32), deployment_id: '0'.repeat(32), resources: { script: {} } };
+  }
+}
+
+export function useCloudflare() {
+  const cloudflare = new Cloudflare();
+  beforeAll(() => cloudflare.start());
+  afterAll(() => Promise.all([cloudflare.edge.stop(), cloudflare.server.close()]));
+  return cloudflare;
+}
