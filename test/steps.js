@@ -14,6 +14,14 @@ const TASKS = {
     ['tsc', '-p', '.'],
     vitest('worker', 'cli', 'cluster'),
   ],
+  // Each version is fetched from conda-forge on first use.
+  versions: [['1.30'], ['1.32'], ['1.34'], ['1.34', 'PodTopologyLabelsAdmission=true']].map(([version, gates = '']) => [
+    'env',
+    `NODE_LABELS_KUBERNETES=${version}`,
+    `NODE_LABELS_FEATURE_GATES=${gates}`,
+    ...vitest('cluster'),
+  ]),
+  bench: [[process.execPath, '--disable-warning=ExperimentalWarning', 'test/bench/run.js', ...extra]],
   kubelet: [[process.execPath, 'test/kubelet/isolate.js', ...vitest('kubelet')]],
 };
 

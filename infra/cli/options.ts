@@ -19,6 +19,9 @@ export const wholeNumber =
     throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
   };
 
+/** For a flag that may also be given more than once. */
+export const commaList = (text: string, earlier: string[] = []): string[] => [...earlier, ...splitList(text)];
+
 export function absolutePath(text: string): string {
   if (/^\/[\w./-]*\w\/*$/.test(text)) return text.replace(/\/+$/, '');
   throw new InvalidArgumentError('It must be an absolute path of letters, digits, ".", "_" and "-".');
@@ -52,7 +55,7 @@ const SHARED = {
     new Option(
       '--exclude <namespaces>',
       'never call for these, in place of kube-system,kube-node-lease,node-labels',
-    ).argParser((text, earlier: string[] = []) => [...earlier, ...splitList(text)]),
+    ).argParser(commaList),
     new Option('--timeout <seconds>', "the webhook's timeout").argParser(wholeNumber(1, MAX_TIMEOUT_SECONDS)),
     new Option('--tunnel [secret]', 'run cloudflared, with its token from that Secret (default: cloudflared)'),
     new Option('--no-tunnel', 'do not run cloudflared'),

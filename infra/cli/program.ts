@@ -5,6 +5,7 @@ import { Command } from 'commander';
 import { PACKAGE_ROOT } from '../launcher/launch.js';
 import { fleetCommands } from './usage/fleet.ts';
 import { localCommands } from './usage/local.ts';
+import { nodeCommands } from './usage/nodes.ts';
 import { podCommands } from './usage/pods.ts';
 
 const { version }: { version: string } = JSON.parse(fs.readFileSync(path.join(PACKAGE_ROOT, 'package.json'), 'utf8'));
@@ -15,6 +16,7 @@ export const program = new Command('node-labels')
   .showHelpAfterError('(add --help to see the usage)');
 
 fleetCommands(program.commandsGroup('Running the Worker:'));
-podCommands(program.commandsGroup('Workloads:'));
+podCommands(program.commandsGroup('Pods and nodes:'));
+nodeCommands(program);
 localCommands(program.commandsGroup('Trying it on this machine:'));
 program.commandsGroup('Other:').helpCommand(true);

@@ -1,6 +1,6 @@
 import type { V1PodTemplateSpec, V1StatefulSet } from '@kubernetes/client-node';
 import { REQUEST_PREFIX } from '../../functions/pod/annotations.ts';
-import { INSTANCE_TYPE_LABEL, ZONE_LABEL } from '../sandbox/nodes.ts';
+import { INSTANCE_TYPE_LABEL, ZONE_LABEL } from '../kube/labels.ts';
 
 const labels = { app: 'demo' };
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   HttpMethod,
   IsomorphicFetchHttpLibrary,
@@ -12,6 +13,7 @@ import { type KubeconfigOptions, loadKubeconfig } from './kubeconfig.ts';
 
 const REQUEST_TIMEOUT_MS = 60_000;
 const PAGE_SIZE = 500;
+const MAX_TRIES = 4;
 export const PARALLEL_WRITES = 8;
 
 /** The API server's refusal, in its own words. */
@@ -50,7 +52,19 @@ export class Kube {
     return this.config.getContextObject(this.config.currentContext)?.namespace ?? 'default';
   }
 
-  async text(
+  /** Waits and tries again while the API server says that it is too busy. */
+  async text(path: string, call?: Call): Promise<string> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#send(path, call);
+      } catch (error) {
+        if (!(error instanceof KubeError) || error.status !== 429 || tries === MAX_TRIES) throw error;
+        await sleep(tries * 1000);
+      }
+    }
+  }
+
+  async #send(
     path: string,
     { method = 'GET', query = {}, body, contentType = 'application/json', onWarnings }: Call = {},
   ): Promise<string> {
@@ -93,6 +107,11 @@ export class Kube {
   /** Undefined if the object, or its resource type, does not exist. */
   find<Result = KubernetesObject>(path: string, call?: Call): Promise<Result | undefined> {
     return this.call<Result>(path, call).catch(unlessNotFound);
+  }
+
+  /** Anyone may ask this, while a resource that does not exist is forbidden to most users rather than not found. */
+  async servesGroupOf(path: string): Promise<boolean> {
+    return Boolean(await this.find(path.split('/').slice(0, 4).join('/')));
   }
 
   create<Result = KubernetesObject>(path: string, body: unknown, query: Call['query'] = {}): Promise<Result> {

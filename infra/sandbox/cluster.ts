@@ -8,13 +8,13 @@ import { newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../deployment/callers.ts
 import { requesterSecretName, vpcBindingName } from '../deployment/names.ts';
 import { hostFiles } from '../joining/host-files.ts';
 import { apply } from '../kube/apply.ts';
+import { ZONE_LABEL } from '../kube/labels.ts';
 import { podsPath } from '../kube/paths.ts';
 import { IN_CLUSTER_HOST } from '../manifests/api-server.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import type { CredentialType } from '../manifests/names.ts';
 import { ControlPlane } from './control-plane.ts';
 import type { Edge } from './edge.ts';
-import { ZONE_LABEL } from './nodes.ts';
 import type { Flags } from './processes.ts';
 
 export interface ClusterKind {

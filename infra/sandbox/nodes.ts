@@ -1,4 +1,5 @@
 import type { V1Node } from '@kubernetes/client-node';
+import { INSTANCE_TYPE_LABEL, ZONE_LABEL } from '../kube/labels.ts';
 
 /** A Ready node with no kubelet behind it: pods are bound to it, and never run. */
 export function readyNode(name: string, address: string, labels: Record<string, string>): V1Node {
@@ -18,9 +19,6 @@ export function readyNode(name: string, address: string, labels: Record<string, 
     },
   };
 }
-
-export const ZONE_LABEL = 'topology.kubernetes.io/zone';
-export const INSTANCE_TYPE_LABEL = 'node.kubernetes.io/instance-type';
 
 export const SANDBOX_NODES = [
   readyNode('kube-08a', '127.0.8.1', { [ZONE_LABEL]: 'pve-2', [INSTANCE_TYPE_LABEL]: '12VCPU-56GB' }),

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { cli, LAUNCHER, ok, run } from '../support/command.js';
-import { Operator, refusal, SERVICE_ID } from '../support/deployment.js';
+import { cli, LAUNCHER, ok, refusal, run } from '../support/command.js';
+import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
 import { describeWith } from '../support/programs.js';
 

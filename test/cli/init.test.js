@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { ok, run } from '../support/command.js';
-import { Operator, refusal } from '../support/deployment.js';
+import { ok, refusal, run } from '../support/command.js';
+import { Operator } from '../support/deployment.js';
 import { write } from '../support/files.js';
 import { describeWith } from '../support/programs.js';
 

@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { installedCopies } from '../../infra/launcher/programs.js';
-import { ok, run } from '../support/command.js';
-import { Operator, refusal } from '../support/deployment.js';
+import { ok, refusal, run } from '../support/command.js';
+import { Operator } from '../support/deployment.js';
 import { scratch, write } from '../support/files.js';
 import { describeWith } from '../support/programs.js';
 

@@ -11,8 +11,8 @@ import { Processes } from '../../infra/sandbox/processes.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { useCloudflare } from '../support/cloudflare.js';
 import { describeCluster, onNode, programs, schedule, scheduledPods } from '../support/cluster.js';
-import { ok, run } from '../support/command.js';
-import { Operator, refusal, SERVICE_ID } from '../support/deployment.js';
+import { ok, refusal, run } from '../support/command.js';
+import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { scratch, write } from '../support/files.js';
 import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
 

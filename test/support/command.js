@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
+import { expect } from 'vitest';
 import { PACKAGE_ROOT } from '../../infra/launcher/launch.js';
 
 export const LAUNCHER = path.join(PACKAGE_ROOT, 'infra/launcher/node-labels.js');
@@ -30,3 +31,9 @@ export async function ok(running) {
   if (result.status !== 0) throw new Error(`exit status ${result.status}\n${result.stdout}\n${result.stderr}`);
   return result;
 }
+
+/** What a command that fails as it should gives: one message, and no stack trace. */
+export const refusal = (text) => ({
+  status: 1,
+  stderr: expect.toSatisfy((all) => all.includes(text) && !/\n +at /.test(all), text),
+});

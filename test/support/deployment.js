@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'smol-toml';
-import { expect } from 'vitest';
 import { cli, ok } from './command.js';
 import { read, readJson, scratch, write } from './files.js';
 
@@ -67,9 +66,3 @@ export class Operator {
     return other;
   }
 }
-
-/** What a command that fails as it should gives: one message, and no stack trace. */
-export const refusal = (text) => ({
-  status: 1,
-  stderr: expect.toSatisfy((all) => all.includes(text) && !/\n +at /.test(all), text),
-});
