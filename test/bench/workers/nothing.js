@@ -1,0 +1,3 @@
+import { allow } from './review.js';
+
+export default { fetch: async (http) => allow((await http.json()).request) };
