@@ -2,7 +2,8 @@ import { ANNOTATIONS_HEADROOM_BYTES, MAX_ANNOTATIONS_BYTES, MAX_VALUE_BYTES } fr
 import { INJECTED, MISSING, NODE, VALUE_PREFIX } from './annotations.ts';
 
 const encoder = new TextEncoder();
-const bytesOf = (text: string): number => encoder.encode(text).length;
+/** Nearly all text is ASCII, and a call into the runtime costs more than the look. */
+const bytesOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : encoder.encode(text).length);
 
 /** No variable can hold a NUL. */
 export const isDeliverable = (text: string): boolean =>
