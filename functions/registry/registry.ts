@@ -1,4 +1,3 @@
-import stripJsonComments from 'strip-json-comments';
 import * as v from 'valibot';
 import { Failure } from '../failure.ts';
 import { check } from '../issues.ts';
@@ -9,9 +8,13 @@ import { type Cluster, ClusterSchema, RegistrySchema, type Signing } from './sch
 export type Entry =
   { callers: Caller[]; cluster: Cluster; problem?: undefined } | { callers: Caller[]; problem: Failure };
 
+// Each keeps a string as it is. Patterns, since a parser in JavaScript would add 100 ms to a large fleet's start-up.
+const COMMENT = /("[^"\\]*(?:\\.[^"\\]*)*")|\/\/[^\r\n]*|\/\*.*?\*\//gs;
+const TRAILING_COMMA = /("[^"\\]*(?:\\.[^"\\]*)*")|,(?=\s*[\]}])/g;
+
 /** People annotate the file, so it may have comments and trailing commas. */
 export const parseRegistryText = (text: string): unknown =>
-  JSON.parse(stripJsonComments(text, { trailingCommas: true }));
+  JSON.parse(text.replace(COMMENT, '$1').replace(TRAILING_COMMA, '$1'));
 
 /** Tells a deployment which registry is live. Comments and layout play no part. */
 export async function registryDigest(content: unknown): Promise<string> {

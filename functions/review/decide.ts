@@ -52,18 +52,23 @@ async function bind(
   const { name } = target;
   const podRead = client.podMetadata(namespace, binding.name);
   const nodeRead = client.node(name);
-  around.finishLater(nodeRead.catch(() => {}));
-
-  const pod = await podRead;
-  if (!pod) return unchanged('pod-gone');
-  if (binding.uid && binding.uid !== pod.uid) return unchanged('pod-replaced');
-  const requests = wiredRequests(pod, name);
-  if (!Array.isArray(requests)) return requests;
-  // All values come from one read, so that they show the node at one moment.
-  return (needsWholeNode(requests, policy) ? client.node(name, { whole: true }) : nodeRead).then(
-    (node) => decideBinding({ pod, binding, requests, policy, placement: { name, node } }),
-    (error) => unread(requests, name, error),
-  );
+  const nodeReadEnd = nodeRead.catch(() => {});
+  let isNodeReadUsed = false;
+  try {
+    const pod = await podRead;
+    if (!pod) return unchanged('pod-gone');
+    if (binding.uid && binding.uid !== pod.uid) return unchanged('pod-replaced');
+    const requests = wiredRequests(pod, name);
+    if (!Array.isArray(requests)) return requests;
+    // All values come from one read, so that they show the node at one moment.
+    isNodeReadUsed = !needsWholeNode(requests, policy);
+    return (isNodeReadUsed ? nodeRead : client.node(name, { whole: true })).then(
+      (node) => decideBinding({ pod, binding, requests, policy, placement: { name, node } }),
+      (error) => unread(requests, name, error),
+    );
+  } finally {
+    if (!isNodeReadUsed) around.finishLater(nodeReadEnd);
+  }
 }
 
 /** A failed read is for the namespace's mode to decide, unless the pod requires a value. */
