@@ -39,6 +39,7 @@ export const InstallSchema = v.strictObject({
     v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(1), v.maxValue(MAX_TIMEOUT_SECONDS)),
     DEFAULT_TIMEOUT_SECONDS,
   ),
+  paceBindings: v.optional(v.boolean()),
   /** Runs cloudflared in the cluster. `secret` is the Secret that holds its token. */
   tunnel: v.optional(
     v.strictObject({

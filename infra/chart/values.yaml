@@ -15,6 +15,8 @@ optIn: false
 # Never called, whatever their label.
 exclude: [kube-system, kube-node-lease, node-labels]
 timeoutSeconds: 3
+# Queue bindings before the webhook's timeout starts. For a scheduler whose rate limit is raised.
+paceBindings: false
 
 # The tunnel and the accounts of tokenRequest live in the namespace node-labels. False if it exists already.
 createNamespace: true

@@ -43,7 +43,27 @@ async function saveRequesterToken(kube: Kube, dir: string, name: string): Promis
   );
 }
 
-export async function install(id: string, options: Options & InstallOptions & { webhook: boolean }): Promise<void> {
+/** Only when asked to: a flag that was left out this time must not take the tunnel away. */
+async function prune(
+  kube: Kube,
+  wanted: KubernetesObject[],
+  options: DryRunOption & { prune?: boolean },
+): Promise<void> {
+  const paths = new Set(wanted.map(objectPath));
+  for (const object of allObjects().filter((each) => each.kind !== 'Namespace' && !paths.has(objectPath(each)))) {
+    if (!(await remove(kube, object, { dryRun: options.dryRun || !options.prune }))) continue;
+    if (options.prune) report(object, 'deleted', options);
+    else
+      progress(
+        `warning: the ${object.kind} ${object.metadata?.name} is left over from other options: --prune deletes it`,
+      );
+  }
+}
+
+export async function install(
+  id: string,
+  options: Options & InstallOptions & { webhook: boolean; prune?: boolean },
+): Promise<void> {
   const registry = await RegistryFile.open(options.dir);
   const cluster = registry.cluster(id);
   const { kube, installed } = await connect(cluster, options);
@@ -71,6 +91,7 @@ export async function install(id: string, options: Options & InstallOptions & { 
     if (object.kind === 'Namespace') lacksNamespace = !found && Boolean(options.dryRun);
     report(object, result, options);
   }
+  if (options.webhook) await prune(kube, objects, options);
   if (cluster.credential.type === 'tokenRequest' && !options.dryRun)
     await saveRequesterToken(kube, options.dir, cluster.credential.secret);
   if (Object.keys(installChanges(options)).length > 0)

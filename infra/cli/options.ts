@@ -57,6 +57,8 @@ const SHARED = {
       'never call for these, in place of kube-system,kube-node-lease,node-labels',
     ).argParser(commaList),
     new Option('--timeout <seconds>', "the webhook's timeout").argParser(wholeNumber(1, MAX_TIMEOUT_SECONDS)),
+    new Option('--pace-bindings', "queue bindings before the webhook's timeout starts, for a very fast scheduler"),
+    new Option('--no-pace-bindings', 'leave them to the scheduler'),
     new Option('--tunnel [secret]', 'run cloudflared, with its token from that Secret (default: cloudflared)'),
     new Option('--no-tunnel', 'do not run cloudflared'),
   ],

@@ -7,6 +7,7 @@ export interface InstallOptions {
   optIn?: boolean;
   exclude?: string[];
   timeout?: number;
+  paceBindings?: boolean;
   tunnel?: boolean | string;
 }
 
@@ -18,13 +19,14 @@ export interface RouteOptions {
 
 /** The fields that the flags set. A tunnel that is turned off is there, as undefined. */
 export function installChanges(
-  { optIn, exclude, timeout, tunnel }: InstallOptions,
+  { optIn, exclude, timeout, paceBindings, tunnel }: InstallOptions,
   before: Partial<Install> = {},
 ): NonNullable<ClusterEntry['install']> {
   return {
     ...(optIn !== undefined && { optIn }),
     ...(exclude && { exclude }),
     ...(timeout && { timeoutSeconds: timeout }),
+    ...(paceBindings !== undefined && { paceBindings }),
     ...(tunnel !== undefined && {
       tunnel: tunnel ? { ...before.tunnel, ...(tunnel !== true && { secret: tunnel }) } : undefined,
     }),

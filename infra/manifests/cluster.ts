@@ -2,12 +2,12 @@ import type { KubernetesObject } from '@kubernetes/client-node';
 import type { Install } from '../../functions/registry/schema.ts';
 import { tokenRequestAccounts } from './accounts.ts';
 import { type CredentialType, metadata, NAMESPACE } from './names.ts';
-import { readerPriority } from './priority.ts';
+import { bindingPacing, readerPriority } from './priority.ts';
 import { readerRights } from './rbac.ts';
 import { tunnelObjects } from './tunnel.ts';
 import { type WebhookOptions, webhookConfiguration } from './webhook.ts';
 
-export interface ManifestOptions extends WebhookOptions, Pick<Install, 'tunnel'> {
+export interface ManifestOptions extends WebhookOptions, Pick<Install, 'tunnel' | 'paceBindings'> {
   credential: CredentialType;
   /** False leaves the webhook out, for a cluster that the Worker cannot serve yet. */
   webhook?: boolean;
@@ -15,7 +15,7 @@ export interface ManifestOptions extends WebhookOptions, Pick<Install, 'tunnel'>
 
 /** All that a cluster needs, in the order to apply it: the webhook comes last, once the way back is open. */
 export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
-  const { credential, tunnel, webhook = true } = options;
+  const { credential, tunnel, paceBindings, webhook = true } = options;
   const namespaced = [
     ...(credential === 'tokenRequest' ? tokenRequestAccounts() : []),
     ...(tunnel ? tunnelObjects(tunnel) : []),
@@ -25,6 +25,7 @@ export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
     ...namespaced,
     ...readerRights(credential),
     ...readerPriority(credential),
+    ...(paceBindings ? bindingPacing() : []),
     ...(webhook ? [webhookConfiguration(options)] : []),
   ];
 }
@@ -37,4 +38,5 @@ export const allObjects = (): KubernetesObject[] =>
     timeoutSeconds: 1,
     credential: 'tokenRequest',
     tunnel: { secret: '' },
+    paceBindings: true,
   }).toReversed();

@@ -9,6 +9,7 @@ export const PRODUCT = 'node-labels-injector';
 export const NAMESPACE = ACCOUNTS_NAMESPACE;
 export const READER = READER_ACCOUNT;
 export const REQUESTER = 'node-labels-requester';
+export const PACING = 'node-labels-bindings';
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 export const MODE_LABEL = 'node-labels/mode';
 

@@ -1,6 +1,7 @@
 import type { V1FlowSchema, V1PriorityLevelConfiguration } from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/reader.ts';
-import { type CredentialType, metadata, NAMESPACE, READER, REQUESTER } from './names.ts';
+import { type CredentialType, metadata, NAMESPACE, PACING, READER, REQUESTER } from './names.ts';
+import { BINDING_RESOURCES } from './webhook.ts';
 
 const apiVersion = 'flowcontrol.apiserver.k8s.io/v1';
 
@@ -38,6 +39,46 @@ export const readerPriority = (credential: CredentialType): [V1PriorityLevelConf
                   serviceAccount: { name, namespace: NAMESPACE },
                 })),
           resourceRules: [{ verbs: ['*'], apiGroups: [''], resources: ['*'], clusterScope: true, namespaces: ['*'] }],
+        },
+      ],
+    },
+  },
+];
+
+/**
+ * A fast scheduler can start more bindings than a busy API server finishes within the webhook's timeout, and those
+ * that fail open lose their values. With this they wait their turn in a queue, before that clock starts.
+ */
+export const bindingPacing = (): [V1PriorityLevelConfiguration, V1FlowSchema] => [
+  {
+    apiVersion,
+    kind: 'PriorityLevelConfiguration',
+    metadata: metadata(PACING),
+    spec: {
+      type: 'Limited',
+      limited: {
+        // About 20 seats of a default API server's 600, which is within the 25 connections that it keeps to a webhook.
+        nominalConcurrencyShares: 10,
+        lendablePercent: 0,
+        borrowingLimitPercent: 0,
+        limitResponse: { type: 'Queue', queuing: { queues: 32, handSize: 4, queueLengthLimit: 1000 } },
+      },
+    },
+  },
+  {
+    apiVersion,
+    kind: 'FlowSchema',
+    metadata: metadata(PACING),
+    spec: {
+      priorityLevelConfiguration: { name: PACING },
+      // Ahead of the built-in schema for kube-scheduler.
+      matchingPrecedence: 700,
+      // So that one namespace's burst does not hold up the others.
+      distinguisherMethod: { type: 'ByNamespace' },
+      rules: [
+        {
+          subjects: [{ kind: 'Group', group: { name: 'system:authenticated' } }],
+          resourceRules: [{ verbs: ['create'], apiGroups: [''], resources: BINDING_RESOURCES, namespaces: ['*'] }],
         },
       ],
     },

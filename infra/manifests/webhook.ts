@@ -25,7 +25,7 @@ const REQUIRES = `${ORDINARY} && ${HAS_REQUIRED}`;
 const ASKS = `${ORDINARY} && !(${HAS_REQUIRED}) && ${ANNOTATIONS}.exists(k, k.startsWith('${REQUEST_PREFIX}'))`;
 
 const PODS = ['pods'];
-const BINDINGS = ['pods/binding', 'bindings'];
+export const BINDING_RESOURCES = ['pods/binding', 'bindings'];
 
 export function webhookConfiguration(options: WebhookOptions): V1MutatingWebhookConfiguration {
   const { url, ca, optIn, exclude = DEFAULT_EXCLUDED, timeoutSeconds } = options;
@@ -64,8 +64,8 @@ export function webhookConfiguration(options: WebhookOptions): V1MutatingWebhook
       entry('pods', PODS, open, 'Ignore', ASKS),
       entry('strict-pods', PODS, strict, 'Fail', ASKS),
       entry('required', PODS, called, 'Fail', REQUIRES),
-      entry('bindings', BINDINGS, open, 'Ignore'),
-      entry('strict-bindings', BINDINGS, strict, 'Fail'),
+      entry('bindings', BINDING_RESOURCES, open, 'Ignore'),
+      entry('strict-bindings', BINDING_RESOURCES, strict, 'Fail'),
     ],
   };
 }

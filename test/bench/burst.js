@@ -1,7 +1,9 @@
 // Pods as fast as two clusters take them, through their real schedulers.
 import { once } from 'node:events';
 import pMap from 'p-map';
+import { apply } from '../../infra/kube/apply.ts';
 import { NODES_PATH, podsPath } from '../../infra/kube/paths.ts';
+import { bindingPacing } from '../../infra/manifests/priority.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { envOf } from '../support/pods.js';
@@ -33,7 +35,7 @@ async function heapGauge(port) {
   };
 }
 
-async function run(sandbox, space, total, restarts) {
+async function run(sandbox, space, { total, restarts, creators }) {
   let gauge;
   async function deploy() {
     const inspectorPort = await freePort();
@@ -56,7 +58,7 @@ async function run(sandbox, space, total, restarts) {
       );
     return load(
       times(total / 2, (index) => JSON.stringify(realisticPod(`pod-${index}`, { schedulerName: undefined }))),
-      32,
+      creators,
       async (body) => {
         if (!(await create(body))) await waitFor('a pod to be admitted', () => create(body));
       },
@@ -104,17 +106,20 @@ async function run(sandbox, space, total, restarts) {
   }
   // What a collection leaves is the lowest that the heap gets.
   const lowest = (from, to) => Math.min(...heap.slice(Math.floor(from * heap.length), Math.ceil(to * heap.length)));
-  const heapMiB = { secondQuarter: lowest(0.25, 0.5), lastQuarter: lowest(0.75, 1), peak: Math.max(...heap) };
-  return { pods: total, ...tally, seconds, restarts: restarts - due.length, refused, heapMiB };
+  const heapMiB = { firstHalf: lowest(0.05, 0.5), secondHalf: lowest(0.55, 1), peak: Math.max(...heap) };
+  return { pods: total, creators, ...tally, seconds, restarts: restarts - due.length, refused, heapMiB };
 }
 
-/** Each of the two runs has a sandbox of its own. */
-export async function burst(sandbox, { scale, restarts }) {
-  for (const { id, plane } of sandbox.clusters) {
-    await plane.kube.call(NODES_PATH, { method: 'DELETE' });
-    const nodes = times(NODES_EACH, (index) => realisticNode(`node-${index}`, { zone: zoneOf(id, `node-${index}`) }));
-    await pMap(nodes, (node) => plane.kube.create(NODES_PATH, node), { concurrency: 8 });
-    await namespace(plane.kube, 'burst', restarts > 0 ? { 'node-labels/mode': 'strict' } : {});
-  }
-  return run(sandbox, 'burst', 2 * Math.ceil(2500 * scale), restarts);
-}
+/** `creators` is how many pods each cluster is sent at a time. */
+export const burst =
+  ({ creators, restarts = 0, paced = false }) =>
+  async (sandbox, { scale }) => {
+    for (const { id, plane } of sandbox.clusters) {
+      await plane.kube.call(NODES_PATH, { method: 'DELETE' });
+      const nodes = times(NODES_EACH, (index) => realisticNode(`node-${index}`, { zone: zoneOf(id, `node-${index}`) }));
+      await pMap(nodes, (node) => plane.kube.create(NODES_PATH, node), { concurrency: 8 });
+      await namespace(plane.kube, 'burst', restarts > 0 ? { 'node-labels/mode': 'strict' } : {});
+      for (const object of paced ? bindingPacing() : []) await apply(plane.kube, object);
+    }
+    return run(sandbox, 'burst', { total: 2 * Math.ceil(2500 * scale), restarts, creators });
+  };

@@ -7,18 +7,22 @@ export const NAMES = {
   floor: 'The floor',
   readPatch: "A model of the exporter's calls",
   product: 'The product',
-  withLimiter: "The product, with Miniflare's rate limiter",
+  withLimiter: 'With the simulated rate limiter',
 };
 
 /** Round by round, which cancels what the machine does to both. */
 const ratio = (rounds, others) => median(rounds.map((rate, round) => rate / others[round]));
 
-const burstRow = (what, { pods, right, wrong, missing, seconds, restarts, heapMiB }) => [
-  what,
-  `${right} right, ${wrong} wrong, ${missing} missing, in ${seconds.toFixed(0)} s with ${restarts} restarts. ` +
-    `Heap ${heapMiB.secondQuarter.toFixed(1)} then ${heapMiB.lastQuarter.toFixed(1)} MiB, peak ${heapMiB.peak.toFixed(1)}`,
-  right === pods && heapMiB.peak < 64 && heapMiB.lastQuarter < heapMiB.secondQuarter + 4,
-];
+const burstRow =
+  (what) =>
+  ({ pods, creators, right, wrong, missing, seconds, restarts, heapMiB }) => [
+    [
+      `${what}: ${pods} pods, ${creators} at a time, ${restarts} restarts`,
+      `${right} right, ${wrong} wrong, ${missing} missing, in ${seconds.toFixed(0)} s. ` +
+        `Heap ${heapMiB.firstHalf.toFixed(1)} then ${heapMiB.secondHalf.toFixed(1)} MiB, peak ${heapMiB.peak.toFixed(1)}`,
+      right === pods && heapMiB.peak < 64 && heapMiB.secondHalf < heapMiB.firstHalf + 4,
+    ],
+  ];
 
 /** For each part, its targets: the measure, the figure, and whether it holds. */
 const TARGETS = {
@@ -82,8 +86,10 @@ const TARGETS = {
       `${(largeMs / smallMs).toFixed(1)} times: ${smallMs.toFixed(2)} to ${largeMs.toFixed(2)} ms`,
       largeMs / smallMs <= 11,
     ]),
-  burst: (figures) => [burstRow(`A burst of ${figures.pods} pods`, figures)],
-  restarts: (figures) => [burstRow('The same, strict, with restarts', figures)],
+  burst: burstRow('A burst'),
+  overload: burstRow('An overload'),
+  paced: burstRow('An overload, paced'),
+  restarts: burstRow('An overload, strict'),
   labelling: ([few, many]) => [
     [
       `Labelling ${few.nodes} and ${many.nodes} nodes`,

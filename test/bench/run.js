@@ -24,8 +24,10 @@ const PARTS = {
   cpu: [onRig(cpu)],
   fleet: [onRig(fleet)],
   growth: [onRig(growth)],
-  burst: [(sandbox, options) => burst(sandbox, { ...options, restarts: 0 }), burstSandbox],
-  restarts: [(sandbox, options) => burst(sandbox, { ...options, restarts: 2 }), burstSandbox],
+  burst: [burst({ creators: 4 }), burstSandbox],
+  overload: [burst({ creators: 32 }), burstSandbox],
+  paced: [burst({ creators: 32, paced: true }), burstSandbox],
+  restarts: [burst({ creators: 32, restarts: 2 }), burstSandbox],
   labelling: [labelling],
 };
 

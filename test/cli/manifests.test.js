@@ -40,7 +40,7 @@ describeWith('helm', (helm) => {
       ['prod', '--opt-in', '--exclude', 'on, 007', '--timeout', '5', '--tunnel', 'mine'],
       { optIn: true, exclude: ['on', '007'], timeoutSeconds: 5, tunnel: { enabled: true, secret: 'mine' } },
     ],
-    [['prod', '--exclude', ''], { exclude: [] }],
+    [['prod', '--exclude', '', '--pace-bindings'], { exclude: [], paceBindings: true }],
     [['managed', '--include-secret'], { credential: 'tokenRequest', tunnel: { enabled: true } }],
     [['managed', '--no-webhook', '--no-tunnel'], { credential: 'tokenRequest', webhook: false }],
   ])('the chart renders the objects of manifests %j', async ([clusterId, ...flags], values) => {

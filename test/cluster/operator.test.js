@@ -96,6 +96,21 @@ describeCluster("an operator's path", () => {
     expect((await operator.ok('doctor', 'prod')).stdout).toContain('the whole loop works');
   });
 
+  test("--pace-bindings queues the scheduler's bindings, and only --prune takes it out again", async () => {
+    await operator.ok('install', 'prod', '--pace-bindings');
+    await waitFor('a binding to go through the queue', async () => {
+      await expectValues();
+      return /dispatched_requests_total\{flow_schema="node-labels-bindings".* [1-9]/.test(
+        await plane.kube.text('/metrics'),
+      );
+    });
+    expect((await operator.ok('install', 'prod')).stderr).toContain('FlowSchema node-labels-bindings is left over');
+    expect((await operator.ok('install', 'prod', '--prune')).stdout.match(/.* deleted/g)).toEqual([
+      'flowschema/node-labels-bindings deleted',
+      'prioritylevelconfiguration/node-labels-bindings deleted',
+    ]);
+  });
+
   test('uninstall takes the webhook out first, and leaves nothing', async () => {
     expect(await operator.run('uninstall', 'other')).toMatchObject(refusal('is installed as "prod"'));
     const uninstalling = operator.ok('uninstall', 'prod');

@@ -75,6 +75,9 @@ function installCommands(program: Command): void {
     .description("apply a cluster's objects")
     .argument('<id>')
     .option(...noWebhook)
+    .addOption(
+      new Option('--prune', 'delete those of our objects that the options no longer give').conflicts('webhook'),
+    )
     .option('--force', 'even if the cluster has another ID now, or the Worker refuses the new URL')
     .action(async (id, options) => (await import('../install.ts')).install(id, options));
 
