@@ -71,3 +71,12 @@ describeCluster('node-labels demo', () => {
     expect(stdout).toContain('real kube-apiserver');
   });
 });
+
+describeCluster('npm run bench', () => {
+  test('a quick run measures every contender, and finds no call or read too many', async () => {
+    const { stdout } = await ok(run('npm', ['run', '-s', 'bench', '--', '--quick', '--json', '--only', 'admission']));
+    const { binding, counts } = JSON.parse(stdout).admission;
+    expect(Object.keys(binding[16])).toEqual(['none', 'nothing', 'floor', 'readPatch', 'product', 'withLimiter']);
+    expect(counts).toEqual({ readsWithoutNode: 0, callsAskingNothing: 0, withNode: { reads: 1, calls: 1 } });
+  });
+});

@@ -1,6 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseRegistryText } from '../../functions/registry/registry.ts';
+import { sourceText } from '../../functions/node/source.ts';
+import { parseRegistryText, Registry } from '../../functions/registry/registry.ts';
+import { read } from '../support/files.js';
 
 const text = fc.string({ unit: fc.constantFrom('/', '*', '"', '\\', ',', ']', '}', ' ', 'a', '$1') });
 const { value } = fc.letrec((tie) => ({
@@ -15,4 +17,17 @@ test('comments and trailing commas change nothing, and nothing in a string is ta
     expect(parseRegistryText(typed)).toEqual(JSON.parse(JSON.stringify(content)));
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+// The file is never edited: it is what users have stored.
+test('a registry of format 1 opens whole', () => {
+  const stored = read('test/formats/clusters-v1.json');
+  const { clusters, url, signing } = JSON.parse(stored);
+  const registry = new Registry(Buffer.from(stored));
+  expect(registry).toMatchObject({ url, signing });
+  for (const [id, entry] of Object.entries(clusters)) {
+    const { policy, ...cluster } = registry.find(id).cluster;
+    const patterns = { allow: policy.allow.map(sourceText), deny: policy.deny.map(sourceText) };
+    expect({ ...cluster, policy: { ...policy, ...patterns } }).toMatchObject(entry);
+  }
 });
