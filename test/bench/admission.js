@@ -73,18 +73,21 @@ export async function admission(rig, { rounds, scale }) {
     const zone = envOf(await kube.call(podPath(space, pods.at(-1).metadata.name))).ZONE;
     if (zone !== (space === 'none' || space === 'nothing' ? undefined : 'zone-a'))
       throw new Error(`a pod in ${space} got the zone ${zone}`);
+    // Kept, they would swell the control plane to gigabytes, and its garbage collection would be what we measure.
+    await kube.call(podsPath(space), { method: 'DELETE', query: { gracePeriodSeconds: '0' } });
     return mapValues({ creation, binding }, ({ ms, perSecond }) => ({ ms, perSecond }));
   }
   await waitFor('the webhooks', () => batch(spaces.distant, 1, 1));
 
   const { distant: _, ...compared } = spaces;
   const figures = { creation: {}, binding: {} };
-  for (const [concurrency, count] of [
-    [1, 60],
-    [16, 256],
-    [64, 256],
+  for (const [concurrency, count, turns] of [
+    [1, 60, rounds],
+    // The target is set here, so it gets the most rounds.
+    [16, 160, 3 * rounds],
+    [64, 256, rounds],
   ]) {
-    const results = await interleave(compared, rounds, (space) => batch(space, Math.ceil(count * scale), concurrency));
+    const results = await interleave(compared, turns, (space) => batch(space, Math.ceil(count * scale), concurrency));
     for (const step of Object.keys(figures)) {
       figures[step][concurrency] = mapValues(results, (each) => {
         const [ms, rates] = [each.flatMap((round) => round[step].ms), each.map((round) => round[step].perSecond)];

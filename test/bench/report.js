@@ -32,7 +32,7 @@ const TARGETS = {
         const [toFloor, toModel] = ['floor', 'readPatch'].map((other) => ratio(at16[name].rounds, at16[other].rounds));
         return [
           `Bindings a second, 16 at a time: ${NAMES[name]}`,
-          `${toFloor.toFixed(2)} of the floor, ${toModel.toFixed(2)} of the model`,
+          `${toFloor.toFixed(3)} of the floor, ${toModel.toFixed(2)} of the model`,
           toFloor >= 0.9,
         ];
       }),
