@@ -22,7 +22,10 @@ function isPlainHttps(text: string): boolean {
   return url?.protocol === 'https:' && !url.username && !url.password && !url.hash;
 }
 
-export const HttpsUrlSchema = v.pipe(v.string(), v.check(isPlainHttps, 'must be an https:// URL with no user name'));
+export const HttpsUrlSchema = v.pipe(
+  v.string(),
+  v.check(isPlainHttps, 'must be an https:// URL, such as https://example.com, with no @ or #'),
+);
 
 /** Paths are appended to it. */
 export const BaseUrlSchema = v.pipe(

@@ -8,7 +8,7 @@ import { readObjects, readWorkloads, type Workload } from '../explain/workloads.
 import { inputName } from '../input.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { nodePath } from '../kube/paths.ts';
-import type { DirOption, OutputOption } from './options.ts';
+import { DEFAULT_DIR, type DirOption, type OutputOption } from './options.ts';
 import { counted, print, printJson, progress, shown, table } from './output.ts';
 
 interface Options extends KubeconfigOptions, DirOption, OutputOption {
@@ -60,6 +60,8 @@ export async function explain(named: string[], options: Options): Promise<void> 
   const files = named.length > 0 ? named : ['-'];
   if ([...files, options.nodeFile].filter((file) => file === '-').length > 1)
     throw new UserError('standard input can be read only once');
+  if (!options.cluster && options.dir !== DEFAULT_DIR)
+    progress("warning: using the default policy. For a cluster's own, pass --cluster beside --dir");
   const policy = options.cluster
     ? (await RegistryFile.open(options.dir)).cluster(options.cluster).policy
     : defaultPolicy();

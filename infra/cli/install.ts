@@ -1,18 +1,8 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { KubernetesObject } from '@kubernetes/client-node';
-import type { Cluster } from '../../functions/registry/schema.ts';
 import { manifestOptions, secretIn, webhookUrl } from '../deployment/installation.ts';
 import { LiveWorker } from '../deployment/live.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
-import {
-  clusterDir,
-  readWorkerSecrets,
-  secretsOf,
-  setWorkerSecret,
-  WORKER_SECRETS_FILE,
-} from '../deployment/secrets.ts';
-import { saveDeployment } from '../deployment/wrangler-file.ts';
+import { readWorkerSecrets, setWorkerSecret, WORKER_SECRETS_FILE } from '../deployment/secrets.ts';
 import { UserError } from '../errors.ts';
 import { type InstallOptions, installChanges } from '../joining/settings.ts';
 import { apply, isOurs, remove } from '../kube/apply.ts';
@@ -24,13 +14,13 @@ import { requesterToken } from '../kube/requester.ts';
 import { allObjects, clusterManifests } from '../manifests/cluster.ts';
 import type { DirOption, DryRunOption } from './options.ts';
 import { print, progress } from './output.ts';
-import { COMMAND, deployStep, printSteps } from './steps.ts';
+import { COMMAND } from './steps.ts';
 
-interface Options extends DirOption, DryRunOption, KubeconfigOptions {
+export interface Options extends DirOption, DryRunOption, KubeconfigOptions {
   force?: boolean;
 }
 
-function report({ kind, metadata }: KubernetesObject, what: string, { dryRun }: DryRunOption): void {
+export function report({ kind, metadata }: KubernetesObject, what: string, { dryRun }: DryRunOption): void {
   print(`${kind?.toLowerCase()}/${metadata?.name} ${what}${dryRun ? ' (dry run)' : ''}`);
 }
 
@@ -96,58 +86,4 @@ export async function install(
     await saveRequesterToken(kube, options.dir, cluster.credential.secret);
   if (Object.keys(installChanges(options)).length > 0)
     progress(`These options last until the next install. "${COMMAND} cluster set ${id}" records them.`);
-}
-
-async function removeObjects(cluster: Pick<Cluster, 'id' | 'context'>, options: Options): Promise<void> {
-  const { kube } = await connect(cluster, options);
-  let count = 0;
-  for (const object of allObjects()) {
-    if (!(await remove(kube, object, options))) continue;
-    report(object, 'deleted', options);
-    count++;
-  }
-  progress(
-    count > 0
-      ? `${options.dryRun ? 'Would uninstall' : 'Uninstalled'} ${cluster.id} from ${kube.server}`
-      : `Nothing of ours is in ${kube.server}`,
-  );
-}
-
-/** It needs no registry: taking the webhook out is what one does in an emergency. */
-export async function uninstall(id: string, options: Options): Promise<void> {
-  const context = await RegistryFile.open(options.dir)
-    .then((registry) => registry.cluster(id).context)
-    .catch(() => undefined);
-  await removeObjects({ id, context }, options);
-}
-
-export async function removeCluster(id: string, options: Options & { uninstall: boolean }): Promise<void> {
-  const registry = await RegistryFile.open(options.dir);
-  const cluster = registry.cluster(id);
-  // A webhook that the Worker no longer knows would stop every strict namespace.
-  if (options.uninstall) {
-    await removeObjects(cluster, options).catch((error) => {
-      if (!(error instanceof UserError)) throw error;
-      throw new UserError(
-        `the webhook must go first, but ${error.message}. If it or the cluster is gone, pass --no-uninstall`,
-      );
-    });
-  }
-  if (options.dryRun) return progress(`Would remove ${id} from ${registry.file}`);
-  registry.set(['clusters', id], undefined);
-  await saveDeployment(registry);
-  const shared = new Set(registry.clusters().flatMap(secretsOf));
-  const secrets = secretsOf(cluster).filter((name) => !shared.has(name));
-  for (const name of secrets) await setWorkerSecret(options.dir, name, undefined);
-  fs.rmSync(path.join(options.dir, clusterDir(id)), { recursive: true, force: true });
-  progress(`Removed ${id} from ${registry.file}, and its secrets from this machine`);
-  printSteps('Next:', [
-    deployStep(false),
-    ...(secrets.length > 0
-      ? [["Delete the Worker's secrets.", ...secrets.map((name) => `npx wrangler secret delete ${name}`)]]
-      : []),
-    [
-      "Take the Worker out of the API server's configuration, and delete any tunnel, VPC service and CA that were made for the cluster.",
-    ],
-  ]);
 }

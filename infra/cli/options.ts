@@ -5,6 +5,9 @@ import { splitList } from '../../functions/pod/annotations.ts';
 export interface DirOption {
   dir: string;
 }
+
+export const DEFAULT_DIR = '.';
+
 export interface OutputOption {
   output: 'text' | 'json';
 }
@@ -33,7 +36,7 @@ export function httpsUrl(text: string): string {
 }
 
 const SHARED = {
-  dir: () => [new Option('--dir <dir>', 'the deployment folder, with clusters.json').default('.', 'this one')],
+  dir: () => [new Option('--dir <dir>', 'the deployment folder, with clusters.json').default(DEFAULT_DIR, 'this one')],
   kube: () => [
     new Option('--kubeconfig <file>', 'by default KUBECONFIG, or ~/.kube/config'),
     new Option('--context <name>', "one of the kubeconfig's contexts"),

@@ -6,9 +6,9 @@ import { UserError } from '../errors.ts';
 import { Kube, PARALLEL_WRITES, unlessForbidden } from '../kube/client.ts';
 import { calledNamespaces, installedId, installedWebhook } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
-import { podPath, podsPath } from '../kube/paths.ts';
+import { namespacePath, podPath, podsPath } from '../kube/paths.ts';
 import { type PodRepair, surveyor } from '../repair/survey.ts';
-import type { DirOption, DryRunOption, OutputOption } from './options.ts';
+import { DEFAULT_DIR, type DirOption, type DryRunOption, type OutputOption } from './options.ts';
 import { counted, print, printJson, progress, table } from './output.ts';
 
 interface Options extends KubeconfigOptions, DirOption, DryRunOption, OutputOption {
@@ -22,7 +22,11 @@ async function policyFor({ cluster, dir }: Options, calledAs: string | undefined
   if (cluster && calledAs && cluster !== calledAs) {
     throw new UserError(`the kubeconfig leads to the cluster "${calledAs}", not "${cluster}": pass --context`);
   }
-  if (cluster) return (await RegistryFile.open(dir)).cluster(cluster).policy;
+  if (cluster || dir !== DEFAULT_DIR) {
+    const [registry, id] = [await RegistryFile.open(dir), cluster ?? calledAs];
+    if (id) return registry.cluster(id).policy;
+    throw new UserError('nothing that is installed says which cluster this is: pass --cluster');
+  }
   const registry = calledAs && RegistryFile.existsIn(dir) ? await RegistryFile.open(dir) : undefined;
   if (calledAs && registry?.has(calledAs)) return registry.cluster(calledAs).policy;
   progress("warning: using the default policy. For the cluster's own, pass --dir and --cluster");
@@ -45,7 +49,7 @@ export async function repair(podName: string | undefined, options: Options): Pro
   // Someone who may only patch the pods of one namespace can still repair them.
   const installed = await installedWebhook(kube).catch(unlessForbidden);
   const called = installed && (await calledNamespaces(kube, installed).catch(unlessForbidden));
-  const survey = surveyor(kube, await policyFor(options, installedId(installed)), called);
+  const survey = surveyor(kube, await policyFor(options, await installedId(kube, installed)), called);
 
   const planned: PodRepair[] = [];
   if (podName) {
@@ -53,6 +57,8 @@ export async function repair(podName: string | undefined, options: Options): Pro
       await survey(await kube.call(podPath(options.namespace ?? kube.namespace, podName.replace(/^pods?\//, '')))),
     );
   } else {
+    // A list in a namespace that does not exist is only empty.
+    if (options.namespace) await kube.call(namespacePath(options.namespace)).catch(unlessForbidden);
     for await (const pod of kube.list<V1Pod>(podsPath(options.namespace))) {
       const plan = await survey(pod);
       if (plan.result !== 'unchanged') planned.push(plan);

@@ -43,5 +43,12 @@ export function manifestOptions(
     '',
   );
   if (problems) throw problemsIn('the options', problems);
-  return { ...value, url, ca: registry.content.ca, credential: cluster.credential.type, webhook: flags.webhook };
+  return {
+    ...value,
+    id: cluster.id,
+    url,
+    ca: registry.content.ca,
+    credential: cluster.credential.type,
+    webhook: flags.webhook,
+  };
 }

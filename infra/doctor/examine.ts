@@ -75,7 +75,7 @@ async function followLoop(
 
   const cluster = await link(
     'registry',
-    'Correct the file.',
+    registry.has(report.id) ? 'Correct the file.' : 'Check the ID and --dir, or add the cluster.',
     () => registry.cluster(report.id),
     () => 'the entry is sound',
   );
@@ -111,6 +111,12 @@ async function followLoop(
     rights,
     async () => {
       reached.called = await calledNamespaces(kube, checkWebhook(registry, cluster, installed));
+      if (options.namespace && !reached.called.has(options.namespace)) {
+        throw new Broken(
+          `the namespace ${options.namespace} does not exist, or the webhook is not called for it`,
+          `Check its name, its label ${MODE_LABEL}, and the install's --opt-in and --exclude.`,
+        );
+      }
       const found = namespaceToProbe(reached.called, options.namespace);
       if (found) return found;
       throw new Broken('it is called for no namespace', `Label one with ${MODE_LABEL}=on.`);
@@ -145,7 +151,7 @@ async function findUnserved(
   const unserved: Report['unserved'] = [];
   for await (const pod of kube.list<V1Pod>(podsPath(namespace))) {
     const { patch, result, ...found } = await survey(pod);
-    if (patch) found.detail = 'it was bound without the webhook: run "node-labels repair"';
+    if (patch) found.detail = 'it was bound while the webhook was down or failing: run "node-labels repair"';
     if (result !== 'unchanged') unserved.push(found);
   }
   return unserved;

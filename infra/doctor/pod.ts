@@ -44,7 +44,7 @@ export async function tellPod(
     if (!nodeName)
       return `the pod has no node yet. ${pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message ?? ''}`.trim();
     if (lookUp(annotations, NODE) !== nodeName)
-      return `the pod was bound without the webhook. Run "node-labels repair ${name} -n ${namespace}"`;
+      return `the pod was bound while the webhook was down or failing. Run "node-labels repair ${name} -n ${namespace}"`;
     if (missing.has(`${request.name}=withheld`)) return `the cluster's policy withholds a source among ${sources}`;
     if (missing.has(`${request.name}=too-large`))
       return "it is over 16 KiB, has a NUL, or does not fit in the pod's annotations";

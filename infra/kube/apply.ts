@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { OWNER_LABEL, PRODUCT } from '../manifests/names.ts';
-import { waitFor } from '../wait.ts';
+import { type WaitOptions, waitFor } from '../wait.ts';
 import type { Kube } from './client.ts';
 import { objectPath } from './paths.ts';
 
@@ -30,7 +30,10 @@ export async function apply(
 
 export const isOurs = ({ metadata }: KubernetesObject): boolean => metadata?.labels?.[OWNER_LABEL] === PRODUCT;
 
-/** Deletes an object and waits until it is gone. False if there is none, or it is someone else's of the same name. */
+export const untilGone = (kube: Kube, object: KubernetesObject, options?: WaitOptions): Promise<boolean> =>
+  waitFor(`the ${object.kind} to go`, async () => !(await kube.find(objectPath(object))), options);
+
+/** False if there is no such object, or it is someone else's of the same name. A namespace may take long to go. */
 export async function remove(
   kube: Kube,
   object: KubernetesObject,
@@ -41,5 +44,5 @@ export async function remove(
   if (!found || !isOurs(found)) return false;
   if (dryRun) return true;
   await kube.find(path, { method: 'DELETE' });
-  return waitFor(`the ${object.kind} to go`, async () => !(await kube.find(path)));
+  return object.kind === 'Namespace' || untilGone(kube, object);
 }

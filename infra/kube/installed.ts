@@ -1,13 +1,13 @@
-// What a cluster's own webhook configuration says of us.
+// What a cluster's own objects say of us.
 import type { V1LabelSelectorRequirement, V1MutatingWebhookConfiguration, V1Namespace } from '@kubernetes/client-node';
 import { lookUp } from '../../functions/objects.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { admitPath } from '../../functions/routes.ts';
 import { UserError } from '../errors.ts';
-import { PRODUCT } from '../manifests/names.ts';
-import { Kube } from './client.ts';
+import { CLUSTER_LABEL, PRODUCT, READER } from '../manifests/names.ts';
+import { Kube, unlessForbidden } from './client.ts';
 import type { KubeconfigOptions } from './kubeconfig.ts';
-import { NAMESPACES_PATH, WEBHOOKS_PATH } from './paths.ts';
+import { CLUSTER_ROLES_PATH, NAMESPACES_PATH, WEBHOOKS_PATH } from './paths.ts';
 
 export const installedWebhook = (kube: Kube) =>
   kube.find<V1MutatingWebhookConfiguration>(`${WEBHOOKS_PATH}/${PRODUCT}`);
@@ -15,9 +15,15 @@ export const installedWebhook = (kube: Kube) =>
 export const installedUrl = (installed: V1MutatingWebhookConfiguration | undefined): string | undefined =>
   installed?.webhooks?.[0]?.clientConfig.url;
 
-/** The ID under which the cluster calls the Worker. */
-export const installedId = (installed: V1MutatingWebhookConfiguration | undefined): string | undefined =>
-  new RegExp(admitPath('([^/]+)')).exec(installedUrl(installed) ?? '')?.[1];
+/** The ID under which the cluster calls the Worker, or with no webhook, the one that the rest was installed for. */
+export async function installedId(
+  kube: Kube,
+  installed: V1MutatingWebhookConfiguration | undefined,
+): Promise<string | undefined> {
+  if (installed) return new RegExp(admitPath('([^/]+)')).exec(installedUrl(installed) ?? '')?.[1];
+  const role = await kube.find(`${CLUSTER_ROLES_PATH}/${READER}`).catch(unlessForbidden);
+  return role?.metadata?.labels?.[CLUSTER_LABEL];
+}
 
 /** Opens the cluster's own context if there is one, and makes sure that it does not lead to another of ours. */
 export async function connect(
@@ -26,7 +32,7 @@ export async function connect(
 ) {
   const kube = new Kube({ ...options, likely: [context, id] });
   const installed = await installedWebhook(kube);
-  const calledAs = installedId(installed) ?? id;
+  const calledAs = (await installedId(kube, installed)) ?? id;
   if (calledAs !== id && !options.force)
     throw new UserError(`${kube.server} is installed as "${calledAs}", not "${id}": pass --context`);
   return { kube, installed };

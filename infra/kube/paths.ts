@@ -12,9 +12,12 @@ export const objectPath = (object: KubernetesObject): string =>
 
 export const NODES_PATH = '/api/v1/nodes';
 export const NAMESPACES_PATH = '/api/v1/namespaces';
+export const CLUSTER_ROLES_PATH = '/apis/rbac.authorization.k8s.io/v1/clusterroles';
 export const WEBHOOKS_PATH = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations';
 
 export const nodePath = (name: string): string => `${NODES_PATH}/${encodeURIComponent(name)}`;
+
+export const namespacePath = (name: string): string => `${NAMESPACES_PATH}/${encodeURIComponent(name)}`;
 
 /** With no namespace, the pods of all. */
 export const podsPath = (namespace?: string): string =>

@@ -8,6 +8,7 @@ import { tunnelObjects } from './tunnel.ts';
 import { type WebhookOptions, webhookConfiguration } from './webhook.ts';
 
 export interface ManifestOptions extends WebhookOptions, Pick<Install, 'tunnel' | 'paceBindings'> {
+  id: string;
   credential: CredentialType;
   /** False leaves the webhook out, for a cluster that the Worker cannot serve yet. */
   webhook?: boolean;
@@ -15,7 +16,7 @@ export interface ManifestOptions extends WebhookOptions, Pick<Install, 'tunnel' 
 
 /** All that a cluster needs, in the order to apply it: the webhook comes last, once the way back is open. */
 export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
-  const { credential, tunnel, paceBindings, webhook = true } = options;
+  const { id, credential, tunnel, paceBindings, webhook = true } = options;
   const namespaced = [
     ...(credential === 'tokenRequest' ? tokenRequestAccounts() : []),
     ...(tunnel ? tunnelObjects(tunnel) : []),
@@ -23,7 +24,7 @@ export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
   return [
     ...(namespaced.length > 0 ? [{ apiVersion: 'v1', kind: 'Namespace', metadata: metadata(NAMESPACE) }] : []),
     ...namespaced,
-    ...readerRights(credential),
+    ...readerRights(id, credential),
     ...readerPriority(credential),
     ...(paceBindings ? bindingPacing() : []),
     ...(webhook ? [webhookConfiguration(options)] : []),
@@ -33,6 +34,7 @@ export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
 /** Every object that any options give, in the order to delete them. Only their names count. */
 export const allObjects = (): KubernetesObject[] =>
   clusterManifests({
+    id: '',
     url: '',
     optIn: false,
     timeoutSeconds: 1,

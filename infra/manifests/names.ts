@@ -14,11 +14,13 @@ export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 export const MODE_LABEL = 'node-labels/mode';
 
 export const OWNER_LABEL = 'app.kubernetes.io/part-of';
+/** On the reader's ClusterRole, so that a cluster knows its ID while it has no webhook. */
+export const CLUSTER_LABEL = 'node-labels/cluster';
 
-export const metadata = (name: string, namespace?: string): V1ObjectMeta => ({
+export const metadata = (name: string, namespace?: string, labels: Record<string, string> = {}): V1ObjectMeta => ({
   name,
   ...(namespace && { namespace }),
-  labels: { [OWNER_LABEL]: PRODUCT },
+  labels: { [OWNER_LABEL]: PRODUCT, ...labels },
 });
 
 export const serviceAccount = (name: string) => ({ kind: 'ServiceAccount', name, namespace: NAMESPACE });

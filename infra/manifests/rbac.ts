@@ -1,12 +1,12 @@
 import type { V1ClusterRole, V1ClusterRoleBinding } from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/reader.ts';
-import { type CredentialType, metadata, RBAC_GROUP, READER, serviceAccount } from './names.ts';
+import { CLUSTER_LABEL, type CredentialType, metadata, RBAC_GROUP, READER, serviceAccount } from './names.ts';
 
-export const readerRights = (credential: CredentialType): [V1ClusterRole, V1ClusterRoleBinding] => [
+export const readerRights = (id: string, credential: CredentialType): [V1ClusterRole, V1ClusterRoleBinding] => [
   {
     apiVersion: `${RBAC_GROUP}/v1`,
     kind: 'ClusterRole',
-    metadata: metadata(READER),
+    metadata: metadata(READER, undefined, { [CLUSTER_LABEL]: id }),
     rules: [{ apiGroups: [''], resources: ['nodes', 'pods'], verbs: ['get'] }],
   },
   {

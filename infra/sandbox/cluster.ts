@@ -59,8 +59,14 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
   return { id, plane, entry, webhookUrl, token: files[TOKEN_FILE], flags: host.flags };
 }
 
-export async function installWebhook({ plane, entry, webhookUrl }: SandboxCluster, ca: string): Promise<void> {
-  const options = { url: webhookUrl, ca, credential: entry.credential?.type ?? 'oidc', ...v.parse(InstallSchema, {}) };
+export async function installWebhook({ id, plane, entry, webhookUrl }: SandboxCluster, ca: string): Promise<void> {
+  const options = {
+    id,
+    url: webhookUrl,
+    ca,
+    credential: entry.credential?.type ?? 'oidc',
+    ...v.parse(InstallSchema, {}),
+  };
   for (const object of clusterManifests(options)) await apply(plane.kube, object);
 }
 

@@ -158,6 +158,8 @@ test("--cluster applies that cluster's policy", async () => {
     { value: '', missing: 'withheld' },
   ]);
   expect(await explain(deployment(REQUIRES_ZONE), inProd)).toMatchObject({ status: 1, ok: false });
+  const { stderr } = await ok(cli(['explain', '--dir', dir], { input: JSON.stringify(deployment()) }));
+  expect(stderr).toContain('using the default policy');
 });
 
 test.each(

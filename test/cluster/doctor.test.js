@@ -70,6 +70,16 @@ describeCluster('node-labels doctor', () => {
     expect(await listPods(box.kube)).toEqual([]);
   });
 
+  test('a misspelt namespace or ID is no all-clear', async () => {
+    const [namespace, id] = await Promise.all([doctor('sandbox-1', '-n', 'nope'), doctor('sandbox1')]);
+    expect(namespace).toMatchObject({
+      status: 1,
+      broken: 'webhook',
+      stdout: expect.stringContaining('nope does not exist'),
+    });
+    expect(id).toMatchObject({ status: 1, links: [{ cure: expect.stringContaining('Check the ID') }] });
+  });
+
   const stranger = newSigningKey();
   test.each([
     [

@@ -113,12 +113,11 @@ describeCluster("an operator's path", () => {
 
   test('uninstall takes the webhook out first, and leaves nothing', async () => {
     expect(await operator.run('uninstall', 'other')).toMatchObject(refusal('is installed as "prod"'));
-    const uninstalling = operator.ok('uninstall', 'prod');
-    // There is no kubelet to end the tunnel's pods.
-    await waitFor(
-      'the tunnel to go',
-      async () => !(await plane.kube.find('/apis/apps/v1/namespaces/node-labels/deployments/cloudflared')),
-    );
+    const { stdout, stderr } = await operator.ok('uninstall', 'prod');
+    expect(stdout).toMatch(/^mutatingwebhookconfiguration\/node-labels-injector deleted\n/);
+    // There is no kubelet to end the tunnel's pods, as on a dead node.
+    expect(stderr).toContain('the namespace node-labels is still there');
+    expect((await leftovers()).map(({ kind }) => kind)).toEqual(['Namespace']);
     await waitFor('its pods to go', async () => {
       const { items } = await plane.kube.call(`${NAMESPACES_PATH}/node-labels/pods`, {
         method: 'DELETE',
@@ -126,8 +125,7 @@ describeCluster("an operator's path", () => {
       });
       return items.length === 0;
     });
-    expect((await uninstalling).stdout).toMatch(/^mutatingwebhookconfiguration\/node-labels-injector deleted\n/);
-    expect(await leftovers()).toEqual([]);
+    await waitFor('the namespace to go', async () => (await leftovers()).length === 0);
   });
 
   test.skipIf(!inject('tools'))('the same by helm', async () => {
@@ -146,10 +144,12 @@ describeCluster("an operator's path", () => {
   });
 
   test('the way that restarts nothing, by kubectl apply, in a namespace that was there before', async () => {
-    await operator.ok('cluster', 'remove', 'prod');
+    expect(await operator.run('cluster', 'remove', 'prod')).toMatchObject(refusal('may lead to another cluster'));
+    await operator.ok('cluster', 'remove', 'prod', '--context', plane.kube.config.currentContext);
     await operator.ok('cluster', 'add', 'quick', '--no-restart', '--vpc-service', SERVICE_ID);
     await plane.kube.create(NAMESPACES_PATH, { metadata: { name: 'node-labels' } });
     await operator.ok('install', 'quick', '--no-webhook');
+    expect(await operator.run('uninstall', 'other')).toMatchObject(refusal('is installed as "quick"'));
     await operator.ok('deploy', '--with-secrets');
     const { items } = JSON.parse((await operator.ok('manifests', 'quick', '--include-secret', '-o', 'json')).stdout);
     await ok(

@@ -72,6 +72,9 @@ describeCluster('node-labels repair', () => {
     [['nobody'], 'pods "nobody" not found'],
     [[], 'name one pod, or pass --all'],
     [['held', '--cluster', 'prod'], 'leads to the cluster "sandbox-1"'],
+    [['held', '--dir', 'misspelt'], 'there is no clusters.json'],
+    [['held', '--dir', process.cwd()], 'has no cluster "sandbox-1"'],
+    [['--all', '-n', 'nope'], 'namespaces "nope" not found'],
   ])('%j is an error', async (args, message) => {
     expect(await repair(...args)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
   });

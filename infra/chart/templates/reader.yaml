@@ -1,6 +1,7 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "node-labels.metadata" "node-labels-reader" }}
+    node-labels/cluster: {{ printf "%v" .Values.clusterId | quote }}
 rules:
   - { apiGroups: [""], resources: [nodes, pods], verbs: [get] }
 ---

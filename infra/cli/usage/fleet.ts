@@ -53,7 +53,7 @@ function clusterCommands(cluster: Command): void {
     .description('uninstall from a cluster, and then take it out of the registry')
     .argument('<id>')
     .option('--no-uninstall', 'the webhook, or the whole cluster, is gone already')
-    .action(async (id, options) => (await import('../install.ts')).removeCluster(id, options));
+    .action(async (id, options) => (await import('../uninstall.ts')).removeCluster(id, options));
 }
 
 function kindName(text: string): string {
@@ -85,7 +85,7 @@ function installCommands(program: Command): void {
     .description("delete a cluster's objects, the webhook first")
     .argument('<id>')
     .option('--force', 'even if the cluster is installed under another ID')
-    .action(async (id, options) => (await import('../install.ts')).uninstall(id, options));
+    .action(async (id, options) => (await import('../uninstall.ts')).uninstall(id, options));
 
   sharing(program.command('doctor'), 'dir', 'kube', 'output')
     .description('follow the whole loop, and name the first broken link and its cure')
