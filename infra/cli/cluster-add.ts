@@ -4,17 +4,22 @@ import { check } from '../../functions/issues.ts';
 import type { Caller } from '../../functions/registry/callers.ts';
 import { ClusterIdSchema } from '../../functions/registry/fields.ts';
 import type { ClusterEntry } from '../../functions/registry/schema.ts';
-import { admitPath } from '../../functions/routes.ts';
-import { requesterSecretName } from '../deployment/names.ts';
+import { plainUrl } from '../deployment/installation.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
-import { clusterDir, writeSecretFile } from '../deployment/secrets.ts';
+import { clusterDir, writeClusterFiles } from '../deployment/secrets.ts';
 import { saveDeployment } from '../deployment/wrangler-file.ts';
 import { UserError } from '../errors.ts';
 import { apiServerSteps } from '../joining/api-server-steps.ts';
 import { type CallerOptions, nextCaller } from '../joining/caller.ts';
 import { type ExistingFiles, hostFiles } from '../joining/host-files.ts';
 import { KINDS, type Kind, type KindName } from '../joining/kinds.ts';
-import { apiServerEntry, type InstallOptions, installChanges, type RouteOptions } from '../joining/settings.ts';
+import {
+  apiServerEntry,
+  credentialEntry,
+  type InstallOptions,
+  installChanges,
+  type RouteOptions,
+} from '../joining/settings.ts';
 import { joiningSteps } from '../joining/steps.ts';
 import type { CredentialType } from '../manifests/names.ts';
 import { checkedEntry } from './cluster.ts';
@@ -91,7 +96,7 @@ export async function addCluster(id: string, options: Options): Promise<void> {
   const proofs = chooseProofs(options);
   const { caller, files: credentialFiles } = await nextCaller(
     proofs.caller,
-    { id, webhookUrl: registry.url + admitPath(id) },
+    { id, webhookUrl: plainUrl(registry, { id }) },
     [],
     options,
   );
@@ -110,8 +115,7 @@ export async function addCluster(id: string, options: Options): Promise<void> {
   const entry: ClusterEntry = {
     callers: [caller],
     apiServer,
-    credential:
-      proofs.credential === 'oidc' ? { type: 'oidc' } : { type: 'tokenRequest', secret: requesterSecretName(id) },
+    credential: credentialEntry(id, proofs.credential),
     // What a cluster withholds must not come to light by its being added again.
     policy: registry.has(id) ? (registry.content.clusters[id] as ClusterEntry | null)?.policy : undefined,
     ...(Object.keys(install).length > 0 && { install }),
@@ -121,11 +125,7 @@ export async function addCluster(id: string, options: Options): Promise<void> {
   const cluster = checkedEntry(registry, id);
 
   const files = { ...credentialFiles, ...host.files };
-  if (!options.dryRun) {
-    await saveDeployment(registry, () => {
-      for (const [name, content] of Object.entries(files)) writeSecretFile(dir, `${clusterDir(id)}/${name}`, content);
-    });
-  }
+  if (!options.dryRun) await saveDeployment(registry, () => writeClusterFiles(dir, id, files));
   progress(
     `${options.dryRun ? 'Would add' : 'Added'} ${id} to ${registry.file}, with a ${proofs.caller} caller and the credential ${proofs.credential}`,
   );

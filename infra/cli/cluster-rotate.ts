@@ -1,6 +1,6 @@
-import { admitPath } from '../../functions/routes.ts';
+import { plainUrl } from '../deployment/installation.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
-import { clusterDir, writeSecretFile } from '../deployment/secrets.ts';
+import { clusterDir, writeClusterFiles } from '../deployment/secrets.ts';
 import { saveDeployment } from '../deployment/wrangler-file.ts';
 import { UserError } from '../errors.ts';
 import { type CallerOptions, nextCaller } from '../joining/caller.ts';
@@ -26,12 +26,9 @@ function switchStep(id: string, type: string, files: string[]): Step {
 async function begin(registry: RegistryFile, id: string, options: Options): Promise<void> {
   const { callers } = registry.cluster(id);
   const type = callers.at(-1)?.type ?? 'token';
-  const { caller, files } = await nextCaller(type, { id, webhookUrl: registry.url + admitPath(id) }, callers, options);
+  const { caller, files } = await nextCaller(type, { id, webhookUrl: plainUrl(registry, { id }) }, callers, options);
   registry.set(['clusters', id, 'callers', -1], caller);
-  await saveDeployment(registry, () => {
-    for (const [name, content] of Object.entries(files))
-      writeSecretFile(registry.dir, `${clusterDir(id)}/${name}`, content);
-  });
+  await saveDeployment(registry, () => writeClusterFiles(registry.dir, id, files));
   progress(`Added the ${type} caller ${caller.name} to ${id}. The older ones still work.`);
   printSteps('Next, in this order:', [
     deployStep(false),

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
-import { registryDigest } from '../../functions/registry/registry.ts';
 import { checkBindings, checkRegistry, checkSecrets, environmentOf, type Findings } from '../deployment/checks.ts';
 import { LiveWorker } from '../deployment/live.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
@@ -97,10 +96,10 @@ export async function deploy(options: Options): Promise<void> {
   if (!url)
     throw new UserError('the Worker was deployed, but has no host name of its own to be checked at: pass --url');
 
-  const [live, digest] = [new LiveWorker(new URL(url).origin, ca), await registryDigest(registry.content)];
+  const live = new LiveWorker(new URL(url).origin, ca);
   progress(`Deployed. Waiting for ${live.url} to answer with this registry`);
   const answers = async () => {
-    if ((await live.registry()) === digest) return true;
+    if (await live.runs(registry)) return true;
     throw new UserError('it still runs with another');
   };
   await waitFor('the deployed Worker', answers, { timeoutMs: options.wait * 1000, intervalMs: 500, signal });

@@ -1,5 +1,4 @@
 // A key is published before it signs, and signs no longer before it is withdrawn.
-import { registryDigest } from '../../functions/registry/registry.ts';
 import { type Signing, signingKeySecret } from '../../functions/registry/schema.ts';
 import { newSigningKey } from '../deployment/credentials.ts';
 import { LiveWorker } from '../deployment/live.ts';
@@ -62,10 +61,7 @@ export async function rotateKeys(options: Options): Promise<void> {
   if (options.finish && isWaiting)
     throw new UserError(`the key ${newest} does not sign yet: run "keys rotate --activate" first`);
   if (signing.keys.length === 1) throw new UserError('there is one key, so there is no rotation to finish');
-  if (
-    !options.force &&
-    (await new LiveWorker(registry.url, ca).registry()) !== (await registryDigest(registry.content))
-  ) {
+  if (!options.force && !(await new LiveWorker(registry.url, ca).runs(registry))) {
     throw new UserError(`${registry.url} does not run with this registry yet: deploy first, or pass --force`);
   }
   return options.activate ? activate(registry, newest) : withdraw(registry, signing);

@@ -1,13 +1,18 @@
 import { stringify } from 'yaml';
-import { manifestOptions, plainUrl, usesUrlSecret, webhookUrl } from '../deployment/installation.ts';
+import {
+  manifestOptions,
+  plainUrl,
+  URL_SECRET_VARIABLE,
+  usesUrlSecret,
+  webhookUrl,
+} from '../deployment/installation.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
 import type { InstallOptions } from '../joining/settings.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import type { DirOption } from './options.ts';
 import { print, printJson, progress } from './output.ts';
 
-// biome-ignore lint/suspicious/noTemplateCurlyInString: it is for envsubst and Flux to fill in
-const PLACEHOLDER = '${NODE_LABELS_URL_SECRET}';
+const PLACEHOLDER = `\${${URL_SECRET_VARIABLE}}`;
 
 interface Options extends DirOption, InstallOptions {
   output: 'yaml' | 'json';

@@ -9,9 +9,12 @@ import { sha256Hex } from './credentials.ts';
 import type { RegistryFile } from './registry-file.ts';
 import { clusterDir, readSecretFile } from './secrets.ts';
 
+/** Stands for a urlSecret in manifests, for envsubst and Flux to fill in. */
+export const URL_SECRET_VARIABLE = 'NODE_LABELS_URL_SECRET';
+
 export const usesUrlSecret = ({ callers }: Cluster): boolean => callers.at(-1)?.type === 'urlSecret';
 
-export const plainUrl = (registry: RegistryFile, { id }: Cluster): string => registry.url + admitPath(id);
+export const plainUrl = (registry: RegistryFile, { id }: Pick<Cluster, 'id'>): string => registry.url + admitPath(id);
 
 /** The secret in a webhook's URL, if it has one. */
 export const secretIn = (url: string | undefined): string | undefined => /\/admit\/([^/?]+)/.exec(url ?? '')?.[1];

@@ -5,8 +5,10 @@ import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import type { TLSSocket } from 'node:tls';
 import * as v from 'valibot';
+import { registryDigest } from '../../functions/registry/registry.ts';
 import { DISCOVERY_PATH, HEALTH_PATH, KEY_SET_PATH } from '../../functions/routes.ts';
 import { messageOf, UserError } from '../errors.ts';
+import type { RegistryFile } from './registry-file.ts';
 
 const TIMEOUT_MS = 10_000;
 
@@ -28,9 +30,10 @@ export class LiveWorker {
     this.#ca = ca;
   }
 
-  /** The digest of the registry that it runs with. */
-  async registry(): Promise<string> {
-    return (await this.#get(HEALTH_PATH, v.object({ status: v.literal('ok'), registry: v.string() }))).registry;
+  /** Whether it runs with that registry. */
+  async runs({ content }: RegistryFile): Promise<boolean> {
+    const health = await this.#get(HEALTH_PATH, v.object({ status: v.literal('ok'), registry: v.string() }));
+    return health.registry === (await registryDigest(content));
   }
 
   async issuer(): Promise<string> {

@@ -26,12 +26,15 @@ export function ignoreSecrets(dir: string): void {
   if (lacking.length > 0) writeWhole(file, `${[text.trimEnd(), ...lacking].filter(Boolean).join('\n')}\n`);
 }
 
-export function writeSecretFile(dir: string, name: string, content: string): string {
+function writeSecretFile(dir: string, name: string, content: string): void {
   const file = path.join(dir, name);
   ignoreSecrets(dir);
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
   writeWhole(file, content, 0o600);
-  return file;
+}
+
+export function writeClusterFiles(dir: string, id: string, files: Record<string, string>): void {
+  for (const [name, content] of Object.entries(files)) writeSecretFile(dir, `${clusterDir(id)}/${name}`, content);
 }
 
 export async function readSecretFile(dir: string, name: string): Promise<string | undefined> {

@@ -1,5 +1,4 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { registryDigest } from '../../functions/registry/registry.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { LiveWorker } from '../deployment/live.ts';
 import type { RegistryFile } from '../deployment/registry-file.ts';
@@ -84,13 +83,12 @@ async function followLoop(
   const live = new LiveWorker(registry.url, registry.content.ca);
   const publicly =
     'Deploy, and check that the hostname leads to the Worker, with Bot Fight Mode and Browser Integrity Check off.';
-  const digest = await link(
+  const isDeployed = await link(
     'worker',
     publicly,
-    () => live.registry(),
+    () => live.runs(registry),
     () => `${live.url} answers`,
   );
-  const isDeployed = digest === (await registryDigest(registry.content));
   if (!isDeployed) report.warnings.push('the Worker runs with another registry than this one: pull, or deploy');
   report.warnings.push(
     ...nearItsEnd("the Worker's certificate", live.certificateEnd, 'check that it is being renewed'),

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { V1MutatingWebhook, V1MutatingWebhookConfiguration, V1SubjectAccessReview } from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/reader.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
-import { manifestOptions, plainUrl, secretIn, usesUrlSecret } from '../deployment/installation.ts';
+import { manifestOptions, plainUrl, secretIn, URL_SECRET_VARIABLE, usesUrlSecret } from '../deployment/installation.ts';
 import type { LiveWorker } from '../deployment/live.ts';
 import type { RegistryFile } from '../deployment/registry-file.ts';
 import { UserError } from '../errors.ts';
@@ -58,7 +58,7 @@ export function checkWebhook(
     const secret = secretIn(entry.clientConfig.url);
     if (entry.clientConfig.url !== (secret ? `${url}/${secret}` : url))
       throw broken(`${entry.name} does not call ${url}`);
-    if (usesUrlSecret(cluster) && secret?.includes('NODE_LABELS_URL_SECRET'))
+    if (usesUrlSecret(cluster) && secret?.includes(URL_SECRET_VARIABLE))
       throw broken('its URL has the placeholder instead of the urlSecret');
     if (entry.clientConfig.url !== installed.webhooks?.[0]?.clientConfig.url)
       throw broken('its entries call different URLs');

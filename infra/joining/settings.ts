@@ -1,7 +1,8 @@
 // The flags that change a cluster's entry.
 import type { ClusterEntry, Install } from '../../functions/registry/schema.ts';
-import { accessSecretName, vpcBindingName } from '../deployment/names.ts';
+import { accessSecretName, requesterSecretName, vpcBindingName } from '../deployment/names.ts';
 import { IN_CLUSTER_HOST } from '../manifests/api-server.ts';
+import type { CredentialType } from '../manifests/names.ts';
 
 export interface InstallOptions {
   optIn?: boolean;
@@ -32,6 +33,9 @@ export function installChanges(
     }),
   };
 }
+
+export const credentialEntry = (id: string, type: CredentialType): ClusterEntry['credential'] =>
+  type === 'oidc' ? { type } : { type, secret: requesterSecretName(id) };
 
 /** With no address given, the API server is a private one, behind a VPC service. */
 export function apiServerEntry(

@@ -1,32 +1,36 @@
-import type { V1FlowSchema, V1PriorityLevelConfiguration } from '@kubernetes/client-node';
+import type {
+  V1FlowSchema,
+  V1FlowSchemaSpec,
+  V1LimitedPriorityLevelConfiguration,
+  V1PriorityLevelConfiguration,
+} from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/reader.ts';
 import { type CredentialType, metadata, NAMESPACE, PACING, READER, REQUESTER } from './names.ts';
 import { BINDING_RESOURCES } from './webhook.ts';
 
 const apiVersion = 'flowcontrol.apiserver.k8s.io/v1';
 
+/** A priority level, and the schema of the same name that sends requests to it. */
+const level = (
+  name: string,
+  limited: V1LimitedPriorityLevelConfiguration,
+  flow: Omit<V1FlowSchemaSpec, 'priorityLevelConfiguration'>,
+): [V1PriorityLevelConfiguration, V1FlowSchema] => [
+  { apiVersion, kind: 'PriorityLevelConfiguration', metadata: metadata(name), spec: { type: 'Limited', limited } },
+  { apiVersion, kind: 'FlowSchema', metadata: metadata(name), spec: { priorityLevelConfiguration: { name }, ...flow } },
+];
+
 /** A binding holds its seat while it waits for the Worker's reads. Sharing a level with them could deadlock. */
-export const readerPriority = (credential: CredentialType): [V1PriorityLevelConfiguration, V1FlowSchema] => [
-  {
-    apiVersion,
-    kind: 'PriorityLevelConfiguration',
-    metadata: metadata(READER),
-    spec: {
-      type: 'Limited',
-      limited: {
-        nominalConcurrencyShares: 30,
-        lendablePercent: 0,
-        // All reads are one flow, so one long queue serves them best.
-        limitResponse: { type: 'Queue', queuing: { queues: 1, handSize: 1, queueLengthLimit: 1000 } },
-      },
+export const readerPriority = (credential: CredentialType) =>
+  level(
+    READER,
+    {
+      nominalConcurrencyShares: 30,
+      lendablePercent: 0,
+      // All reads are one flow, so one long queue serves them best.
+      limitResponse: { type: 'Queue', queuing: { queues: 1, handSize: 1, queueLengthLimit: 1000 } },
     },
-  },
-  {
-    apiVersion,
-    kind: 'FlowSchema',
-    metadata: metadata(READER),
-    spec: {
-      priorityLevelConfiguration: { name: READER },
+    {
       // Ahead of the built-in schemas for service accounts and for everyone else.
       matchingPrecedence: 600,
       rules: [
@@ -42,35 +46,23 @@ export const readerPriority = (credential: CredentialType): [V1PriorityLevelConf
         },
       ],
     },
-  },
-];
+  );
 
 /**
  * A fast scheduler can start more bindings than a busy API server finishes within the webhook's timeout, and those
  * that fail open lose their values. With this they wait their turn in a queue, before that clock starts.
  */
-export const bindingPacing = (): [V1PriorityLevelConfiguration, V1FlowSchema] => [
-  {
-    apiVersion,
-    kind: 'PriorityLevelConfiguration',
-    metadata: metadata(PACING),
-    spec: {
-      type: 'Limited',
-      limited: {
-        // About 20 seats of a default API server's 600, which is within the 25 connections that it keeps to a webhook.
-        nominalConcurrencyShares: 10,
-        lendablePercent: 0,
-        borrowingLimitPercent: 0,
-        limitResponse: { type: 'Queue', queuing: { queues: 32, handSize: 4, queueLengthLimit: 1000 } },
-      },
+export const bindingPacing = () =>
+  level(
+    PACING,
+    {
+      // About 20 seats of a default API server's 600, which is within the 25 connections that it keeps to a webhook.
+      nominalConcurrencyShares: 10,
+      lendablePercent: 0,
+      borrowingLimitPercent: 0,
+      limitResponse: { type: 'Queue', queuing: { queues: 32, handSize: 4, queueLengthLimit: 1000 } },
     },
-  },
-  {
-    apiVersion,
-    kind: 'FlowSchema',
-    metadata: metadata(PACING),
-    spec: {
-      priorityLevelConfiguration: { name: PACING },
+    {
       // Ahead of the built-in schema for kube-scheduler.
       matchingPrecedence: 700,
       // So that one namespace's burst does not hold up the others.
@@ -82,5 +74,4 @@ export const bindingPacing = (): [V1PriorityLevelConfiguration, V1FlowSchema] =>
         },
       ],
     },
-  },
-];
+  );

@@ -1,5 +1,6 @@
 import type { V1Deployment, V1PodDisruptionBudget, V1ResourceQuota } from '@kubernetes/client-node';
 import type { Install } from '../../functions/registry/schema.ts';
+import { ZONE_LABEL } from '../kube/labels.ts';
 import { metadata, NAMESPACE } from './names.ts';
 
 const NAME = 'cloudflared';
@@ -41,7 +42,7 @@ export const tunnelObjects = ({
           automountServiceAccountToken: false,
           nodeSelector: { 'kubernetes.io/os': 'linux' },
           // Never a hard rule: two replicas on one node are better than one that waits.
-          topologySpreadConstraints: ['kubernetes.io/hostname', 'topology.kubernetes.io/zone'].map((topologyKey) => ({
+          topologySpreadConstraints: ['kubernetes.io/hostname', ZONE_LABEL].map((topologyKey) => ({
             topologyKey,
             maxSkew: 1,
             whenUnsatisfiable: 'ScheduleAnyway',

@@ -5,12 +5,11 @@ import type { Caller } from '../../functions/registry/callers.ts';
 import { type ClusterEntry, InstallSchema } from '../../functions/registry/schema.ts';
 import { admitPath } from '../../functions/routes.ts';
 import { newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../deployment/callers.ts';
-import { requesterSecretName, vpcBindingName } from '../deployment/names.ts';
 import { hostFiles } from '../joining/host-files.ts';
+import { apiServerEntry, credentialEntry } from '../joining/settings.ts';
 import { apply } from '../kube/apply.ts';
 import { ZONE_LABEL } from '../kube/labels.ts';
 import { podsPath } from '../kube/paths.ts';
-import { IN_CLUSTER_HOST } from '../manifests/api-server.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import type { CredentialType } from '../manifests/names.ts';
 import { ControlPlane } from './control-plane.ts';
@@ -51,8 +50,8 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
 
   const entry: ClusterEntry = {
     callers: [caller],
-    apiServer: { url: `https://${IN_CLUSTER_HOST}`, vpc: { binding: vpcBindingName(id) } },
-    credential: credential === 'oidc' ? { type: credential } : { type: credential, secret: requesterSecretName(id) },
+    apiServer: apiServerEntry(id, {}),
+    credential: credentialEntry(id, credential),
     policy,
   };
   const webhookUrl = [edge.url + admitPath(id), files[URL_SECRET_FILE]].filter(Boolean).join('/');
