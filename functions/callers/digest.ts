@@ -4,5 +4,5 @@ export const sha256 = async (data: BufferSource | string): Promise<Uint8Array> =
   );
 
 /** In constant time. */
-export const isDigest = (digest: Uint8Array | undefined, expectedHex: string): boolean =>
-  digest?.length === 32 && crypto.subtle.timingSafeEqual(digest, Uint8Array.fromHex(expectedHex));
+export const isDigest = (digest: Uint8Array, expectedHex: string): boolean =>
+  digest.length === 32 && crypto.subtle.timingSafeEqual(digest, Uint8Array.fromHex(expectedHex));

@@ -5,7 +5,7 @@ import { RegistryFile } from '../deployment/registry-file.ts';
 import { readWorkerSecrets, setWorkerSecret, WORKER_SECRETS_FILE } from '../deployment/secrets.ts';
 import { UserError } from '../errors.ts';
 import { type InstallOptions, installChanges } from '../joining/settings.ts';
-import { apply, isOurs, remove } from '../kube/apply.ts';
+import { apply, isInstalled, isOurs, remove } from '../kube/apply.ts';
 import type { Kube } from '../kube/client.ts';
 import { connect, installedUrl } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
@@ -41,12 +41,15 @@ async function prune(
 ): Promise<void> {
   const paths = new Set(wanted.map(objectPath));
   for (const object of allObjects().filter((each) => each.kind !== 'Namespace' && !paths.has(objectPath(each)))) {
-    if (!(await remove(kube, object, { dryRun: options.dryRun || !options.prune }))) continue;
-    if (options.prune) report(object, 'deleted', options);
-    else
+    if (!(await isInstalled(kube, object))) continue;
+    if (options.prune) {
+      if (!options.dryRun) await remove(kube, object);
+      report(object, 'deleted', options);
+    } else {
       progress(
         `warning: the ${object.kind} ${object.metadata?.name} is left over from other options: --prune deletes it`,
       );
+    }
   }
 }
 

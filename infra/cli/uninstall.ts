@@ -6,7 +6,7 @@ import { RegistryFile } from '../deployment/registry-file.ts';
 import { clusterDir, secretsOf, setWorkerSecret } from '../deployment/secrets.ts';
 import { saveDeployment } from '../deployment/wrangler-file.ts';
 import { UserError } from '../errors.ts';
-import { remove, untilGone } from '../kube/apply.ts';
+import { isInstalled, remove, untilGone } from '../kube/apply.ts';
 import type { Kube } from '../kube/client.ts';
 import { connect } from '../kube/installed.ts';
 import { allObjects } from '../manifests/cluster.ts';
@@ -28,10 +28,10 @@ async function awaitNamespace(kube: Kube, namespace: KubernetesObject): Promise<
 async function removeObjects(kube: Kube, id: string, options: Options): Promise<boolean> {
   let found = false;
   for (const object of allObjects()) {
-    if (!(await remove(kube, object, options))) continue;
+    if (!(await isInstalled(kube, object))) continue;
+    if (!options.dryRun) await remove(kube, object, object.kind === 'Namespace' ? awaitNamespace : untilGone);
     report(object, 'deleted', options);
     found = true;
-    if (object.kind === 'Namespace' && !options.dryRun) await awaitNamespace(kube, object);
   }
   progress(
     found

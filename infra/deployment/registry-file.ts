@@ -104,12 +104,16 @@ export class RegistryFile {
 
   /** All of them, or an error that names every wrong field. */
   clusters(): Cluster[] {
-    const problems = this.ids.flatMap((id) => [
-      ...(check(ClusterIdSchema, id, `the ID ${JSON.stringify(id)}`).problems ?? []),
-      ...(check(ClusterSchema, this.#content.clusters[id], `clusters.${id}`).problems ?? []),
-    ]);
+    const clusters: Cluster[] = [];
+    const problems: string[] = [];
+    for (const id of this.ids) {
+      problems.push(...(check(ClusterIdSchema, id, `the ID ${JSON.stringify(id)}`).problems ?? []));
+      const entry = check(ClusterSchema, this.#content.clusters[id], `clusters.${id}`);
+      if (entry.problems) problems.push(...entry.problems);
+      else clusters.push({ ...entry.value, id });
+    }
     if (problems.length > 0) throw problemsIn(this.file, problems);
-    return this.ids.map((id) => this.cluster(id));
+    return clusters;
   }
 
   /** Undefined removes the field, and the index -1 appends. */

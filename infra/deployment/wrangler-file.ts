@@ -66,7 +66,8 @@ export const wranglerTemplate = (text: string): string =>
 
 /** The file with its bindings in step with the registry. An environment inherits none, so each gets them too. */
 export function withBindings(file: string, text: string, registry: RegistryFile): string {
-  const own = parseWrangler(file, text.replace(BLOCK, ''));
+  const ownText = text.replace(BLOCK, '');
+  const own = parseWrangler(file, ownText);
   if ([own, ...Object.values(own.env)].some(({ secrets }) => secrets)) {
     throw new UserError(`${file} has a [secrets] table of its own: remove it, since node-labels writes that one`);
   }
@@ -87,7 +88,7 @@ export function withBindings(file: string, text: string, registry: RegistryFile)
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
   const block = [BEGIN, tables.trim(), END].join('\n').replaceAll('\n', eol);
   // Last in the file, where it can extend any table and no key of the operator's falls under one of ours.
-  const result = [text.replace(BLOCK, '').trimEnd(), '', block, ''].join(eol);
+  const result = [ownText.trimEnd(), '', block, ''].join(eol);
   parseWrangler(file, result);
   return result;
 }

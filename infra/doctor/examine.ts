@@ -129,11 +129,13 @@ async function followLoop(
   });
   await link('caller', '', () => checkCaller(cluster, probes, isDeployed));
   const isForbidden = probes.some((each) => each.end === 'read-failed' && each.reason === 'read-forbidden');
-  await link('way-back', rights, async () =>
-    checkWayBack(cluster, probes, isForbidden && (await lackingRights(kube, cluster)).length > 0),
-  );
+  let lacking: string[] | undefined;
+  await link('way-back', rights, async () => {
+    if (isForbidden) lacking = await lackingRights(kube, cluster);
+    return checkWayBack(cluster, probes, Boolean(lacking?.length));
+  });
   await link('rights', rights, async () => {
-    const lacking = await lackingRights(kube, cluster);
+    lacking ??= await lackingRights(kube, cluster);
     if (lacking.length > 0) throw new Broken(lacking.join(', '), reinstall(cluster));
     return 'the reader may get nodes and pods';
   });

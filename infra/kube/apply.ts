@@ -30,19 +30,17 @@ export async function apply(
 
 export const isOurs = ({ metadata }: KubernetesObject): boolean => metadata?.labels?.[OWNER_LABEL] === PRODUCT;
 
-export const untilGone = (kube: Kube, object: KubernetesObject, options?: WaitOptions): Promise<boolean> =>
-  waitFor(`the ${object.kind} to go`, async () => !(await kube.find(objectPath(object))), options);
+/** False if there is no such object, or it is someone else's of the same name. */
+export async function isInstalled(kube: Kube, object: KubernetesObject): Promise<boolean> {
+  const found = await kube.find(objectPath(object));
+  return found !== undefined && isOurs(found);
+}
 
-/** False if there is no such object, or it is someone else's of the same name. A namespace may take long to go. */
-export async function remove(
-  kube: Kube,
-  object: KubernetesObject,
-  { dryRun }: { dryRun?: boolean } = {},
-): Promise<boolean> {
-  const path = objectPath(object);
-  const found = await kube.find(path);
-  if (!found || !isOurs(found)) return false;
-  if (dryRun) return true;
-  await kube.find(path, { method: 'DELETE' });
-  return object.kind === 'Namespace' || untilGone(kube, object);
+export async function untilGone(kube: Kube, object: KubernetesObject, options?: WaitOptions): Promise<void> {
+  await waitFor(`the ${object.kind} to go`, async () => !(await kube.find(objectPath(object))), options);
+}
+
+export async function remove(kube: Kube, object: KubernetesObject, wait = untilGone): Promise<void> {
+  await kube.find(objectPath(object), { method: 'DELETE' });
+  await wait(kube, object);
 }

@@ -8,17 +8,10 @@ interface PendingNode extends KubernetesObject {
   status?: { cspState?: string };
 }
 
-/** The names of the nodes that Constellation has as joining. Undefined on a cluster without its PendingNode resource. */
-export async function joiningNodes(kube: Kube): Promise<Set<string | undefined> | undefined> {
-  const pending = (await kube.servesGroupOf(PATH))
-    ? await Array.fromAsync(kube.list<PendingNode>(PATH)).catch(unlessNotFound)
-    : undefined;
-  return (
-    pending &&
-    new Set(
-      pending
-        .filter(({ spec, status }) => spec?.goal === 'Join' && status?.cspState === 'Ready')
-        .map(({ spec }) => spec?.nodeName),
-    )
-  );
+/** The names of the nodes that Constellation has as joining. None on a cluster without its PendingNode resource. */
+export async function joiningNodes(kube: Kube): Promise<Set<string | undefined>> {
+  if (!(await kube.servesGroupOf(PATH))) return new Set();
+  const pending = (await Array.fromAsync(kube.list<PendingNode>(PATH)).catch(unlessNotFound)) ?? [];
+  const joining = pending.filter(({ spec, status }) => spec?.goal === 'Join' && status?.cspState === 'Ready');
+  return new Set(joining.map(({ spec }) => spec?.nodeName));
 }
