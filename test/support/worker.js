@@ -76,14 +76,22 @@ export class Harness {
     return post(url, body, { headers, agent, signal });
   }
 
+  /** A binding may be answered before its node read arrives, which the next test would then count as its own. */
+  untilNodeRead(from = 0) {
+    const isIt = ({ url, headers }) => url.includes('/nodes/') && headers.accept.includes('Partial');
+    return waitFor('the node read', () => this.api.requests.slice(from).some(isIt), { intervalMs: 1 });
+  }
+
   /** The answer, with its patch decoded and applied. */
   async admit(object, options) {
     const review = reviewOf(object);
+    const from = this.api.requests.length;
     const reply = await this.post(review, options);
     expect(reply.status).toBe(200);
     const { response, ...envelope } = await reply.json();
     expect(envelope).toEqual({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview' });
     expect(response.uid).toBe(review.request.uid);
+    if (object.kind === 'Binding' && response.auditAnnotations.reason !== 'not-ours') await this.untilNodeRead(from);
     const patch = decodePatch(response.patch);
     expect(response.patchType).toBe(patch.length > 0 ? 'JSONPatch' : undefined);
     return { warnings: [], ...response, patch, object: patched(object, patch) };

@@ -61,6 +61,7 @@ test.each(cases)('%s, on reading %s: 503, by the deadline, with no value', async
     const answer = await worker.post(reviewOf(binding), { suffix: '?timeout=2s', signal: AbortSignal.timeout(2000) });
     expect([answer.status, answer.headers.get('retry-after'), await answer.text()]).toEqual([503, null, `${reason}\n`]);
   });
+  await worker.untilNodeRead();
   expect(line).toMatchObject({ outcome: 'failed', reason, reads: attempts + 1 });
   // workerd itself sends a GET again when a pooled connection turns out to be closed.
   if (name !== 'reset') expect(hits).toBe(attempts);
