@@ -1,12 +1,21 @@
 import fs from 'node:fs';
-import http from 'node:http';
-import https from 'node:https';
-import { text } from 'node:stream/consumers';
 import pMap from 'p-map';
 
 export const quantile = (numbers, share) => numbers.toSorted((a, b) => a - b)[Math.ceil(share * numbers.length) - 1];
 export const median = (numbers) => quantile(numbers, 0.5);
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+export const mean = (numbers) => sum(numbers) / numbers.length;
+
+/**
+ * The median of each round's ratio, which cancels what the machine does to both.
+ * The true median lies between `low` and `high` with about 95% confidence, by the sign test.
+ */
+export function ratioOf(rounds, others) {
+  const ratios = rounds.map((figure, round) => figure / others[round]).sort((a, b) => a - b);
+  const outside = Math.max(0, Math.floor((ratios.length - 1 - 1.96 * Math.sqrt(ratios.length)) / 2));
+  const middle = (ratios[Math.floor((ratios.length - 1) / 2)] + ratios[Math.floor(ratios.length / 2)]) / 2;
+  return { ratio: middle, low: ratios[outside], high: ratios.at(-1 - outside) };
+}
 
 /** Each item's time in ms and its result, and how many were done a second. */
 export async function load(items, concurrency, act) {
@@ -29,7 +38,7 @@ export async function interleave(contenders, rounds, run) {
   for (let round = 0; round <= rounds; round++) {
     for (const turn of names.keys()) {
       const name = names[(turn + round) % names.length];
-      const result = await run(contenders[name], name);
+      const result = await run(contenders[name], name, round);
       if (round > 0) results[name].push(result);
     }
   }
@@ -39,31 +48,21 @@ export async function interleave(contenders, rounds, run) {
 export const mapValues = (record, change) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
 
-/** A lean client, since it shares the machine with what it measures. It gives the body, and throws on a refusal. */
-export function poster(origin, { headers, ...tls } = {}) {
-  const transport = String(origin).startsWith('https') ? https : http;
-  const agent = new transport.Agent({ keepAlive: true, timeout: 3000, ...tls });
-  const options = { method: 'POST', agent, headers: { 'content-type': 'application/json', ...headers } };
-  return async (path, body) => {
-    const reply = await new Promise((resolve, reject) =>
-      transport.request(new URL(path, origin), options, resolve).on('error', reject).end(body),
-    );
-    const answer = await text(reply);
-    if (reply.statusCode >= 300) throw new Error(`${reply.statusCode}: ${answer}`);
-    return answer;
-  };
-}
-
-export function adminPoster({ kube }) {
-  const [{ caData }, { certData, keyData }] = [kube.config.getCurrentCluster(), kube.config.getCurrentUser()];
-  return poster(kube.server, { ca: atob(caData), cert: atob(certData), key: atob(keyData) });
-}
-
 const threads = (pid) => fs.readdirSync(`/proc/${pid}/task`).map((id) => `/proc/${pid}/task/${id}`);
 
 /** All that a process has spent on a CPU, by the kernel's account. */
 export const cpuMs = (pid) =>
   sum(threads(pid).map((thread) => Number(fs.readFileSync(`${thread}/schedstat`, 'utf8').split(' ')[0]))) / 1e6;
 
-export const children = () =>
-  fs.readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').trim().split(' ').filter(Boolean);
+export const childrenOf = (pid) =>
+  threads(pid).flatMap((thread) => fs.readFileSync(`${thread}/children`, 'utf8').split(' ').filter(Boolean));
+
+/** The resident memory of a process and all below it. One that ends meanwhile counts as nothing. */
+export function treeBytes(pid) {
+  try {
+    const [, kib = 0] = /^VmRSS:\s+(\d+)/m.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8')) ?? [];
+    return 1024 * kib + sum(childrenOf(pid).map(treeBytes));
+  } catch {
+    return 0;
+  }
+}

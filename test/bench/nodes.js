@@ -2,13 +2,14 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { NODES_PATH } from '../../infra/kube/paths.ts';
-import { adminPoster, load } from './measure.js';
+import { adminClient } from '../support/lean-client.js';
+import { load } from './measure.js';
 import { realisticNode, times } from './objects.js';
 
-export async function labelling({ clusters: [{ plane }] }, { scale }) {
-  const post = adminPoster(plane);
+export async function labelling({ clusters: [{ plane }] }, { share }) {
+  const { post } = await adminClient(plane);
   const results = [];
-  for (const count of [500, 5000].map((each) => Math.ceil(each * scale))) {
+  for (const count of [500, 5000].map(share)) {
     const names = times(count, (index) => `node-${index}`);
     await load(names.slice(results.at(-1)?.nodes), 16, (name) => post(NODES_PATH, JSON.stringify(realisticNode(name))));
     const started = performance.now();

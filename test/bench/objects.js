@@ -6,13 +6,20 @@ export const entries = (count, make) => Object.fromEntries(times(count, make));
 
 export const ASKS = { [`${ASK}zone`]: ZONE, [`${ASK}node-pool`]: INSTANCE_TYPE };
 
+/** The same two labels, each through a filter, and a template of both. */
+export const ASKS_DERIVED = {
+  [`${ASK}zone`]: `${ZONE} | lower`,
+  [`${ASK}node-pool`]: `${INSTANCE_TYPE} | split "." 0 | upper`,
+  'template.node-labels/locality': 'zone=$(ZONE),pool=$(NODE_POOL)',
+};
+
 /** By default three containers with 30 variables among them. */
-export const realisticPod = (name, { containers = 3, variables = 10, annotations = ASKS, ...spec } = {}) => ({
+export const realisticPod = (name, { containers = 3, variables = 10, annotations = ASKS, labels, ...spec } = {}) => ({
   apiVersion: 'v1',
   kind: 'Pod',
   metadata: {
     name,
-    labels: { 'app.kubernetes.io/name': 'shop', 'pod-template-hash': '7d9f8b6c5d' },
+    labels: { 'app.kubernetes.io/name': 'shop', 'pod-template-hash': '7d9f8b6c5d', ...labels },
     annotations: { 'prometheus.io/port': '9090', ...annotations },
   },
   spec: {

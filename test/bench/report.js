@@ -1,130 +1,143 @@
+// A run's figures, each beside its target.
+import { DELIVERIES } from '../../functions/routes.ts';
 import { table } from '../../infra/cli/output.ts';
-import { median } from './measure.js';
+import { monthly } from './cost.js';
+import { mapValues, mean, median, ratioOf } from './measure.js';
+import { FEW, MANY } from './rules.js';
 
-export const NAMES = {
-  none: 'No webhook',
-  nothing: 'A Worker that does nothing',
-  floor: 'The floor',
-  readPatch: "A model of the exporter's calls",
-  product: 'The product',
-  withLimiter: 'With the simulated rate limiter',
-};
+const atLeast = (least) => least && { text: `at least ${least}`, holds: (figure) => figure >= least };
+const atMost = (most) => most && { text: `at most ${most}`, holds: (figure) => figure <= most };
 
-/** Round by round, which cancels what the machine does to both. */
-const ratio = (rounds, others) => median(rounds.map((rate, round) => rate / others[round]));
+const row = (measure, figure, target = '-', holds = undefined) => [
+  holds === undefined ? '-' : holds ? 'holds' : 'MISSED',
+  measure,
+  target,
+  figure,
+];
 
-const burstRow =
-  (what) =>
-  ({ pods, creators, right, wrong, missing, seconds, restarts, heapMiB }) => [
-    [
-      `${what}: ${pods} pods, ${creators} at a time, ${restarts} restarts`,
-      `${right} right, ${wrong} wrong, ${missing} missing, in ${seconds.toFixed(0)} s. ` +
-        `Heap ${heapMiB.firstHalf.toFixed(1)} then ${heapMiB.secondHalf.toFixed(1)} MiB, peak ${heapMiB.peak.toFixed(1)}`,
-      right === pods && heapMiB.peak < 64 && heapMiB.secondHalf < heapMiB.firstHalf + 4,
-    ],
-  ];
+function ratioRow(measure, rounds, others, target, unit) {
+  const { ratio, low, high } = ratioOf(rounds, others);
+  const [own, other] = [rounds, others].map((each) => Number(median(each).toPrecision(3)));
+  const figure = `${ratio.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)}): ${own} against ${other} ${unit}`;
+  return row(measure, figure, target?.text, target?.holds(ratio));
+}
 
-/** For each part, its targets: the measure, the figure, and whether it holds. */
-const TARGETS = {
-  admission({ binding: { 16: at16 }, distant, counts }) {
-    return [
-      ...['product', 'withLimiter'].map((name) => {
-        const [toFloor, toModel] = ['floor', 'readPatch'].map((other) => ratio(at16[name].rounds, at16[other].rounds));
-        return [
-          `Bindings a second, 16 at a time: ${NAMES[name]}`,
-          `${toFloor.toFixed(3)} of the floor, ${toModel.toFixed(2)} of the model`,
-          toFloor >= 0.9,
-        ];
-      }),
-      [
-        `Added to a binding by ${distant.delayMs} ms of delay`,
-        `${distant.addedMs.toFixed(1)} ms`,
-        distant.addedMs < 65,
-      ],
-      [
-        'Reads for a pod without a node; calls for one that asks nothing',
-        `${counts.readsWithoutNode}; ${counts.callsAskingNothing} (with a node: ${counts.withNode.reads}; ${counts.withNode.calls})`,
-        counts.readsWithoutNode + counts.callsAskingNothing === 0 &&
-          counts.withNode.reads > 0 &&
-          counts.withNode.calls > 0,
-      ],
-    ];
-  },
-  cpu: ({ warmMs, firstBindingMs, bundleBytes }) => [
-    ...Object.entries(warmMs).flatMap(([step, ms]) =>
-      ['product', 'withLimiter'].map((name) => [
-        `CPU for a ${step}: ${NAMES[name]}`,
-        `${ms[name].toFixed(3)} ms, ${(ms[name] / ms.floor).toFixed(2)} times the floor's ${ms.floor.toFixed(3)}`,
-        ms[name] / ms.floor <= 1.25,
-      ]),
-    ),
-    [
-      'CPU for the first binding, beside the free 10 ms',
-      `${firstBindingMs.product.toFixed(1)} ms; the floor ${firstBindingMs.floor.toFixed(1)}`,
-      undefined,
-    ],
-    ['The bundle', `${(bundleBytes / 1024).toFixed(0)} KiB`, bundleBytes < 150 * 1024],
-  ],
-  fleet({ rounds, startUpMs }) {
-    const [slowest, fastest] = [Math.min(...rounds.one), Math.max(...rounds.one)].map(
-      (rate) => rate / median(rounds.one),
-    );
-    const share = ratio(rounds.thousand, rounds.one);
-    const longer = startUpMs.thousand - startUpMs.one;
-    return [
-      [
-        'Bindings a second, 1,000 clusters against one',
-        `${share.toFixed(2)}; one against itself ${slowest.toFixed(2)} to ${fastest.toFixed(2)}`,
-        share >= slowest,
-      ],
-      ['Start-up, 1,000 clusters against one', `${longer.toFixed(0)} ms longer`, longer < 50],
-    ];
-  },
-  growth: (all) =>
-    Object.entries(all).map(([name, { size, smallMs, largeMs }]) => [
-      `Ten times the ${name}, from ${size}`,
-      `${(largeMs / smallMs).toFixed(1)} times: ${smallMs.toFixed(2)} to ${largeMs.toFixed(2)} ms`,
-      largeMs / smallMs <= 11,
+const rateRow = (measure, figures, [name, other], step, least) =>
+  ratioRow(
+    `${measure}: ${step}s, ${name} to ${other}`,
+    figures[name][step],
+    figures[other][step],
+    atLeast(least),
+    'a second',
+  );
+
+const growthRow = (measure, { few, many }) => ratioRow(`Ten times the ${measure}`, many, few, atMost(10), 'ms');
+
+const STEPS = ['creation', 'binding', 'report'];
+
+/** A kubelet's times fall into a few clumps, a cycle apart, so a median would jump. */
+function startRow(figures, name, other, most) {
+  const ratio = mean(figures[name].ms) / mean(figures[other].ms);
+  const seconds = (mean(figures[name].ms) / 1000).toFixed(2);
+  const target = atMost(most);
+  return row(`Start: ${name} to ${other}`, `${ratio.toFixed(2)}: ${seconds} s`, target?.text, target?.holds(ratio));
+}
+
+/** For each kind of part, its rows. */
+const ROWS = {
+  start: (figures) =>
+    Object.keys(figures).flatMap((name) => [
+      ...(name === 'none' ? [] : [startRow(figures, name, 'none', { guaranteed: 1.1 }[name])]),
+      ...(name === 'init' ? [] : [startRow(figures, name, 'init', { kubelet: 1.25 }[name])]),
     ]),
-  burst: burstRow('A burst'),
-  overload: burstRow('An overload'),
-  paced: burstRow('An overload, paced'),
-  restarts: burstRow('An overload, strict'),
+  bystanders: (figures) =>
+    [...DELIVERIES, 'hanging'].flatMap((name) => {
+      const isNeverSent = name === 'kubelet' || name === 'hanging';
+      return STEPS.map((step) =>
+        rateRow('Asking nothing', figures, [name, 'none'], step, isNeverSent || step === 'report' ? 0.95 : undefined),
+      );
+    }),
+  distant: (figures) =>
+    DELIVERIES.map((name) => rateRow('Far away', figures, [name, 'none'], 'binding', { kubelet: 0.9 }[name])),
+  asking: (figures) => [
+    rateRow('Asking', figures, ['guaranteed', 'best-effort'], 'creation'),
+    rateRow('Asking', figures, ['guaranteed', 'best-effort'], 'binding', 0.95),
+    ...DELIVERIES.flatMap((name) =>
+      ['creation', name === 'kubelet' ? 'report' : 'binding'].map((step) =>
+        rateRow('Asking', figures, [`${name}, derived`, name], step, 0.9),
+      ),
+    ),
+  ],
+  floor: (figures) =>
+    ['floor', 'limited'].map((other) => rateRow('Asking', figures, ['best-effort', other], 'binding')),
+  overload({ pods, right, wrong, lost, seconds }, variant) {
+    const figure = `${right} right, ${wrong} wrong, ${lost} lost, in ${seconds.toFixed(0)} s`;
+    const mayLose = variant === 'best-effort' || variant === 'paced';
+    const [target, holds] = mayLose ? ['none wrong', wrong === 0] : ['all right', right === pods];
+    return [row(`Overload: ${variant}`, figure, target, holds)];
+  },
+  outage: (figures, delivery) =>
+    Object.entries(figures).map(([kind, { pods, right, seconds }]) =>
+      row(
+        `After an outage: ${delivery}, ${kind}`,
+        `${right} of ${pods} right after ${seconds.toFixed(1)} s`,
+        'under 30 s',
+        right === pods && seconds < 30,
+      ),
+    ),
+  rules: (figures) =>
+    DELIVERIES.flatMap((delivery) =>
+      Object.entries(figures[delivery]).map(([picking, times]) =>
+        growthRow(`rules, ${FEW} to ${MANY}, ${picking} picking: ${delivery}`, times),
+      ),
+    ),
+  growth: (figures) => Object.entries(figures).map(([name, times]) => growthRow(`${name}, from ${times.size}`, times)),
+  fleet: (figures) => [rateRow('Clusters', figures, ['thousand', 'one'], 'binding')],
   labelling: ([few, many]) => [
-    [
+    row(
       `Labelling ${few.nodes} and ${many.nodes} nodes`,
       `${few.seconds.toFixed(1)} and ${many.seconds.toFixed(1)} s`,
-      many.seconds / few.seconds <= 11,
-    ],
+      'at most 10 times',
+      many.seconds / few.seconds <= 10,
+    ),
   ],
 };
 
-function timings(step, byConcurrency) {
-  const cell = ({ medianMs, p99Ms, perSecond }) =>
-    `${medianMs.toFixed(1)} / ${p99Ms.toFixed(0)} / ${perSecond.toFixed(0)}`;
-  const rows = Object.entries(NAMES).map(([name, title]) => [
-    title,
-    ...Object.values(byConcurrency).map((each) => cell(each[name])),
-  ]);
+function costs({ start, bystanders, fleet }) {
+  const sizes = [1, 100, 1000];
+  const rows = DELIVERIES.map((delivery) => {
+    const use = { asking: start[delivery].calls, other: bystanders[delivery].calls, cpuMs: fleet.one.cpuMs };
+    const dollars = sizes.map((clusters) => `$${monthly(use, clusters).dollars.toFixed(0)}`);
+    return [delivery, `${use.asking.toFixed(1)}; ${use.other}`, monthly(use, 1).requests.toFixed(0), ...dollars];
+  });
   return table(
-    [`${step}: median ms / p99 ms / a second`, ...Object.keys(byConcurrency).map((count) => `${count} at a time`)],
+    ['A MONTH', 'CALLS: ASKING; OTHER', 'REQUESTS A CLUSTER', ...sizes.map((size) => `CLUSTERS: ${size}`)],
     rows,
   );
 }
 
-export function report(figures) {
-  const rows = Object.entries(TARGETS).flatMap(([part, targets]) => (figures[part] ? targets(figures[part]) : []));
-  const verdict = (holds) => (holds === undefined ? '-' : holds ? 'holds' : 'MISSED');
+export function report({ quick, machine, bundleBytes, parts, failed }) {
+  const figures = mapValues(parts, (part) => part.figures);
+  const rows = Object.entries(figures).flatMap(([name, each]) => {
+    const [, kind, variant] = /^(\w+)-?(.*)$/.exec(name);
+    return ROWS[kind](each, variant);
+  });
+  const kib = bundleBytes / 1024;
+  const spent = Object.entries(parts).map(([name, { seconds, peakGiB }]) => [
+    name,
+    seconds.toFixed(0),
+    peakGiB.toFixed(1),
+  ]);
   return [
-    Object.entries(figures.machine)
+    Object.entries({ ...machine, quick })
       .map(([name, value]) => `${name}: ${value}`)
       .join(', '),
-    ...(figures.admission
-      ? [timings('Creation', figures.admission.creation), timings('Binding', figures.admission.binding)]
-      : []),
     table(
-      ['TARGET', 'MEASURE', 'FIGURE'],
-      rows.map(([measure, figure, holds]) => [verdict(holds), measure, figure]),
+      ['VERDICT', 'MEASURE', 'TARGET', 'FIGURE'],
+      [...rows, row('The bundle', `${kib.toFixed(0)} KiB`, 'under 150 KiB', kib < 150)],
     ),
+    ...(figures.start && figures.bystanders && figures.fleet ? [costs(figures)] : []),
+    table(['PART', 'SECONDS', 'PEAK GiB'], spent),
+    ...Object.entries(failed).map(([name, why]) => `${name} was not measured: ${why}`),
   ].join('\n\n');
 }

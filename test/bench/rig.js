@@ -1,108 +1,83 @@
-// One sandbox, and a release of each Worker that is compared on it.
-import fs from 'node:fs';
-import path from 'node:path';
-import { importPKCS8, SignJWT } from 'jose';
-import { signingKeySecret } from '../../functions/registry/schema.ts';
+// What the parts share. Contenders take turns on one API server, each as its whole webhook configuration.
+import pMap from 'p-map';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../functions/limits.ts';
+import { DELIVERIES } from '../../functions/routes.ts';
 import { apply } from '../../infra/kube/apply.ts';
-import { NAMESPACES_PATH, NODES_PATH } from '../../infra/kube/paths.ts';
-import { admissionConfiguration } from '../../infra/manifests/api-server.ts';
-import { buildBundle } from '../../infra/sandbox/bundle.ts';
-import { Edge } from '../../infra/sandbox/edge.ts';
-import { startWorker } from '../../infra/sandbox/worker.ts';
+import { NODES_PATH, objectPath, podPath, podsPath } from '../../infra/kube/paths.ts';
+import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
+import { bindingOf } from '../../infra/sandbox/caller.ts';
 import { waitFor } from '../../infra/wait.ts';
-import { children, poster } from './measure.js';
-import { realisticNode } from './objects.js';
+import { envOf, newPod } from '../support/pods.js';
+import { load } from './measure.js';
+import { realisticNode, realisticPod, times } from './objects.js';
 
-export const NODE = realisticNode('large');
-export const ADMIT = '/v1/clusters/sandbox-1/admit';
+export const PODS = podsPath('default');
+export const AT_A_TIME = 16;
 
-export async function namespace(kube, name, labels) {
-  await kube.create(NAMESPACES_PATH, { metadata: { name, labels } });
-  await waitFor('the service account', () => kube.find(`${NAMESPACES_PATH}/${name}/serviceaccounts/default`));
-  return name;
-}
+export const byDelivery = (make) => Object.fromEntries(DELIVERIES.map((delivery) => [delivery, make(delivery)]));
 
-/** The reader's own kind of token, so that the API server does the same work for the floor as for us. */
-async function readerToken({ registry, secrets }) {
-  const kid = registry.signing.active;
-  return new SignJWT({ iss: registry.url, sub: 'reader', aud: 'node-labels:cluster:sandbox-1' })
-    .setProtectedHeader({ alg: 'RS256', kid })
-    .setExpirationTime('2h')
-    .sign(await importPKCS8(secrets[signingKeySecret(kid)], 'RS256'));
-}
-
-async function patcherToken(kube) {
-  const apiGroup = 'rbac.authorization.k8s.io';
-  const metadata = { name: 'patcher' };
-  await apply(kube, {
-    apiVersion: `${apiGroup}/v1`,
-    kind: 'ClusterRole',
-    metadata,
-    rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['get', 'patch'] }],
+/** The configuration that `install` would apply. */
+export const webhookOf = ({ clusters, edge }, delivery, changes) =>
+  webhookConfiguration({
+    url: clusters[0].webhookUrl,
+    ca: edge.ca,
+    timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
+    delivery,
+    ...changes,
   });
-  const subjects = [{ kind: 'ServiceAccount', name: 'default', namespace: 'default' }];
-  await apply(kube, {
-    apiVersion: `${apiGroup}/v1`,
-    kind: 'ClusterRoleBinding',
-    metadata,
-    roleRef: { apiGroup, kind: 'ClusterRole', ...metadata },
-    subjects,
-  });
-  return (
-    await kube.create(`${NAMESPACES_PATH}/default/serviceaccounts/default/token`, { spec: { expirationSeconds: 7200 } })
-  ).status.token;
+
+/** Whether a pod that asks is sent to a Worker, be it one that does not answer. */
+export const isCalling = (kube) =>
+  kube.create(PODS, newPod('probe'), { dryRun: 'All' }).then(
+    (pod) => 'ZONE' in envOf(pod),
+    (error) => /failed calling webhook/.test(error.message) || Promise.reject(error),
+  );
+
+/** Resolves once the API server goes by that configuration, or by none. */
+export async function switchTo(sandbox, webhook, { kube } = sandbox.clusters[0].plane) {
+  const soon = { intervalMs: 10 };
+  await kube.find(objectPath(webhookOf(sandbox)), { method: 'DELETE' });
+  await waitFor('the webhook to go', async () => !(await isCalling(kube)), soon);
+  if (!webhook) return;
+  await apply(kube, webhook);
+  await waitFor('the webhook', () => isCalling(kube), soon);
 }
 
-export const withoutLimiter = (bundle) => ({ ...bundle, config: { ...bundle.config, ratelimits: [] } });
+export const zoneOf = ({ id }, node) => `${id}-${node}`;
 
-/** An edge for each Worker, and the flag by which the API server shows all of them the cluster's token. */
-export async function prepareEdges(dir) {
-  const names = ['nothing', 'floor', 'readPatch', 'product', 'withLimiter', 'distant'];
-  const edges = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await Edge.create()])));
-  const [kubeconfig, admission] = ['kubeconfig', 'admission'].map((name) => path.join(dir, `${name}.json`));
-  const user = { tokenFile: path.join(dir, 'sandbox-1', 'token') };
-  fs.mkdirSync(dir, { recursive: true });
-  // On this machine every webhook is one of ours.
-  fs.writeFileSync(kubeconfig, JSON.stringify({ apiVersion: 'v1', kind: 'Config', users: [{ name: '*', user }] }));
-  fs.writeFileSync(admission, JSON.stringify(admissionConfiguration(kubeconfig)));
-  return { edges, tuning: { apiServer: { 'admission-control-config-file': admission } } };
+/** Replaces the cluster's nodes by that many, each in a zone of its own, and gives their names. */
+export async function addNodes(cluster, count) {
+  const { kube } = cluster.plane;
+  const names = times(count, (index) => `node-${index}`);
+  await kube.call(NODES_PATH, { method: 'DELETE' });
+  await pMap(names, (name) => kube.create(NODES_PATH, realisticNode(name, { zone: zoneOf(cluster, name) })), {
+    concurrency: 8,
+  });
+  return names;
 }
 
-export async function buildRig(sandbox, { bundle, edges }) {
-  const [{ plane, token }] = sandbox.clusters;
-  await plane.kube.create(NODES_PATH, NODE);
-  const other = async (name, secrets) => ({
-    bundle: withoutLimiter(await buildBundle(path.join(import.meta.dirname, 'workers', `${name}.js`))),
-    registry: '',
-    secrets,
-    vpcServices: { CLUSTER: plane.vpcService },
-  });
-  const ours = {
-    registry: JSON.stringify(sandbox.registry),
-    secrets: sandbox.secrets,
-    vpcServices: { VPC_SANDBOX_1: plane.vpcService },
-  };
-  const releases = {
-    nothing: await other('nothing', {}),
-    floor: await other('floor', { TOKEN: `Bearer ${await readerToken(sandbox)}` }),
-    readPatch: await other('read-patch', {
-      TOKEN: `Bearer ${await patcherToken(plane.kube)}`,
-      NODE_LABELS: JSON.stringify(NODE.metadata.labels),
-    }),
-    product: { ...ours, bundle: withoutLimiter(bundle) },
-    withLimiter: { ...ours, bundle },
-  };
+let made = 0;
 
-  /** A Worker with nothing in front of it, and the process that runs it. */
-  async function startBare(release) {
-    const before = children();
-    const { url, miniflare } = await startWorker(release, () => {});
-    const pid = children().find((child) => !before.includes(child));
-    return {
-      pid,
-      post: poster(url, { headers: { authorization: `Bearer ${token}` } }),
-      stop: () => miniflare.dispose(),
-    };
-  }
-  return { sandbox, edges, plane, kube: plane.kube, releases, startBare };
+/** Its `results` are the pods as they were stored. */
+export async function createPods(admin, count, optionsOf, atATime = AT_A_TIME) {
+  const bodies = times(count, (index) => JSON.stringify(realisticPod(`pod-${++made}`, optionsOf(index))));
+  const creation = await load(bodies, atATime, (body) => admin.post(PODS, body));
+  return { ...creation, results: creation.results.map((body) => JSON.parse(body)) };
+}
+
+export const bindPods = (admin, pods, nodes) =>
+  load(pods, AT_A_TIME, (pod, index) =>
+    admin.post(
+      `${podPath('default', pod.metadata.name)}/binding`,
+      JSON.stringify(bindingOf(pod, nodes[index % nodes.length])),
+    ),
+  );
+
+/** Gives them as they were. Kept, they would swell the control plane, and its garbage collection would be what we measure. */
+export const deletePods = async (admin) => JSON.parse(await admin.delete(PODS)).items;
+
+/** A call that fails open is quick, and must not pass for speed. */
+export function checkValues(what, variables, expected) {
+  for (const [name, value] of Object.entries(expected))
+    if (variables[name] !== value) throw new Error(`${what} has ${name}=${variables[name]}, and not ${value}`);
 }

@@ -1,43 +1,54 @@
-// What rules cost a pod that none of them picks. The configuration changes between turns, on one API server.
+// How the time to create a pod grows with the rules of its cluster.
 import { checkRule } from '../../functions/registry/rules.ts';
-import { apply } from '../../infra/kube/apply.ts';
-import { podsPath } from '../../infra/kube/paths.ts';
-import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
-import { waitFor } from '../../infra/wait.ts';
+import { adminClient } from '../support/lean-client.js';
 import { envOf, ZONE } from '../support/pods.js';
-import { adminPoster, interleave, load, mapValues, median } from './measure.js';
-import { entries, realisticPod, times } from './objects.js';
+import { interleave, mapValues, median } from './measure.js';
+import { entries } from './objects.js';
+import { byDelivery, createPods, deletePods, switchTo, webhookOf } from './rig.js';
 
-const COUNT = 50;
+export const [FEW, MANY] = [5, 50];
 
-export async function rules(sandbox, { rounds, scale }) {
-  const [{ plane, webhookUrl: url }] = sandbox.clusters;
-  const selector = (index) => ({ matchLabels: { team: `team-${index}` } });
-  sandbox.registry.rules = entries(COUNT, (index) => [
+/** How many rules pick a pod with those labels, and how many such pods make a turn. */
+const PODS = {
+  none: { labels: {}, picks: () => 0, count: 20 },
+  one: { labels: { team: 'team-0' }, picks: (rules) => Math.min(rules, 1), count: 8 },
+  all: { labels: { team: 'every' }, picks: (rules) => rules, count: 1 },
+};
+
+export async function rules(sandbox, { share }) {
+  sandbox.registry.rules = entries(MANY, (index) => [
     `rule-${index}`,
-    { [index % 2 ? 'podSelector' : 'namespaceSelector']: selector(index), values: { zone: ZONE } },
+    {
+      namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'default' } },
+      podSelector: { matchExpressions: [{ key: 'team', operator: 'In', values: [`team-${index}`, 'every'] }] },
+      values: { [`ruled-${index}`]: ZONE },
+      onOutage: 'wait',
+    },
   ]);
   await sandbox.deploy();
   const all = Object.entries(sandbox.registry.rules).map(([name, rule]) => checkRule(name, rule).value);
-  const post = adminPoster(plane);
-  const picked = { ...realisticPod('picked'), metadata: { name: 'picked', labels: selector(1).matchLabels } };
-  let made = 0;
+  const admin = await adminClient(sandbox.clusters[0].plane);
 
-  const results = await interleave({ none: [], fifty: all }, 2 * rounds, async (installed) => {
-    await apply(plane.kube, webhookConfiguration({ url, ca: sandbox.edge.ca, timeoutSeconds: 3, rules: installed }));
-    const isPicked = async () =>
-      'ZONE' in envOf(await plane.kube.create(podsPath('default'), picked, { dryRun: 'All' }));
-    await waitFor('the change', async () => (await isPicked()) === installed.length > 0);
-    const pods = times(Math.ceil(150 * scale), () =>
-      JSON.stringify(realisticPod(`pod-${++made}`, { annotations: {} })),
-    );
-    const { ms } = await load(pods, 1, (body) => post(podsPath('default'), body));
-    await plane.kube.call(podsPath('default'), { method: 'DELETE', query: { gracePeriodSeconds: '0' } });
-    return median(ms);
-  });
-  return {
-    count: COUNT,
-    medianMs: mapValues(results, median),
-    ratio: median(results.fifty.map((ms, round) => ms / results.none[round])),
-  };
+  async function turn(delivery, size) {
+    await switchTo(sandbox, webhookOf(sandbox, delivery, { rules: all.slice(0, size) }));
+    const figures = {};
+    for (const [name, { labels, picks, count }] of Object.entries(PODS)) {
+      const create = (pods) => createPods(admin, pods, () => ({ annotations: {}, labels }), 1);
+      // The API server compiles an entry's conditions when it first needs them.
+      await create(1);
+      const { ms, results } = await create(share(count));
+      const given = Object.keys(envOf(results[0])).filter((variable) => variable.startsWith('RULED_')).length;
+      if (given !== picks(size)) throw new Error(`${given} rules were applied, and not ${picks(size)}`);
+      figures[name] = median(ms);
+    }
+    await deletePods(admin);
+    return figures;
+  }
+
+  const figures = byDelivery(() => undefined);
+  for (const delivery of Object.keys(figures)) {
+    const results = await interleave({ few: FEW, many: MANY }, share(6), (size) => turn(delivery, size));
+    figures[delivery] = mapValues(PODS, (_, name) => mapValues(results, (each) => each.map((round) => round[name])));
+  }
+  return figures;
 }

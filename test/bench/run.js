@@ -1,81 +1,80 @@
 // The benchmark. docs/performance.md has its method.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Command, Option } from 'commander';
 import { print, progress } from '../../infra/cli/output.ts';
+import { sha256Hex } from '../../infra/deployment/credentials.ts';
+import { entriesFor, ruleEntriesFor } from '../../infra/manifests/entries.ts';
 import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { controlPlanePrograms } from '../../infra/sandbox/programs.ts';
-import { startSandbox } from '../../infra/sandbox/sandbox.ts';
 import { interruption } from '../../infra/wait.ts';
-import { admission } from './admission.js';
-import { burst, burstSandbox } from './burst.js';
 import { chart } from './chart.js';
-import { labelling } from './nodes.js';
+import { PARTS } from './parts.js';
 import { report } from './report.js';
-import { buildRig, prepareEdges } from './rig.js';
-import { rules } from './rules.js';
-import { cpu, fleet, growth } from './worker.js';
-
-const onRig = (measure) => async (sandbox, options) => measure(await buildRig(sandbox, options), options);
-
-/** Each part, with what its sandbox needs. */
-const PARTS = {
-  admission: [onRig(admission), prepareEdges],
-  cpu: [onRig(cpu)],
-  fleet: [onRig(fleet)],
-  growth: [onRig(growth)],
-  burst: [burst({ creators: 4 }), burstSandbox],
-  overload: [burst({ creators: 32 }), burstSandbox],
-  paced: [burst({ creators: 32, paced: true }), burstSandbox],
-  restarts: [burst({ creators: 32, restarts: 2 }), burstSandbox],
-  labelling: [labelling],
-  rules: [rules],
-};
+import { byDelivery } from './rig.js';
+import { runPart } from './supervise.js';
 
 const options = new Command('npm run bench --')
   .option('--json', 'print the figures for machines')
   .addOption(new Option('--only <parts...>', 'run only these').choices(Object.keys(PARTS)))
   .option('--quick', 'a tenth of the load, to see that it runs: the figures mean little')
+  .option('--dir <dir>', "where each part's result is saved, so that a broken run resumes", '.bench')
+  .option('--again', 'measure the parts that have a saved result too')
   .option('--show <file>', "run nothing, and print an earlier run's JSON as tables")
   .option('--chart <file>', "run nothing, and print an earlier run's JSON as an SVG chart")
   .parse()
   .opts();
 
+const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
+
+const describeMachine = () => ({
+  cpu: os.cpus()[0].model,
+  cores: os.availableParallelism(),
+  memoryGiB: Math.round(os.totalmem() / 2 ** 30),
+  node: process.version,
+  kubernetes: execFileSync(controlPlanePrograms().apiServer, ['--version'], { encoding: 'utf8' }).trim().split(' ')[1],
+  miniflare: readJson('node_modules/miniflare/package.json').version,
+});
+
 async function measure() {
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'node-labels-bench-'));
-  process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
-  interruption().addEventListener('abort', () => process.exit(130));
-  const [bundle, programs] = [await buildBundle(), controlPlanePrograms()];
-  const figures = { quick: Boolean(options.quick) };
+  const signal = interruption();
+  const [machine, bundle, quick] = [describeMachine(), await buildBundle(), Boolean(options.quick)];
+  // A saved result counts only for the same machine, Worker and webhook.
+  const entries = byDelivery((delivery) => [entriesFor(delivery), ruleEntriesFor(delivery, 'wait', 'rule')]);
+  const subject = sha256Hex(JSON.stringify([machine, bundle, entries, quick]));
+  const run = { quick, machine, bundleBytes: Buffer.byteLength(bundle.script), parts: {}, failed: {} };
+  fs.mkdirSync(options.dir, { recursive: true });
+
   for (const name of options.only ?? Object.keys(PARTS)) {
-    progress(`Measuring: ${name}`);
-    const [part, prepare] = PARTS[name];
-    const dir = path.join(scratch, name);
-    const { edges = {}, ...needs } = (await prepare?.(dir)) ?? {};
-    const sandbox = await startSandbox({ dir, programs, bundle, ...needs });
+    const file = path.join(options.dir, `${name}${quick ? '.quick' : ''}.json`);
+    const isSaved = !options.again && fs.existsSync(file) && readJson(file).subject === subject;
+    progress(isSaved ? `${name}: taken from ${file}. To measure it anew, add --again` : `${name}: measuring`);
     try {
-      figures.machine ??= {
-        cpu: os.cpus()[0].model,
-        cores: os.availableParallelism(),
-        memoryGiB: Math.round(os.totalmem() / 2 ** 30),
-        node: process.version,
-        kubernetes: (await sandbox.clusters[0].plane.kube.call('/version')).gitVersion,
-        miniflare: JSON.parse(fs.readFileSync('node_modules/miniflare/package.json', 'utf8')).version,
-      };
-      figures[name] = await part(sandbox, {
-        bundle,
-        edges,
-        ...(options.quick ? { rounds: 1, scale: 0.1 } : { rounds: 7, scale: 1 }),
-      });
-    } finally {
-      await Promise.all([sandbox, ...Object.values(edges)].map((each) => each.stop()));
+      if (!isSaved) {
+        const result = await runPart({ name, bundle, quick }, { ...PARTS[name], signal });
+        fs.writeFileSync(`${file}.new`, JSON.stringify({ subject, result }));
+        fs.renameSync(`${file}.new`, file);
+      }
+      run.parts[name] = readJson(file).result;
+    } catch (error) {
+      progress(`${name} failed: ${error.message}. Run the command again to resume`);
+      if (signal.aborted) process.exit(130);
+      run.failed[name] = error.message;
+      process.exitCode = 1;
     }
   }
-  return figures;
+  return run;
 }
 
+/** A list of numbers stays on one line. */
+const asJson = (run) =>
+  JSON.stringify(run, (_key, value) => (typeof value === 'number' ? Number(value.toFixed(3)) : value), 2).replace(
+    /\[[\d\s.,]+\]/g,
+    (list) => list.replace(/\s+/g, '').replaceAll(',', ', '),
+  );
+
 const earlier = options.show ?? options.chart;
-const figures = earlier ? JSON.parse(fs.readFileSync(earlier, 'utf8')) : await measure();
-const rounded = (_key, value) => (typeof value === 'number' ? Number(value.toFixed(3)) : value);
-print(options.chart ? chart(figures) : options.json ? JSON.stringify(figures, rounded, 2) : report(figures));
+const run = earlier ? readJson(earlier) : await measure();
+print(options.chart ? chart(run) : options.json ? asJson(run) : report(run));

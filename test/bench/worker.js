@@ -1,70 +1,47 @@
 // The Worker alone, called directly. It still reads the real API server.
+import { admitPath } from '../../functions/routes.ts';
 import { newSecretText, sha256Hex } from '../../infra/deployment/credentials.ts';
-import { NODES_PATH, podsPath } from '../../infra/kube/paths.ts';
+import { NODES_PATH } from '../../infra/kube/paths.ts';
 import { bindingOf, reviewOf } from '../../infra/sandbox/caller.ts';
+import { startWorker } from '../../infra/sandbox/worker.ts';
+import { leanClient } from '../support/lean-client.js';
 import { ASK, ZONE } from '../support/pods.js';
-import { cpuMs, interleave, load, mapValues, median, sum } from './measure.js';
+import { childrenOf, cpuMs, interleave, load, mapValues, median } from './measure.js';
 import { entries, realisticNode, realisticPod, times } from './objects.js';
-import { ADMIT, NODE } from './rig.js';
+import { AT_A_TIME, addNodes, PODS } from './rig.js';
 
 const review = (object) => JSON.stringify(reviewOf(object));
 
-/** A creation as the API server fills it in, and the binding of a pod that is stored. */
-async function reviews({ kube }) {
-  const pod = await kube.create(podsPath('default'), realisticPod(`pod-${newSecretText().slice(0, 8)}`));
-  const filledIn = await kube.create(podsPath('kube-system'), realisticPod('web'), { dryRun: 'All' });
-  return { creation: review(filledIn), binding: review(bindingOf(pod, NODE.metadata.name)) };
-}
-
-async function spend(worker, body, count, concurrency = 16) {
+async function spend(worker, body, count, atATime = AT_A_TIME) {
   const before = cpuMs(worker.pid);
-  const { perSecond } = await load(times(count, String), concurrency, async () => {
-    const answer = await worker.post(ADMIT, body);
-    if (!answer.includes('"patch"')) throw new Error(`no patch in ${answer}`);
+  const { perSecond } = await load(times(count, String), atATime, async () => {
+    const answer = await worker.post(admitPath('sandbox-1'), body);
+    if (!answer.includes('"patch"') || answer.includes('"warnings"'))
+      throw new Error(`not served: ${answer.slice(0, 500)}`);
   });
   return { cpuMs: (cpuMs(worker.pid) - before) / count, perSecond };
 }
 
-async function withWorkers(rig, releases, run) {
+/** Runs each release as a Worker with nothing in front of it. */
+async function withWorkers({ clusters: [{ token }] }, releases, run) {
   const workers = {};
   try {
-    for (const [name, release] of Object.entries(releases)) workers[name] = await rig.startBare(release);
+    for (const [name, release] of Object.entries(releases)) {
+      const before = childrenOf(process.pid);
+      const { url, miniflare } = await startWorker(release, () => {});
+      const pid = childrenOf(process.pid).find((child) => !before.includes(child));
+      const headers = { authorization: `Bearer ${token}` };
+      // Shorter than workerd keeps an idle connection.
+      workers[name] = { pid, miniflare, ...leanClient(url, { headers, timeout: 2000 }) };
+    }
     return await run(workers);
   } finally {
-    await Promise.all(Object.values(workers).map((worker) => worker.stop()));
+    await Promise.all(Object.values(workers).map(({ miniflare }) => miniflare.dispose()));
   }
 }
 
-const afterColdStart = (rig, releases, rounds, measure) =>
-  interleave(releases, rounds, (release) => withWorkers(rig, { release }, (workers) => measure(workers.release)));
-
-export async function cpu(rig, { rounds, scale }) {
-  const { floor, product, withLimiter } = rig.releases;
-  const bodies = await reviews(rig);
-  const warm = {};
-  await withWorkers(rig, { floor, product, withLimiter }, async (workers) => {
-    for (const [step, body] of Object.entries(bodies)) {
-      // Until the compiler has settled.
-      for (const worker of Object.values(workers)) await spend(worker, body, Math.ceil(3000 * scale));
-      const results = await interleave(workers, 10, (worker) => spend(worker, body, Math.ceil(500 * scale)));
-      warm[step] = mapValues(results, (each) => sum(each.map((round) => round.cpuMs)) / each.length);
-    }
-  });
-  const cold = await afterColdStart(
-    rig,
-    { floor, product },
-    rounds,
-    async (worker) => (await spend(worker, bodies.binding, 1)).cpuMs,
-  );
-  return {
-    warmMs: warm,
-    firstBindingMs: mapValues(cold, median),
-    bundleBytes: Buffer.byteLength(product.bundle.script),
-  };
-}
-
-export async function fleet(rig, { rounds, scale }) {
-  const { registry } = rig.sandbox;
+export async function fleet(sandbox, { share }) {
+  const { registry, clusters } = sandbox;
   const others = entries(999, (index) => [
     `cluster-${index}`,
     {
@@ -76,28 +53,29 @@ export async function fleet(rig, { rounds, scale }) {
       },
     },
   ]);
-  const withClusters = (clusters) => ({
-    ...rig.releases.product,
-    registry: JSON.stringify({ ...registry, clusters }, null, 2),
+  const withClusters = (all) => ({
+    ...sandbox.release(),
+    registry: JSON.stringify({ ...registry, clusters: all }, null, 2),
   });
   const releases = {
     one: withClusters(registry.clusters),
     thousand: withClusters({ ...others, ...registry.clusters }),
   };
-  const { binding } = await reviews(rig);
-  const rates = await withWorkers(rig, releases, async (workers) => {
+  const [node] = await addNodes(clusters[0], 1);
+  const binding = review(bindingOf(await clusters[0].plane.kube.create(PODS, realisticPod('web')), node));
+  const results = await withWorkers(sandbox, releases, async (workers) => {
     // Every cluster has called once, so the Worker holds all their entries.
-    for (const id of Object.keys(others)) await workers.thousand.post(`/v1/clusters/${id}/admit`, '').catch(() => {});
-    for (const worker of Object.values(workers)) await spend(worker, binding, Math.ceil(2000 * scale));
-    return interleave(
-      workers,
-      2 * rounds,
-      async (worker) => (await spend(worker, binding, Math.ceil(500 * scale))).perSecond,
-    );
+    for (const id of Object.keys(others)) await workers.thousand.post(admitPath(id), '').catch(() => {});
+    for (const worker of Object.values(workers)) await spend(worker, binding, share(2000));
+    return interleave(workers, share(14), (worker) => spend(worker, binding, share(400)));
   });
-  const starts = await afterColdStart(rig, releases, 2 * rounds, (worker) => cpuMs(worker.pid));
-  return { perSecond: mapValues(rates, median), rounds: rates, startUpMs: mapValues(starts, median) };
+  return mapValues(results, (each) => ({
+    binding: each.map(({ perSecond }) => perSecond),
+    cpuMs: median(each.map((round) => round.cpuMs)),
+  }));
 }
+
+const onNode = (annotations) => realisticPod('web', { nodeName: 'node-0', annotations });
 
 /** Each starts large enough that the fixed cost of a request does not hide the growth. */
 const GROWTH = {
@@ -117,19 +95,29 @@ const GROWTH = {
       });
     },
   ],
+  filters: [2000, (count) => onNode({ [`${ASK}zone`]: ZONE + ' | upper | lower'.repeat(count / 2) })],
+  // A template has at most 16 KiB, so it takes several.
+  templateBytes: [
+    10_000,
+    (bytes) =>
+      onNode({
+        [`${ASK}zone`]: ZONE,
+        ...entries(20, (index) => [`template.node-labels/t${index}`, 'the zone is $(ZONE) '.repeat(bytes / 400)]),
+      }),
+  ],
 };
 
-export const growth = (rig, { rounds, scale }) =>
-  withWorkers(rig, { product: rig.releases.product }, async ({ product }) => {
-    const results = {};
+export async function growth(sandbox, { share }) {
+  const [cluster] = sandbox.clusters;
+  await addNodes(cluster, 1);
+  return withWorkers(sandbox, { worker: sandbox.release() }, async ({ worker }) => {
+    const figures = {};
     for (const [name, [size, make]] of Object.entries(GROWTH)) {
-      const bodies = { small: review(await make(size, rig)), large: review(await make(10 * size, rig)) };
-      const spent = await interleave(
-        bodies,
-        rounds,
-        async (body) => (await spend(product, body, Math.ceil(40 * scale), 1)).cpuMs,
-      );
-      results[name] = { size, smallMs: median(spent.small), largeMs: median(spent.large) };
+      const bodyOf = async (count) => review(await make(count, cluster.plane));
+      const bodies = { few: await bodyOf(size), many: await bodyOf(10 * size) };
+      const cpu = async (body) => (await spend(worker, body, share(40), 1)).cpuMs;
+      figures[name] = { size, ...(await interleave(bodies, share(7), cpu)) };
     }
-    return results;
+    return figures;
   });
+}

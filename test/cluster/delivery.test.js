@@ -3,7 +3,6 @@ import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'v
 import { podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { waitFor } from '../../infra/wait.ts';
 import {
-  callsDuring,
   createHeld,
   describeCluster,
   newNamespace,
@@ -16,8 +15,9 @@ import { ok, refusal, run } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { readJson } from '../support/files.js';
 import { wayBack } from '../support/link.js';
+import { callsDuring } from '../support/metrics.js';
 import { ASKS_ZONE, envOf, isGuarded, newPod, ON_OUTAGE, REQUIRES_ZONE, WITH_FILES } from '../support/pods.js';
-import { simulateKubelet } from '../support/simulated-kubelet.js';
+import { simulateKubelets } from '../support/simulated-kubelet.js';
 import { signAsWorker, statusOf, withToken } from '../support/tokens.js';
 
 const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
@@ -32,7 +32,7 @@ describeCluster('deliveries', () => {
 
   beforeAll(async () => {
     operator = new Operator(box.workerDir, { KUBECONFIG: box.kubeconfig });
-    kubelet = await simulateKubelet(box.clusters[0].plane, 'kube-08a');
+    kubelet = await simulateKubelets(box.clusters[0].plane, ['kube-08a']);
     await newNamespace(box.kube, 'careful', { 'node-labels/mode': 'strict' });
     return () => kubelet.stop();
   });

@@ -7,18 +7,11 @@ import { apply } from '../../infra/kube/apply.ts';
 import { namespacePath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
-import {
-  callsDuring,
-  describeCluster,
-  newNamespace,
-  onNode,
-  scheduledPods,
-  useSandbox,
-  workload,
-} from '../support/cluster.js';
+import { describeCluster, newNamespace, onNode, scheduledPods, useSandbox, workload } from '../support/cluster.js';
 import { refusal } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
+import { callsDuring } from '../support/metrics.js';
 import {
   ASKS_ZONE,
   envLines,

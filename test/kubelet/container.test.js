@@ -6,10 +6,10 @@ import { cli, ok, run } from '../support/command.js';
 import { scratch, write } from '../support/files.js';
 import { wayBack } from '../support/link.js';
 import { ASK, ASKS_ZONE, INSTANCE_TYPE, isGuarded, newPod, REQUIRES_ZONE, WITH_FILES, ZONE } from '../support/pods.js';
-import { container, ON_REAL_NODE, outputOf, untilHeld, useKubelet } from './kubelet.js';
+import { container, ON_REAL_NODE, outputOf, startKubelet, untilHeld } from './kubelet.js';
 
 const box = useSandbox();
-useKubelet(box);
+beforeAll(() => startKubelet(box.clusters[0].plane, scratch()));
 
 test('env prints the values in an init container and in a main one', async () => {
   const spec = {

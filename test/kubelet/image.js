@@ -3,21 +3,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { sha256Hex } from '../../infra/deployment/credentials.ts';
 import { installedCopies } from '../../infra/launcher/programs.js';
-import { scratch, write } from '../support/files.js';
+import { write } from '../support/files.js';
 
 export const IMAGE = 'example.com/busybox:local';
 
 const tar = (dir) => execFileSync('tar', ['-c', '-C', dir, ...fs.readdirSync(dir)], { maxBuffer: 2 ** 26 });
 
 /** An OCI archive of this machine's static busybox. It sleeps by default, so it serves as the sandbox image too. */
-export function busyboxArchive() {
-  const root = scratch();
-  fs.mkdirSync(path.join(root, 'bin'));
+export function busyboxArchive(dir) {
+  const root = path.join(dir, 'root');
+  fs.mkdirSync(path.join(root, 'bin'), { recursive: true });
   fs.copyFileSync(installedCopies('busybox')[0], path.join(root, 'bin/busybox'));
   for (const name of ['sh', 'env', 'echo', 'cat', 'sleep', 'touch', 'test'])
     fs.symlinkSync('busybox', path.join(root, 'bin', name));
 
-  const layout = scratch();
+  const layout = path.join(dir, 'layout');
   const blob = (type, content) => {
     write(layout, `blobs/sha256/${sha256Hex(content)}`, content);
     return {
@@ -40,5 +40,5 @@ export function busyboxArchive() {
   const manifests = [{ ...manifest, annotations: { 'io.containerd.image.name': IMAGE } }];
   write(layout, 'index.json', JSON.stringify({ schemaVersion: 2, manifests }));
   write(layout, 'oci-layout', JSON.stringify({ imageLayoutVersion: '1.0.0' }));
-  return write(scratch(), 'image.tar', tar(layout));
+  return write(dir, 'image.tar', tar(layout));
 }

@@ -6,7 +6,7 @@ import { controlPlanePrograms, kubernetesProgram } from '../../infra/sandbox/pro
 const missing = ['unshare', 'ip', 'containerd', 'ctr', 'runc', 'busybox'].filter((name) => !installedCopies(name)[0]);
 if (process.platform !== 'linux' || process.getuid() !== 0 || missing.length > 0) {
   console.error(
-    "These tests need Linux, root, and Debian's containerd, runc, busybox-static and iproute2 or their like.",
+    "A real kubelet needs Linux, root, and Debian's containerd, runc, busybox-static and iproute2 or their like.",
   );
   if (missing.length > 0) console.error(`Not on PATH: ${missing.join(', ')}`);
   process.exit(1);

@@ -1,13 +1,12 @@
 import fs from 'node:fs';
 import { stringify } from 'smol-toml';
-import { afterAll, beforeAll } from 'vitest';
 import { nodePath, podPath } from '../../infra/kube/paths.ts';
 import { installedCopies } from '../../infra/launcher/programs.js';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { kubernetesProgram } from '../../infra/sandbox/programs.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { ok, run } from '../support/command.js';
-import { read, scratch, write } from '../support/files.js';
+import { read, write } from '../support/files.js';
 import { INSTANCE_TYPE, ZONE } from '../support/pods.js';
 import { busyboxArchive, IMAGE } from './image.js';
 
@@ -46,31 +45,28 @@ const KUBELET = {
   volumePluginDir: '/run/volume-plugins',
 };
 
-/** Joins a real node to the sandbox. */
-export function useKubelet(box) {
+/** Joins a real node to the control plane, and gives the way to stop it. */
+export async function startKubelet(plane, dir) {
+  if (!process.env.NODE_LABELS_ISOLATED)
+    throw new Error('Run these by "npm run test:kubelet", which isolates the kubelet.');
   const processes = new Processes();
-  beforeAll(async () => {
-    if (!process.env.NODE_LABELS_ISOLATED)
-      throw new Error('Run these by "npm run test:kubelet", which isolates the kubelet.');
-    const dir = scratch();
-    const options = { signal: processes.failed };
-    processes.start(
-      installedCopies('containerd')[0],
-      { config: write(dir, 'containerd.toml', stringify(CONTAINERD)) },
-      dir,
-    );
-    await waitFor('containerd', () => fs.existsSync(SOCKET), options);
-    await ok(run('ctr', ['--namespace=k8s.io', 'images', 'import', '--snapshotter=native', busyboxArchive()]));
-    const flags = {
-      config: write(dir, 'kubelet.json', JSON.stringify(KUBELET)),
-      kubeconfig: await box.clusters[0].plane.nodeKubeconfig(NODE),
-      'hostname-override': NODE,
-      'node-labels': `${ZONE}=pve-3,${INSTANCE_TYPE}=bare-metal`,
-    };
-    processes.start(kubernetesProgram('kubelet'), flags, dir);
-    await waitFor('the node to register', () => box.kube.find(nodePath(NODE)), options);
-  });
-  afterAll(() => processes.stop());
+  const options = { signal: processes.failed };
+  processes.start(
+    installedCopies('containerd')[0],
+    { config: write(dir, 'containerd.toml', stringify(CONTAINERD)) },
+    dir,
+  );
+  await waitFor('containerd', () => fs.existsSync(SOCKET), options);
+  await ok(run('ctr', ['--namespace=k8s.io', 'images', 'import', '--snapshotter=native', busyboxArchive(dir)]));
+  const flags = {
+    config: write(dir, 'kubelet.json', JSON.stringify(KUBELET)),
+    kubeconfig: await plane.nodeKubeconfig(NODE),
+    'hostname-override': NODE,
+    'node-labels': `${ZONE}=pve-3,${INSTANCE_TYPE}=bare-metal`,
+  };
+  processes.start(kubernetesProgram('kubelet'), flags, dir);
+  await waitFor('the node to register', () => plane.kube.find(nodePath(NODE)), options);
+  return () => processes.stop();
 }
 
 /** There is no network plugin, so only pods on the host's network can run. */
@@ -82,8 +78,8 @@ export const ON_REAL_NODE = {
 
 export const container = (name, command, more) => ({ name, image: IMAGE, imagePullPolicy: 'Never', command, ...more });
 
-/** The lines that a container printed, once it has ended. */
-export async function outputOf(kube, name, containerName) {
+/** The lines that a container printed, each with its time, once it has ended. */
+export async function logOf(kube, name, containerName, intervalMs = 500) {
   const ended = async () => {
     const pod = await kube.call(podPath('default', name));
     const { initContainerStatuses = [], containerStatuses = [] } = pod.status;
@@ -91,10 +87,15 @@ export async function outputOf(kube, name, containerName) {
     if (!state.terminated) throw new Error(JSON.stringify(state));
     return pod;
   };
-  const { metadata } = await waitFor(`${name}/${containerName} to end`, ended, { intervalMs: 500 });
+  const { metadata } = await waitFor(`${name}/${containerName} to end`, ended, { intervalMs });
   const log = read(`/var/log/pods/default_${name}_${metadata.uid}/${containerName}/0.log`);
-  return [...log.matchAll(/^\S+ std(?:out|err) F ?(.*)$/gm)].map(([, line]) => line);
+  return [...log.matchAll(/^(\S+) std(?:out|err) F ?(.*)$/gm)].map(([, time, line]) => ({
+    atMs: Date.parse(time),
+    line,
+  }));
 }
+
+export const outputOf = async (...args) => (await logOf(...args)).map(({ line }) => line);
 
 /** Resolves once the kubelet has tried to start each pod, and the guard has kept it from that. */
 export const untilHeld = (kube, names) =>

@@ -1,12 +1,12 @@
 import net from 'node:net';
 import { listen } from '../../infra/sandbox/ports.ts';
 
-/** The way back to a cluster, as a TCP proxy. `delayMs` is added to each round trip, and while `isCut`, bytes are lost. */
-export async function wayBack(plane) {
+/** A TCP proxy to a port on loopback. `delayMs` is added to each round trip, and while `isCut`, bytes are lost. */
+export async function linkTo(port) {
   const link = { delayMs: 0, isCut: false, connections: 0 };
   const server = net.createServer({ noDelay: true }, (socket) => {
     link.connections++;
-    const upstream = net.connect({ port: plane.port, host: '127.0.0.1', noDelay: true });
+    const upstream = net.connect({ port, host: '127.0.0.1', noDelay: true });
     for (const [from, to] of [
       [socket, upstream],
       [upstream, socket],
@@ -15,6 +15,11 @@ export async function wayBack(plane) {
       from.on('error', () => {}).on('close', () => to.destroy());
     }
   });
-  link.service = { ...plane.vpcService, port: await listen(server.unref()) };
-  return link;
+  return Object.assign(link, { port: await listen(server.unref()) });
+}
+
+/** The way back to a cluster. */
+export async function wayBack(plane) {
+  const link = await linkTo(plane.port);
+  return Object.assign(link, { service: { ...plane.vpcService, port: link.port } });
 }

@@ -1,0 +1,67 @@
+// More pods at once than the control planes can keep up with, through their real schedulers.
+import { apply } from '../../infra/kube/apply.ts';
+import { bindingPacing } from '../../infra/manifests/priority.ts';
+import { waitFor } from '../../infra/wait.ts';
+import { adminClient } from '../support/lean-client.js';
+import { simulateKubelets } from '../support/simulated-kubelet.js';
+import { load } from './measure.js';
+import { realisticPod, times } from './objects.js';
+import { addNodes, PODS, zoneOf } from './rig.js';
+
+const [NODES_EACH, PODS_EACH, CREATORS_EACH] = [100, 2500, 32];
+
+export const overloadSandbox = (delivery) => ({
+  clusters: times(2, () => ({ install: { delivery } })),
+  tuning: { scheduler: { 'kube-api-qps': 2000, 'kube-api-burst': 2000 } },
+});
+
+/** Counts the pods by the variables that they started with. */
+export async function tally(cluster, started) {
+  const counts = { right: 0, wrong: 0, lost: 0 };
+  for await (const { metadata, spec } of cluster.plane.kube.list(PODS)) {
+    const { ZONE, NODE_POOL } = started.get(`default/${metadata.name}`) ?? {};
+    const isRight = ZONE === zoneOf(cluster, spec.nodeName) && NODE_POOL === 'm7i.4xlarge';
+    counts[isRight ? 'right' : ZONE || NODE_POOL ? 'wrong' : 'lost']++;
+  }
+  return counts;
+}
+
+export const overload =
+  ({ isPaced = false } = {}) =>
+  async (sandbox, { share }) => {
+    const count = share(PODS_EACH);
+    const sides = [];
+    for (const cluster of sandbox.clusters) {
+      const { plane } = cluster;
+      for (const object of isPaced ? bindingPacing() : []) await apply(plane.kube, object);
+      const kubelets = await simulateKubelets(plane, await addNodes(cluster, NODES_EACH));
+      sides.push({ cluster, kubelets, admin: await adminClient(plane) });
+    }
+    const served = { Binding: 0, Report: 0 };
+    sandbox.edge.on('log', (line) => line.includes('"reason":"stamped"') && served[JSON.parse(line).kind]++);
+
+    let retried = 0;
+    const startedMs = performance.now();
+    const bursts = sides.map(async ({ admin, kubelets }) => {
+      // As a controller would, it tries again while the webhook fails closed.
+      const create = (body) =>
+        admin
+          .post(PODS, body)
+          .catch((error) => (/failed calling webhook/.test(error.message) ? void retried++ : Promise.reject(error)));
+      const bodies = times(count, (index) =>
+        JSON.stringify(realisticPod(`pod-${index}`, { schedulerName: undefined })),
+      );
+      await load(bodies, CREATORS_EACH, async (body) => {
+        if (!(await create(body))) await waitFor('a pod to be admitted', () => create(body), { timeoutMs: 600_000 });
+      });
+      await waitFor('every pod to start', () => kubelets.started.size === count, { timeoutMs: 600_000 });
+    });
+    await Promise.all(bursts);
+    const seconds = (performance.now() - startedMs) / 1000;
+
+    const figures = { pods: count * sides.length, right: 0, wrong: 0, lost: 0, seconds, retried, served };
+    await Promise.all(sides.map(({ kubelets }) => kubelets.stop()));
+    for (const { cluster, kubelets } of sides)
+      for (const [kind, pods] of Object.entries(await tally(cluster, kubelets.started))) figures[kind] += pods;
+    return figures;
+  };

@@ -1,0 +1,29 @@
+import { distant } from './distant.js';
+import { labelling } from './nodes.js';
+import { outage } from './outage.js';
+import { overload, overloadSandbox } from './overload.js';
+import { asking, bystanders, floor } from './rates.js';
+import { byDelivery } from './rig.js';
+import { rules } from './rules.js';
+import { start } from './start.js';
+import { fleet, growth } from './worker.js';
+
+const each = (name, make) =>
+  Object.fromEntries(Object.entries(byDelivery(make)).map(([delivery, part]) => [`${name}-${delivery}`, part]));
+
+/** Each with what measures it, the options of its sandbox, and whether it runs a real kubelet. */
+export const PARTS = {
+  start: { measure: start, hasKubelet: true },
+  bystanders: { measure: bystanders },
+  // A token is sent only to the Worker's own port, and the delay has another.
+  distant: { measure: distant, sandbox: { clusters: [{ caller: 'urlSecret' }] } },
+  asking: { measure: asking },
+  floor: { measure: floor },
+  ...each('overload', (delivery) => ({ measure: overload(), sandbox: overloadSandbox(delivery) })),
+  'overload-paced': { measure: overload({ isPaced: true }), sandbox: overloadSandbox('best-effort') },
+  ...each('outage', (delivery) => ({ measure: outage(delivery), sandbox: { clusters: [{ install: { delivery } }] } })),
+  rules: { measure: rules },
+  growth: { measure: growth },
+  fleet: { measure: fleet },
+  labelling: { measure: labelling },
+};
