@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import pMap from 'p-map';
 
@@ -54,15 +55,18 @@ const threads = (pid) => fs.readdirSync(`/proc/${pid}/task`).map((id) => `/proc/
 export const cpuMs = (pid) =>
   sum(threads(pid).map((thread) => Number(fs.readFileSync(`${thread}/schedstat`, 'utf8').split(' ')[0]))) / 1e6;
 
-export const childrenOf = (pid) =>
-  threads(pid).flatMap((thread) => fs.readFileSync(`${thread}/children`, 'utf8').split(' ').filter(Boolean));
+/** Each process as its ID, its parent's, and its resident KiB. */
+const processTable = () =>
+  execFileSync('ps', ['-eo', 'pid=,ppid=,rss='], { encoding: 'utf8' })
+    .trim()
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/).map(Number));
 
-/** The resident memory of a process and all below it. One that ends meanwhile counts as nothing. */
-export function treeBytes(pid) {
-  try {
-    const [, kib = 0] = /^VmRSS:\s+(\d+)/m.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8')) ?? [];
-    return 1024 * kib + sum(childrenOf(pid).map(treeBytes));
-  } catch {
-    return 0;
-  }
+export const childrenOf = (pid, table = processTable()) =>
+  table.filter(([, parent]) => parent === pid).map(([child]) => child);
+
+/** The resident memory of a process and all below it. */
+export function treeBytes(pid, table = processTable()) {
+  const [, , kib = 0] = table.find(([each]) => each === pid) ?? [];
+  return 1024 * kib + sum(childrenOf(pid, table).map((child) => treeBytes(child, table)));
 }

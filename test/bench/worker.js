@@ -1,4 +1,5 @@
 // The Worker alone, called directly. It still reads the real API server.
+import fs from 'node:fs';
 import { admitPath } from '../../functions/routes.ts';
 import { newSecretText, sha256Hex } from '../../infra/deployment/credentials.ts';
 import { NODES_PATH } from '../../infra/kube/paths.ts';
@@ -22,14 +23,17 @@ async function spend(worker, body, count, atATime = AT_A_TIME) {
   return { cpuMs: (cpuMs(worker.pid) - before) / count, perSecond };
 }
 
+/** Without the `ps` that listed them. */
+const children = () => childrenOf(process.pid).filter((pid) => fs.existsSync(`/proc/${pid}`));
+
 /** Runs each release as a Worker with nothing in front of it. */
 async function withWorkers({ clusters: [{ token }] }, releases, run) {
   const workers = {};
   try {
     for (const [name, release] of Object.entries(releases)) {
-      const before = childrenOf(process.pid);
+      const before = children();
       const { url, miniflare } = await startWorker(release, () => {});
-      const pid = childrenOf(process.pid).find((child) => !before.includes(child));
+      const pid = children().find((child) => !before.includes(child));
       const headers = { authorization: `Bearer ${token}` };
       // Shorter than workerd keeps an idle connection.
       workers[name] = { pid, miniflare, ...leanClient(url, { headers, timeout: 2000 }) };
