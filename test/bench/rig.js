@@ -7,7 +7,7 @@ import { NODES_PATH, objectPath, podPath, podsPath } from '../../infra/kube/path
 import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
 import { bindingOf } from '../../infra/sandbox/caller.ts';
 import { waitFor } from '../../infra/wait.ts';
-import { envOf, newPod } from '../support/pods.js';
+import { envOf } from '../support/pods.js';
 import { load } from './measure.js';
 import { realisticNode, realisticPod, times } from './objects.js';
 
@@ -28,7 +28,7 @@ export const webhookOf = ({ clusters, edge }, delivery, changes) =>
 
 /** Whether a pod that asks is sent to a Worker, be it one that does not answer. */
 export const isCalling = (kube) =>
-  kube.create(PODS, newPod('probe'), { dryRun: 'All' }).then(
+  kube.create(PODS, realisticPod('probe'), { dryRun: 'All' }).then(
     (pod) => 'ZONE' in envOf(pod),
     (error) => /failed calling webhook/.test(error.message) || Promise.reject(error),
   );
