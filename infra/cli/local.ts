@@ -1,40 +1,59 @@
 // The commands that run on this machine alone.
 import type { Command } from '@commander-js/extra-typings';
-import type { V1Pod } from '@kubernetes/client-node';
+import type { V1Container, V1Pod } from '@kubernetes/client-node';
+import { GUARD_VARIABLE } from '../../functions/pod/annotations.ts';
 import { allContainers, resolveVariables } from '../kube/environment.ts';
+import type { Demo } from '../sandbox/demo.ts';
+import { LOCALITY } from '../sandbox/demo-workload.ts';
 import { interruption } from '../wait.ts';
 import { wholeNumber } from './options.ts';
 import { print, progress } from './output.ts';
 
-function show(pods: V1Pod[]): void {
-  for (const pod of pods) {
-    print(`\n${pod.metadata?.name} on ${pod.spec?.nodeName}`);
-    for (const container of allContainers(pod)) {
-      const role = pod.spec?.initContainers?.includes(container) ? ' (init)' : '';
-      const variables = [...resolveVariables(pod, container)].map(([name, value]) => `${name}=${value}`);
-      print(`  ${(container.name + role).padEnd(14)}${variables.join('  ')}`);
-    }
+function variablesOf(pod: V1Pod, container: V1Container): string {
+  const variables = [...resolveVariables(pod, container)].filter(([name]) => name !== GUARD_VARIABLE);
+  return variables.map(([name, value]) => `${name}=${value}`).join('  ');
+}
+
+function showPod(pod: V1Pod): void {
+  print(`${pod.metadata?.name} on ${pod.spec?.nodeName}`);
+  for (const container of allContainers(pod)) {
+    const role = pod.spec?.initContainers?.includes(container) ? ' (init)' : '';
+    print(`  ${(container.name + role).padEnd(14)}${variablesOf(pod, container)}`);
   }
+}
+
+function showScene(title: string, ...pods: V1Pod[]): void {
+  print(`\n# ${title}`);
+  pods.forEach(showPod);
+}
+
+function showDemo({ replicas, templated, ruled, outage, whyStandIn }: Demo): void {
+  showScene('A StatefulSet asks for two node labels, and each replica gets those of its own node.', ...replicas);
+  showScene(`A template builds one variable from others: ${LOCALITY}`, templated);
+  showScene('A rule in clusters.json gives a value to a pod that has no annotations.', ruled);
+  if (outage) {
+    showScene('The Worker is down. This pod is scheduled without its value, so it waits.', outage.during);
+    showScene("The Worker is back. The pod's next status report brings the value, and it can start.", outage.after);
+  }
+  print(
+    whyStandIn
+      ? `\nThis was the real Worker with a stand-in API server, not a real control plane, so the outage was left out:\n${whyStandIn}`
+      : '\nThe pods were read from a real kube-apiserver. No container ran: the demo played the part of the kubelet.',
+  );
 }
 
 export function localCommands(program: Command): void {
   program
     .command('demo')
-    .description('schedule a StatefulSet on a local control plane, and show the variables that its pods get')
+    .description('show the variables that pods get on a local control plane, also through an outage')
     .action(async () => {
       const { runDemo } = await import('../sandbox/demo.ts');
-      const { pods, whyStandIn } = await runDemo(progress, interruption());
-      show(pods);
-      print(
-        whyStandIn
-          ? `\nThis was the real Worker with a stand-in API server, not a real control plane:\n${whyStandIn}`
-          : '\nRead back from a real kube-apiserver, and resolved as the kubelet would.',
-      );
+      showDemo(await runDemo(progress, interruption()));
     });
 
   program
     .command('sandbox')
-    .description('run local clusters wired to a local Worker, until interrupted')
+    .description('run local clusters that use a local Worker, until you stop it')
     .requiredOption('--dir <dir>', 'where to keep kubeconfigs, logs and sandbox.json')
     .option('--clusters <n>', 'how many clusters', wholeNumber(1, 8), 1)
     .action(async (options) => {

@@ -13,6 +13,7 @@ import { apply } from '../kube/apply.ts';
 import { podsPath } from '../kube/paths.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import type { CredentialType } from '../manifests/names.ts';
+import type { RuleSelectors } from '../manifests/webhook.ts';
 import { ControlPlane } from './control-plane.ts';
 import type { Edge } from './edge.ts';
 import type { Flags } from './processes.ts';
@@ -71,8 +72,13 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
   };
 }
 
-export async function installWebhook({ id, plane, entry, webhookUrl }: SandboxCluster, ca: string): Promise<void> {
+export async function installWebhook(
+  { id, plane, entry, webhookUrl }: SandboxCluster,
+  ca: string,
+  rules: RuleSelectors[] = [],
+): Promise<void> {
   const options = {
+    rules,
     id,
     url: webhookUrl,
     ca,

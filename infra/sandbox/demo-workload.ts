@@ -1,6 +1,6 @@
-import type { V1PodTemplateSpec, V1StatefulSet } from '@kubernetes/client-node';
+import type { V1Pod, V1PodTemplateSpec, V1StatefulSet } from '@kubernetes/client-node';
 import { INSTANCE_TYPE_LABEL, ZONE_LABEL } from '../../functions/kubernetes/names.ts';
-import { REQUEST_PREFIX } from '../../functions/pod/annotations.ts';
+import { ON_OUTAGE, REQUEST_PREFIX, TEMPLATE_PREFIX } from '../../functions/pod/annotations.ts';
 
 const labels = { app: 'demo' };
 
@@ -39,3 +39,29 @@ export const STATEFUL_SET: V1StatefulSet = {
     template: TEMPLATE,
   },
 };
+
+const podOf = (name: string, metadata: V1Pod['metadata']) =>
+  ({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { name, namespace: 'default', ...metadata },
+    spec: { containers: [{ name: 'app', image: 'busybox', command: ['sleep', 'inf'] }] },
+  }) satisfies V1Pod;
+
+const asksZone = { [`${REQUEST_PREFIX}zone`]: ZONE_LABEL };
+
+export const LOCALITY = 'cluster=demo,zone=$(ZONE)';
+export const TEMPLATED_POD = podOf('web', { annotations: { ...asksZone, [`${TEMPLATE_PREFIX}locality`]: LOCALITY } });
+
+export const RULE_NAME = 'agents';
+export const RULE = { podSelector: { matchLabels: { app: 'agent' } }, values: { 'node-ip': 'node:internal-ip' } };
+export const RULED_POD = podOf('agent', { labels: RULE.podSelector.matchLabels });
+
+export const WAITING_POD = podOf('db', { annotations: { ...asksZone, [ON_OUTAGE]: 'wait' } });
+
+/** The demo's pods, once they have their nodes. */
+export interface DemoPods {
+  replicas: V1Pod[];
+  templated: V1Pod;
+  ruled: V1Pod;
+}

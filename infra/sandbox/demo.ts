@@ -2,30 +2,60 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { V1Pod } from '@kubernetes/client-node';
+import { RULES } from '../../functions/pod/annotations.ts';
 import type { Notify } from '../errors.ts';
 import { apply } from '../kube/apply.ts';
-import { podsPath } from '../kube/paths.ts';
+import type { Kube } from '../kube/client.ts';
+import { podPath, podsPath } from '../kube/paths.ts';
 import { MissingProgram } from '../launcher/programs.js';
 import { waitFor } from '../wait.ts';
+import { installWebhook } from './cluster.ts';
+import { type Outage, playOutage } from './demo-outage.ts';
 import { runOnStandIn } from './demo-stand-in.ts';
-import { REPLICAS, STATEFUL_SET } from './demo-workload.ts';
+import { type DemoPods, REPLICAS, RULE, RULE_NAME, RULED_POD, STATEFUL_SET, TEMPLATED_POD } from './demo-workload.ts';
 import { controlPlanePrograms, type Programs } from './programs.ts';
 import { type Sandbox, startSandbox } from './sandbox.ts';
 
-/** The demo's pods, as a real cluster stores them once they are scheduled. */
-async function runOnControlPlane(programs: Programs, progress: Notify, signal: AbortSignal): Promise<V1Pod[]> {
+export interface Demo extends DemoPods {
+  outage?: Outage;
+  /** Set if this machine has no control plane to be had. */
+  whyStandIn?: string;
+}
+
+async function addRule({ clusters: [cluster], registry, edge, deploy }: Sandbox, signal: AbortSignal): Promise<void> {
+  registry.rules = { [RULE_NAME]: RULE };
+  await deploy();
+  await installWebhook(cluster, edge.ca, [{ name: RULE_NAME, ...RULE, onOutage: 'start', requires: false }]);
+  const tryPod = () => cluster.plane.kube.create<V1Pod>(podsPath('default'), RULED_POD, { dryRun: 'All' });
+  await waitFor('the rule to apply', async () => (await tryPod()).metadata?.annotations?.[RULES], { signal });
+}
+
+async function schedulePods(kube: Kube, signal: AbortSignal): Promise<DemoPods> {
+  for (const object of [STATEFUL_SET, TEMPLATED_POD, RULED_POD]) await apply(kube, object);
+  const scheduled = (name: string) =>
+    waitFor(
+      `the pod ${name} to be scheduled`,
+      () => kube.call<V1Pod>(podPath('default', name)).then((pod) => pod.spec?.nodeName !== undefined && pod),
+      { signal },
+    );
+  return {
+    replicas: await Promise.all(Array.from({ length: REPLICAS }, (_, index) => scheduled(`demo-${index}`))),
+    templated: await scheduled(TEMPLATED_POD.metadata.name),
+    ruled: await scheduled(RULED_POD.metadata.name),
+  };
+}
+
+async function runOnControlPlane(programs: Programs, progress: Notify, interrupted: AbortSignal): Promise<Demo> {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'node-labels-demo-'));
   let sandbox: Sandbox | undefined;
   try {
-    sandbox = await startSandbox({ dir, programs, progress, signal });
-    const { kube } = sandbox.clusters[0].plane;
-    progress('Applying a StatefulSet of two replicas, one to a zone');
-    await apply(kube, STATEFUL_SET);
-    const scheduled = async () => {
-      const pods = await Array.fromAsync(kube.list<V1Pod>(podsPath('default')));
-      return pods.filter((pod) => pod.spec?.nodeName).length === REPLICAS && pods;
-    };
-    return await waitFor('the pods to be scheduled', scheduled, { signal: AbortSignal.any([signal, sandbox.failed]) });
+    sandbox = await startSandbox({ dir, programs, progress, signal: interrupted });
+    const signal = AbortSignal.any([interrupted, sandbox.failed]);
+    progress('Adding a rule, and scheduling pods');
+    await addRule(sandbox, signal);
+    const pods = await schedulePods(sandbox.clusters[0].plane.kube, signal);
+    progress('Stopping the Worker, and starting it again');
+    return { ...pods, outage: await playOutage(sandbox, signal) };
   } finally {
     progress('Cleaning up');
     await sandbox?.stop();
@@ -33,14 +63,13 @@ async function runOnControlPlane(programs: Programs, progress: Notify, signal: A
   }
 }
 
-/** `whyStandIn` is set if this machine has no control plane to be had. */
-export async function runDemo(progress: Notify, signal: AbortSignal): Promise<{ pods: V1Pod[]; whyStandIn?: string }> {
+export async function runDemo(progress: Notify, signal: AbortSignal): Promise<Demo> {
   try {
-    return { pods: await runOnControlPlane(controlPlanePrograms(), progress, signal) };
+    return await runOnControlPlane(controlPlanePrograms(), progress, signal);
   } catch (error) {
     // Ctrl-C reaches the programs too, and their end may be noticed first.
     signal.throwIfAborted();
     if (!(error instanceof MissingProgram)) throw error;
-    return { pods: await runOnStandIn(progress), whyStandIn: error.message };
+    return { ...(await runOnStandIn(progress)), whyStandIn: error.message };
   }
 }

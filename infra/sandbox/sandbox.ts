@@ -32,7 +32,14 @@ export interface Sandbox {
   workerDir: string;
   edge: Edge;
   clusters: [SandboxCluster, ...SandboxCluster[]];
-  registry: { version: number; url: string; ca: string; signing: Signing; clusters: Record<string, ClusterEntry> };
+  registry: {
+    version: number;
+    url: string;
+    ca: string;
+    signing: Signing;
+    clusters: Record<string, ClusterEntry>;
+    rules?: Record<string, unknown>;
+  };
   secrets: Record<string, string>;
   /** Aborts if one of its programs ends. */
   failed: AbortSignal;

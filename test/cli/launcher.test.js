@@ -15,7 +15,9 @@ const bare = (bin = scratch()) => ({
 test('with no control plane to be had, the demo runs the real Worker against a stand-in, and says so', async () => {
   const { stdout } = await ok(cli(['demo'], { env: bare() }));
   expect(stdout).toContain('NODE_POOL=12VCPU-56GB  ZONE=pve-2');
-  expect(stdout).toMatch(/stand-in API server, not a real control plane[\s\S]*install micromamba/);
+  expect(stdout).toContain('LOCALITY=cluster=demo,zone=pve-2');
+  expect(stdout).toContain('NODE_IP=127.0.1.2');
+  expect(stdout).toMatch(/not a real control plane, so the outage was left out[\s\S]*install micromamba/);
 });
 
 test('the sandbox then says what is missing, with no stack trace', async () => {
