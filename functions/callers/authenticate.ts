@@ -28,7 +28,7 @@ async function objection(caller: Caller, { request, bearer, urlSecret, deadline 
       return bearer ? jwtObjection(bearer, caller, deadline) : 'no token';
     case 'certificate': {
       const fingerprint = await presentedFingerprint(request.cf);
-      if (!fingerprint) return 'no certificate in force';
+      if (!fingerprint) return 'no valid certificate';
       return isDigest(fingerprint, caller.sha256) ? undefined : 'another certificate';
     }
   }

@@ -8,7 +8,7 @@ const MIN_BUDGET_MS = 500;
 /** An aborted read drops its connection, so on a slow way back every read would start cold, and none would be in time. */
 const OVERTIME_MS = 8000;
 
-export const timedOut = (what: string) => new Failure('read-timeout', `${what}: no whole reply before the deadline`);
+export const timedOut = (what: string) => new Failure('read-timeout', `${what}: no complete reply before the deadline`);
 
 /** The one limit on all that a request waits for. */
 export class Deadline {

@@ -64,7 +64,7 @@ export function decideCreation(
   );
   const isTooMany = names.length * Math.max(1, containers.filter(({ chosen }) => chosen).length) > MAX_VARIABLES;
   const excess = isTooMany
-    ? `requests times containers is over ${MAX_VARIABLES}: ask for less`
+    ? `the number of requests, multiplied by the number of containers, is over ${MAX_VARIABLES}: ask for less`
     : !budget.holdsKeys && NO_ROOM;
   if (excess && requiresValue(injection.requests)) return { ...denyNoRoom(injection.requests, excess), warnings };
   if (excess) warnings.push(`every request is skipped: ${excess}`);

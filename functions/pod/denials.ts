@@ -46,8 +46,8 @@ export const denyUnreadable = (requests: ValueRequest[], node: string, reason: F
 export const denyNotWired = (requests: ValueRequest[], node: string): Decision =>
   denied(
     'required-not-wired',
-    `required value ${requiredAmong(requests)} from node ${node} was never wired in: ` +
-      'the pod was created without the webhook, or asked later. Recreate the pod',
+    `required value ${requiredAmong(requests)} from node ${node} has no variable in this pod: ` +
+      'the pod was created without the webhook, or the annotation was added later. Recreate the pod',
   );
 
 export const denyNoRoom = (requests: ValueRequest[], cause: string): Decision =>

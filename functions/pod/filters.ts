@@ -80,7 +80,7 @@ export function parseFilters(text: string, from: number): Filter[] | string {
   const here = () => `at ${placeIn(text, index === undefined ? text.trimEnd().length : from + index)}`;
   const filters: Filter[] = [];
   for (let bar = next(); bar !== undefined; bar = next()) {
-    if (bar !== '|') return `${here()}, ${quote(bar)} is too much: put a | before each filter`;
+    if (bar !== '|') return `${here()}, ${quote(bar)} is not expected: put a | before each filter`;
     const name = next() ?? '';
     const kind = FILTERS.get(name.toLowerCase());
     if (!kind) return `${here()}, ${quote(name)} is not a filter (${[...FILTERS.keys()].join(', ')})`;

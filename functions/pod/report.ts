@@ -17,7 +17,7 @@ import { isStamped, wiringOf } from './wiring.ts';
 export const FILES_LEAD_MS = 1500;
 
 export const ANNOTATIONS_GONE =
-  'it has our variables, but the annotations that asked for them are gone: delete and recreate it';
+  "it has the webhook's variables, but the annotations that asked for them are gone: delete and recreate it";
 
 /** A message that differs from the kubelet's own makes it report again every 10 s. No other change does. */
 function hold({ status }: ReportedPod, reason: DecisionReason, cause: string): Decision {

@@ -100,7 +100,7 @@ export function patchVolumes(
   if (mountedByUs.has(filesName)) volumes.push({ name: filesName, downwardAPI: { items: items() } });
   if (mountedByUs.has(guardName)) volumes.push({ name: guardName, downwardAPI: {} });
   for (const { name } of volumes.filter(({ name }) => name !== FILES_VOLUME && name !== GUARD_VOLUME)) {
-    notes.push(`the pod has a volume of our usual name, so ours is ${quote(name)}`);
+    notes.push(`the pod already has a volume with the usual name, so the new one is ${quote(name)}`);
   }
   // One of ours that only the pod itself mounts must stay, or the pod would be invalid.
   const mountedByPod = new Set(containers.flatMap(({ container }) => ownMounts(container).map(({ name }) => name)));

@@ -11,7 +11,7 @@ function kindName(text: string): KindName {
   throw new InvalidArgumentError(`Allowed choices are ${KIND_NAMES.join(', ')}.`);
 }
 
-const files = "a copy of the API server's present";
+const files = "a copy of the API server's current";
 
 export const withHostFiles = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
   command
@@ -21,23 +21,25 @@ export const withHostFiles = <Args extends unknown[], Flags extends OptionValues
     .option('--host-dir <dir>', 'where the files will be on the control-plane nodes', absolutePath);
 
 export const kindOption = () =>
-  new Option('--kind <kind>', 'sets the defaults and the steps').choices(KIND_NAMES).argParser(kindName);
+  new Option('--kind <kind>', 'the kind of cluster, which decides the defaults and the setup steps')
+    .choices(KIND_NAMES)
+    .argParser(kindName);
 
 export const callerOption = () =>
-  new Option('--caller <type>', 'how the API server proves itself').choices(KINDS.other.callers);
+  new Option('--caller <type>', 'how the API server authenticates to the Worker').choices(KINDS.other.callers);
 export const credentialOption = () =>
-  new Option('--credential <type>', 'how the Worker proves itself').choices(KINDS.other.credentials);
+  new Option('--credential <type>', 'how the Worker authenticates to the API server').choices(KINDS.other.credentials);
 
 export const withAddFlags = (command: Command) =>
   withHostFiles(withCaller(withInstall(withRoute(command.addOption(dirOption()).addOption(dryRunOption())))))
-    .argument('<id>', 'up to 40 lower-case letters, digits and dashes')
+    .argument('<id>', 'a name for the cluster: up to 40 lower-case letters, digits and dashes')
     .addOption(kindOption().default<KindName>('kubeadm'))
     .addOption(callerOption())
     .addOption(credentialOption())
     .addOption(
-      new Option('--no-restart', 'the way that restarts nothing: a urlSecret with tokenRequest').conflicts([
-        'caller',
-        'credential',
-      ]),
+      new Option(
+        '--no-restart',
+        'restart no API server; the same as --caller urlSecret --credential tokenRequest',
+      ).conflicts(['caller', 'credential']),
     )
     .addOption(outputOption('text', 'json'));

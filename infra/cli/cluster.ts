@@ -4,13 +4,22 @@ import { COMMAND } from '../deployment/steps.ts';
 import { callerOption, credentialOption, kindOption, withAddFlags, withHostFiles } from './cluster-flags.ts';
 import { printChanges } from './install.ts';
 import { endWith, joinCommands, narrate, noDeployOption, printJoining, routeOption, waitOption } from './join.ts';
-import { dirOption, dryRunOption, outputOption, withCaller, withInstall, withKube, withRoute } from './options.ts';
+import {
+  CLUSTER_ID,
+  dirOption,
+  dryRunOption,
+  outputOption,
+  withCaller,
+  withInstall,
+  withKube,
+  withRoute,
+} from './options.ts';
 import { print, printJson, printSteps, progress, table, warn } from './output.ts';
 
 function addCommand(cluster: Command): void {
   withAddFlags(cluster.command('add'))
-    .description("add a cluster to the registry, write its API server's files, and print the remaining steps")
-    .option('--force', 'replace a cluster of that ID, and its credential')
+    .description('add a cluster to clusters.json, and print the steps to connect it by hand')
+    .option('--force', 'replace an existing cluster with this ID, and its credential')
     .action(async (id, options) => {
       const { addCluster } = await import('../clusters/add.ts');
       const added = await addCluster(id, options);
@@ -38,7 +47,7 @@ function entryCommands(cluster: Command): void {
   const entries = () => import('../clusters/entries.ts');
   cluster
     .command('list')
-    .description("show the registry's clusters")
+    .description('list the clusters in clusters.json')
     .addOption(dirOption())
     .addOption(outputOption('text', 'json'))
     .action(async ({ dir, output }) => {
@@ -59,23 +68,23 @@ function entryCommands(cluster: Command): void {
   withHostFiles(withInstall(withRoute(cluster.command('set').addOption(dirOption()))))
     .description("change a cluster's route or install options, or merge its API server's files")
     .addOption(kindOption())
-    .argument('<id>')
+    .argument('<id>', CLUSTER_ID)
     .action(async (id, options) => {
       const { registryFile, needsDeploy, needsInstall, ...changed } = await (await entries()).setCluster(id, options);
       const next = [needsDeploy && 'deploy', needsInstall && `run "${COMMAND} install ${id}"`].filter(Boolean);
       progress(`Changed ${id} in ${registryFile}.${next.length > 0 ? ` Now ${next.join(', and ')}.` : ''}`);
       for (const file of changed.files) progress(`Wrote ${file}`);
       changed.warnings.forEach(warn);
-      if (changed.steps.length > 0) printSteps('To put the files to use:', changed.steps);
+      if (changed.steps.length > 0) printSteps('To make the API server use the files:', changed.steps);
     });
 
   cluster
     .command('sync')
-    .description('bring wrangler.toml and the JSON Schema in step, after an edit by hand or an upgrade')
+    .description('update wrangler.toml and the JSON Schema, after you edit clusters.json or upgrade')
     .addOption(dirOption())
     .action(async ({ dir }) => {
       const files = await (await entries()).syncClusters(dir);
-      progress(`${files.join(' and ')} are in step with the registry.`);
+      progress(`${files.join(' and ')} now match clusters.json.`);
     });
 }
 
@@ -86,13 +95,13 @@ export function clusterCommands(program: Command): void {
   entryCommands(cluster);
 
   withHostFiles(withCaller(withKube(cluster.command('rotate').addOption(dirOption()))))
-    .description('give a cluster a new caller, or another type of credential, beside the old one')
-    .argument('<id>')
+    .description('give a cluster a new caller or credential; the old one works until --finish')
+    .argument('<id>', CLUSTER_ID)
     .addOption(callerOption())
     .addOption(credentialOption())
     .addOption(kindOption())
-    .option('--finish', 'drop the older callers, if the cluster has stopped using them')
-    .option('--force', 'finish without asking the cluster')
+    .option('--finish', 'remove the older callers, if the cluster has stopped using them')
+    .option('--force', 'finish without checking that the cluster uses the new caller')
     .action(async (id, options) => {
       const { beginRotation, finishRotation } = await import('../clusters/rotate.ts');
       if (options.finish) {
@@ -104,18 +113,18 @@ export function clusterCommands(program: Command): void {
       const { caller, credential, warnings, steps } = await beginRotation(id, options);
       if (caller) progress(`Added the ${caller.type} caller ${caller.name} to ${id}. The older ones still work.`);
       if (credential)
-        progress(`${id} is to get the credential ${credential}. The Worker uses the old one until --finish.`);
+        progress(`${id} will get the credential ${credential}. The Worker uses the old one until --finish.`);
       warnings.forEach(warn);
       printSteps('Next, in this order:', steps);
     });
 
   withKube(cluster.command('remove').addOption(dirOption()))
-    .description('uninstall from a cluster, and then take it out of the registry')
-    .argument('<id>')
+    .description('uninstall the webhook from a cluster, and remove the cluster from clusters.json')
+    .argument('<id>', CLUSTER_ID)
     .addOption(dryRunOption())
-    .option('--no-uninstall', 'the webhook, or the whole cluster, is gone already')
+    .option('--no-uninstall', 'skip the uninstall, because the webhook or the cluster is already gone')
     .option('--teardown', 'also deploy, and delete what "cluster join" made at Cloudflare')
-    .addOption(routeOption('for a teardown that resumes: the route that the cluster had'))
+    .addOption(routeOption('when you resume a teardown: the route that the cluster had'))
     .addOption(noDeployOption())
     .addOption(waitOption())
     .action(async (id, options) => {

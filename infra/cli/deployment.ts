@@ -12,9 +12,9 @@ import { counted, print, printSteps, progress } from './output.ts';
 export function initCommand(program: Command): void {
   program
     .command('init')
-    .description('make a deployment folder, or add what one lacks')
-    .argument('[dir]', 'the folder', '.')
-    .requiredOption('--url <url>', 'where the Worker will be: https://HOST')
+    .description('create a deployment folder, or add the files that it is missing')
+    .argument('[dir]', 'the folder to create', '.')
+    .requiredOption('--url <url>', 'the URL at which the Worker will answer, such as https://labels.example.com')
     .option('--ca-file <file>', 'the CA of a Worker that runs locally, whose certificate is not publicly trusted')
     .action(async (dir, options) => {
       const { init } = await import('../deployment/init.ts');
@@ -29,14 +29,14 @@ export function initCommand(program: Command): void {
 export function deployCommand(program: Command): void {
   program
     .command('deploy')
-    .description('check the deployment, run wrangler, and check that the Worker answers')
+    .description('check the configuration, deploy the Worker, and wait until it answers')
     .addOption(dirOption())
     .addOption(dryRunOption())
-    .option('--with-secrets', 'send the secrets that this machine has')
+    .option('--with-secrets', 'also upload the secrets in .dev.vars')
     .option('--env <name>', 'an environment of wrangler.toml, such as a canary')
-    .option('--outdir <dir>', 'keep the bundle there')
-    .option('--url <url>', "where to check the Worker, if not at the registry's URL", httpsUrl)
-    .option('--wait <seconds>', 'how long to wait for it to answer', wholeNumber(0, 3600), 120)
+    .option('--outdir <dir>', 'save the built Worker in this folder')
+    .option('--url <url>', 'check the Worker at this URL instead of the one in clusters.json', httpsUrl)
+    .option('--wait <seconds>', 'how long to wait for the Worker to answer', wholeNumber(0, 3600), 120)
     .action(async (options) => {
       const { deploy } = await import('../deployment/deploy.ts');
       const { url, clusters } = await deploy(options, progress);
@@ -52,7 +52,7 @@ export function deployCommand(program: Command): void {
 function showRotation(rotation: KeyRotation): void {
   const next = 'Next, in this order:';
   if (rotation.stage === 'withdrawn') {
-    progress('Withdrew the older keys. An API server may accept one until it is restarted.');
+    progress('Removed the older keys. An API server may accept one until it is restarted.');
     const deletions = rotation.secrets.map((name) => `npx wrangler secret delete ${name}`);
     printSteps(next, [deployStep(false), ['Delete their secrets.', ...deletions]]);
   } else if (rotation.stage === 'published') {
@@ -69,22 +69,22 @@ export function secretCommands(program: Command): void {
     .command('keys')
     .description("rotate the Worker's signing key")
     .command('rotate')
-    .description('publish a new signing key beside the old one')
+    .description('add a new signing key; then run it with --activate, and then with --finish')
     .addOption(dirOption())
-    .addOption(new Option('--activate', 'second step: let it sign').conflicts('finish'))
-    .option('--finish', 'third step: withdraw the older keys')
-    .option('--force', 'do not check that the step before is deployed')
+    .addOption(new Option('--activate', 'second step: start signing with the new key').conflicts('finish'))
+    .option('--finish', 'third step: remove the older keys')
+    .option('--force', 'do not check that the previous step is deployed')
     .action(async (options) => {
       const { rotateKeys } = await import('../deployment/keys.ts');
       showRotation(await rotateKeys(options));
     });
 
-  const secrets = program.command('secrets').description("keep one of the Worker's secrets on this machine");
+  const secrets = program.command('secrets').description("set and rotate the Worker's secrets");
   secrets
     .command('rotate-access')
     .description('give the service token that "cluster join" made a new secret; the old one works for a week')
     .addOption(dirOption())
-    .option('--force', 'although an earlier rotation may not be deployed')
+    .option('--force', 'rotate even if an earlier rotation may not be deployed')
     .action(async (options) => {
       const { name, until, replaced } = await (await import('../join/service-token.ts')).rotateAccess(options);
       progress(`Saved ${name} in ${WORKER_SECRETS_FILE}.`);
@@ -99,7 +99,7 @@ export function secretCommands(program: Command): void {
     .command('set')
     .description('save a secret from standard input, for "deploy --with-secrets"')
     .addOption(dirOption())
-    .argument('<name>')
+    .argument('<name>', "the secret's name, as in clusters.json")
     .action(async (name, { dir }) => {
       const { saveSecret } = await import('../deployment/keys.ts');
       await saveSecret(dir, name, () => {

@@ -2,14 +2,14 @@ import { type Command, Option } from '@commander-js/extra-typings';
 import type { Diagnosis } from '../doctor/examine.ts';
 import { UserError } from '../errors.ts';
 import type { Trouble } from '../repair/plan.ts';
-import { dirOption, outputOption, wholeNumber, withKube } from './options.ts';
+import { CLUSTER_ID, dirOption, outputOption, wholeNumber, withKube } from './options.ts';
 import { counted, print, printJson, progress, shown, table } from './output.ts';
 
 const MAX_PODS_SHOWN = 20;
 
 const HEADINGS: [Trouble, string][] = [
-  ['missing', 'without a value that the node did not give, and with no default for it'],
-  ['stale', 'with values that the node has changed since'],
+  ['missing', 'with an empty value, since the node has none and there is no default'],
+  ['stale', 'with values that have since changed on the node'],
   ['restart', 'in need of a restart'],
   ['waiting', 'waiting for values'],
   ['unserved', 'asked for values and never got them'],
@@ -40,18 +40,17 @@ function summary(clusters: Diagnosis[]): string | undefined {
   );
   const id = exposed.length === 1 ? exposed[0]?.id : 'ID';
   const apply = exposed.some(({ owner }) => owner) ? 'update the manifests or Helm values' : 'install';
-  const advice = ` So that no outage costs a pod its values, run "node-labels cluster set ${id} --delivery guaranteed", and ${apply}.`;
+  const advice = ` To make pods wait for their values in an outage, run "node-labels cluster set ${id} --delivery guaranteed", and ${apply}.`;
   return `${found.join(', ')}: see "node-labels repair --all".${exposed.length > 0 ? advice : ''}`;
 }
 
 function show(diagnosis: Diagnosis): void {
   const { id, broken, links, warnings, errors, pod } = diagnosis;
-  const verdict =
-    links.at(-1)?.link === 'rights' ? 'the whole loop works' : 'the loop could not be followed to its end';
-  print(`${id}: ${broken ? `the link "${broken}" is broken` : verdict}`);
+  const verdict = links.at(-1)?.link === 'rights' ? 'all checks pass' : 'some checks could not be run';
+  print(`${id}: ${broken ? `the check "${broken}" failed` : verdict}`);
   for (const { link, ok, detail, cure } of links) {
     print(`  ${ok ? 'ok    ' : 'BROKEN'}  ${link.padEnd(10)}  ${shown(detail.replace(/\s*\n\s*/g, ' '))}`);
-    if (cure) print(`  cure    ${cure}`);
+    if (cure) print(`  fix     ${cure}`);
   }
   for (const warning of warnings) print(`  warning: ${warning}`);
   for (const error of errors) progress(`error: ${id}: ${error}`);
@@ -81,13 +80,13 @@ function show(diagnosis: Diagnosis): void {
 
 export function doctorCommand(program: Command): void {
   withKube(program.command('doctor').addOption(dirOption()))
-    .description('follow the whole loop, and name the first broken link and its cure')
-    .argument('[id]')
+    .description('check a cluster from end to end, and show the first problem and its fix')
+    .argument('[id]', CLUSTER_ID)
     .addOption(outputOption('text', 'json'))
-    .addOption(new Option('--all', 'every cluster in the registry').conflicts(['pod', 'context']))
-    .option('--pod <name>', "say why each of that pod's variables holds what it does")
-    .option('-n, --namespace <name>', 'where to probe, and to look for pods')
-    .option('--probes <n>', 'how many dry runs to make (default: 12)', wholeNumber(1, 100))
+    .addOption(new Option('--all', 'every cluster in clusters.json').conflicts(['pod', 'context']))
+    .option('--pod <name>', 'explain the value of each variable of this pod')
+    .option('-n, --namespace <name>', 'the namespace to test in, and to look for pods in')
+    .option('--probes <n>', 'how many dry-run pods to test with (default: 12)', wholeNumber(1, 100))
     .action(async (id, options) => {
       if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
       const { examineClusters } = await import('../doctor/examine.ts');

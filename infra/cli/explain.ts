@@ -41,8 +41,8 @@ export function explainCommand(program: Command): void {
     .description('check manifests, and show the variables that their pods would get')
     .argument('[file...]', 'YAML or JSON; "-" or none for standard input')
     .addOption(outputOption('text', 'json'))
-    .addOption(new Option('--node <name>', 'a node of the cluster, to take the values from').conflicts('nodeFile'))
-    .option('--node-file <file>', 'the same from a file, as "kubectl get node NAME -o yaml" prints it')
+    .addOption(new Option('--node <name>', 'take the values from this node of the cluster').conflicts('nodeFile'))
+    .option('--node-file <file>', 'take them from a node in a file, as "kubectl get node NAME -o yaml" prints it')
     .option('--cluster <id>', "use that cluster's rules, policy and install options")
     .addOption(new Option('--delivery <how>', "assume that delivery instead of the cluster's").choices(DELIVERIES))
     .option('-n, --namespace <name>', 'the namespace of the workloads that name none (default: default)')
@@ -70,10 +70,14 @@ export function explainCommand(program: Command): void {
 
 export function rulesCommand(program: Command): void {
   withKube(
-    program.command('rules').description("see what the registry's rules do").command('preview').addOption(dirOption()),
+    program
+      .command('rules')
+      .description('see what the rules in clusters.json do')
+      .command('preview')
+      .addOption(dirOption()),
   )
     .description('list the running workloads that a rule would pick, and what they would get')
-    .argument('[name]', 'one rule; by default all those of the cluster')
+    .argument('[name]', "the rule (default: all of the cluster's rules)")
     .requiredOption('--cluster <id>', 'the cluster to look at')
     .addOption(outputOption('text', 'json'))
     .action(async (name, options) => {

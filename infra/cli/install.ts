@@ -1,4 +1,5 @@
 // The commands on a cluster's objects: manifests, install and uninstall.
+
 import { type Command, Option } from '@commander-js/extra-typings';
 import type { install, Watcher } from '../clusters/install.ts';
 import { installChanges, renderManifests } from '../deployment/installation.ts';
@@ -6,13 +7,13 @@ import { WORKER_SECRETS_FILE } from '../deployment/secrets.ts';
 import { COMMAND } from '../deployment/steps.ts';
 import { UserError } from '../errors.ts';
 import type { Rendered } from '../fleet/all.ts';
-import { dirOption, dryRunOption, outputOption, withInstall, withKube } from './options.ts';
+import { CLUSTER_ID, dirOption, dryRunOption, outputOption, withInstall, withKube } from './options.ts';
 import { print, progress, reportFailures, warn, yamlText } from './output.ts';
 
 const noWebhookOption = () =>
   new Option('--no-webhook', 'leave the webhook out, for a cluster that the Worker cannot serve yet');
 
-const allOption = () => new Option('--all', 'every cluster in the registry');
+const allOption = () => new Option('--all', 'every cluster in clusters.json');
 
 /** `prefix` tells one cluster's lines from another's. */
 export const printChanges = ({ dryRun }: { dryRun?: boolean }, prefix = ''): Watcher => ({
@@ -38,13 +39,13 @@ function warnOfManifests({ warnings, placeholder }: Rendered, { webhook }: { web
 
 function manifestsCommand(program: Command): void {
   withInstall(program.command('manifests').addOption(dirOption()))
-    .description("print a cluster's objects, for kubectl apply or GitOps")
-    .argument('[id]')
+    .description("print a cluster's Kubernetes objects, for kubectl apply or GitOps")
+    .argument('[id]', CLUSTER_ID)
     .addOption(outputOption('yaml', 'json', 'helm-values'))
     .addOption(noWebhookOption())
     .option('--include-secret', 'print a urlSecret instead of its placeholder')
     .addOption(allOption())
-    .option('--out-dir <dir>', 'write one file a cluster there, instead of printing')
+    .option('--out-dir <dir>', 'write one file for each cluster into this folder')
     .action(async (id, options) => {
       if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
       const { outDir } = options;
@@ -59,7 +60,7 @@ function manifestsCommand(program: Command): void {
         }
         return reportFailures(outcomes);
       }
-      if (!id) throw new UserError('--all writes one file a cluster: pass --out-dir');
+      if (!id) throw new UserError('--all writes one file for each cluster: pass --out-dir');
       const rendered = await renderManifests(options.dir, id, options);
       warnOfManifests(rendered, options);
       print(await format.textOf(rendered));
@@ -79,16 +80,16 @@ export function installCommands(program: Command): void {
   manifestsCommand(program);
 
   withInstall(withKube(program.command('install').addOption(dirOption())).addOption(dryRunOption()))
-    .description("apply a cluster's objects")
-    .argument('[id]')
+    .description('install or update the webhook and its other objects in a cluster')
+    .argument('[id]', CLUSTER_ID)
     .addOption(allOption().conflicts(['context', 'force']))
     .addOption(noWebhookOption())
     .addOption(
-      new Option('--prune', 'delete those of our objects that the options no longer give').conflicts('webhook'),
+      new Option('--prune', 'delete installed objects that the current options no longer need').conflicts('webhook'),
     )
     .option(
       '--force',
-      'even if the cluster has another ID now, the Worker is not ready, or pods would lose their values',
+      'install even if the cluster has another ID, the Worker is not ready, or pods would lose their values',
     )
     .action(async (id, options) => {
       if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
@@ -106,10 +107,10 @@ export function installCommands(program: Command): void {
     });
 
   withKube(program.command('uninstall').addOption(dirOption()))
-    .description("delete a cluster's objects, the webhook first")
-    .argument('<id>')
+    .description('delete the webhook and its other objects from a cluster')
+    .argument('<id>', CLUSTER_ID)
     .addOption(dryRunOption())
-    .option('--force', 'even if the cluster is installed under another ID')
+    .option('--force', 'uninstall even if the cluster is installed under another ID')
     .action(async (id, options) => {
       const { uninstall } = await import('../clusters/remove.ts');
       await uninstall(id, options, printChanges(options));

@@ -1,10 +1,11 @@
 // The commands that run a cluster's steps themselves.
+
 import { type Command, Option } from '@commander-js/extra-typings';
 import type { Watcher } from '../clusters/install.ts';
 import { ROUTES } from '../clusters/settings.ts';
 import type { Joining } from '../join/join.ts';
 import { withAddFlags } from './cluster-flags.ts';
-import { dirOption, outputOption, wholeNumber, withKube, withoutContext } from './options.ts';
+import { CLUSTER_ID, dirOption, outputOption, wholeNumber, withKube, withoutContext } from './options.ts';
 import { print, printJson, progress, table } from './output.ts';
 
 /** Standard output is for the steps alone. */
@@ -14,7 +15,8 @@ export const narrate: Watcher = {
 };
 
 export const routeOption = (description: string) => new Option('--route <route>', description).choices(ROUTES);
-export const noDeployOption = () => new Option('--no-deploy', 'stop for a merge, where CI deploys');
+export const noDeployOption = () =>
+  new Option('--no-deploy', 'do not deploy; stop so that you can merge the change and let CI deploy it');
 export const waitOption = () =>
   new Option('--wait <seconds>', 'how long to wait for the Worker, and for the tunnel')
     .argParser(wholeNumber(0, 3600))
@@ -41,20 +43,20 @@ export function endWith({ steps }: Joining): void {
   if (!stop) return;
   process.exitCode = stop.state === 'manual' ? 2 : 1;
   const cause = stop.state === 'manual' ? `The step ${stop.step} needs you` : `error: ${stop.detail.split('\n')[0]}`;
-  progress(`${cause}\nTo go on afterwards, run the same command again.`);
+  progress(`${cause}\nTo continue afterwards, run the same command again.`);
 }
 
 export function joinCommands(cluster: Command): void {
   withoutContext(withAddFlags(cluster.command('join')))
-    .description('record a cluster, make its route, deploy, install and check it; run it again to go on')
+    .description('connect a cluster to the Worker, and check that it works; if it stops, run it again')
     .addOption(
       routeOption("how the Worker reaches the API server (default: access, if the Worker's hostname is in a zone)"),
     )
-    .option('--zone <name>', "the zone for the route access (default: that of the Worker's hostname)")
+    .option('--zone <name>', "the Cloudflare zone for the tunnel's hostname (default: the Worker's zone)")
     .option('--dns-domain <domain>', "the cluster's DNS domain, for the route vpc (default: cluster.local)")
     .addOption(noDeployOption())
     .addOption(waitOption())
-    .option('--force', 'join an AKS cluster all the same')
+    .option('--force', 'try to join an AKS cluster anyway')
     .action(async (id, options) => {
       const result = await (await import('../join/join.ts')).join(id, options, narrate);
       printJoining(result, options.output);
@@ -63,8 +65,8 @@ export function joinCommands(cluster: Command): void {
     });
 
   withKube(cluster.command('steps').addOption(dirOption()))
-    .description("show a cluster's steps, and the state of each")
-    .argument('<id>')
+    .description('show which steps of joining a cluster are done')
+    .argument('<id>', CLUSTER_ID)
     .addOption(outputOption('text', 'json'))
     .action(async (id, options) => {
       printJoining(await (await import('../join/join.ts')).joinSteps(id, options), options.output);

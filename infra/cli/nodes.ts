@@ -84,7 +84,7 @@ export function nodeCommands(program: Command): void {
   labelling(nodes.command('label'))
     .description('set labels by KEY=VALUE, and remove them by KEY-')
     .usage('[options] (HOST... | -l SELECTOR) KEY=VALUE... KEY-...')
-    .argument('<arguments...>')
+    .argument('<arguments...>', 'node names or addresses, and then the labels')
     .addOption(selectorOption())
     .action(async (args, options) => {
       const { planLabels } = await import('../nodes/label.ts');
@@ -93,7 +93,7 @@ export function nodeCommands(program: Command): void {
 
   writing(nodes.command('migrate-control-plane'))
     .description("Deckhouse's migration: stop keeping master nodes out of external load balancers")
-    .option('--yes', 'write it')
+    .option('--yes', 'make the changes')
     .action(async (options) => {
       const { planMigration } = await import('../nodes/deckhouse.ts');
       const plan = await planMigration(options);

@@ -5,6 +5,8 @@ import { DELIVERIES } from '../../functions/routes.ts';
 import { DEFAULT_DIR } from '../deployment/registry-file.ts';
 import { DEFAULT_TIMEOUT_MS, durationMs } from '../kube/timeout.ts';
 
+export const CLUSTER_ID = "the cluster's ID in clusters.json";
+
 export const wholeNumber =
   (min: number, max: number) =>
   (text: string): number => {
@@ -35,17 +37,17 @@ export const dryRunOption = () => new Option('--dry-run', 'show what would happe
 
 /** The first format is the default. */
 export const outputOption = <const Formats extends readonly [string, ...string[]]>(...formats: Formats) =>
-  new Option('-o, --output <format>', 'what to print').choices(formats).default<Formats[number]>(formats[0]);
+  new Option('-o, --output <format>', 'the output format').choices(formats).default<Formats[number]>(formats[0]);
 
 // Each of these adds the flags that several commands share.
 
 export const withKube = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
-  withoutContext(command).option('--context <name>', "one of the kubeconfig's contexts");
+  withoutContext(command).option('--context <name>', 'the kubeconfig context to use');
 
 /** The same, for a command that has a --context of its own. */
 export const withoutContext = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
   command
-    .option('--kubeconfig <file>', 'by default KUBECONFIG, or ~/.kube/config')
+    .option('--kubeconfig <file>', 'the kubeconfig file (default: KUBECONFIG, or ~/.kube/config)')
     .option(
       '--request-timeout <duration>',
       `how long to wait for the API server, such as 30s or 2m, or 0 for no limit (default: ${DEFAULT_TIMEOUT_MS / 1000}s)`,
@@ -58,36 +60,35 @@ export const withoutContext = <Args extends unknown[], Flags extends OptionValue
 
 export const withRoute = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
   command
-    .option(
-      '--api-server <url>',
-      'a publicly trusted URL of the API server; without one it is reached by a VPC service',
-    )
-    .option('--vpc-service <uuid>', 'the ID of that VPC service')
-    .option('--access-client-id <id>', "the Access service token's ID, if the URL is a tunnel's public hostname")
+    .option('--api-server <url>', "the API server's URL, if it has a publicly trusted certificate")
+    .option('--vpc-service <uuid>', 'the ID of a Workers VPC service that reaches the API server')
+    .option('--access-client-id <id>', "the ID of the Access service token, if --api-server is a tunnel's hostname")
     .option('--context <name>', 'the kubeconfig context to use for this cluster');
 
 export const withInstall = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
   command
     .addOption(
-      new Option('--delivery <how>', 'how values reach pods, and what an outage does to them').choices(DELIVERIES),
+      new Option('--delivery <how>', 'how pods get their values, which decides whether they wait in an outage').choices(
+        DELIVERIES,
+      ),
     )
-    .option('--opt-in', 'call only for the namespaces whose node-labels/mode is on or strict')
-    .option('--no-opt-in', 'call for all that are not off')
+    .option('--opt-in', 'serve only the namespaces whose label node-labels/mode is on or strict')
+    .option('--no-opt-in', 'serve every namespace whose label node-labels/mode is not off')
     .option(
       '--exclude <namespaces>',
-      'never call for these, in place of kube-system,kube-node-lease,node-labels',
+      'never serve these namespaces (default: kube-system,kube-node-lease,node-labels)',
       commaList,
     )
-    .option('--timeout <seconds>', "the webhook's timeout", wholeNumber(1, MAX_TIMEOUT_SECONDS))
+    .option('--timeout <seconds>', 'how long the API server waits for the Worker', wholeNumber(1, MAX_TIMEOUT_SECONDS))
     .option('--pace-bindings', "queue bindings before the webhook's timeout starts, for a very fast scheduler")
-    .option('--no-pace-bindings', 'leave them to the scheduler')
+    .option('--no-pace-bindings', 'do not queue bindings')
     .option('--tunnel [secret]', 'run cloudflared, with its token from that Secret (default: cloudflared)')
     .option('--no-tunnel', 'do not run cloudflared');
 
 export const withCaller = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
   command
-    .option('--certificate <file>', 'pin this client certificate instead of making one')
-    .option('--jwt-issuer <iss>', "a jwt caller's issuer")
-    .option('--jwt-subject <sub>', 'its subject')
-    .option('--jwt-audience <aud>', "its audience (default: the webhook's URL)")
-    .option('--jwt-keys <file|url>', 'its key set, as "kubectl get --raw /openid/v1/jwks" prints it');
+    .option('--certificate <file>', 'accept this client certificate instead of creating one')
+    .option('--jwt-issuer <iss>', "for --caller jwt: the token's issuer")
+    .option('--jwt-subject <sub>', "for --caller jwt: the token's subject")
+    .option('--jwt-audience <aud>', "for --caller jwt: the token's audience (default: the webhook's URL)")
+    .option('--jwt-keys <file|url>', 'for --caller jwt: the key set, as "kubectl get --raw /openid/v1/jwks" prints it');

@@ -26,20 +26,20 @@ function summarise(done: PodRepair[], { evict, dryRun }: { evict?: boolean; dryR
 
 export function repairCommand(program: Command): void {
   withKube(program.command('repair').addOption(dirOption()))
-    .description('write the values onto pods that lack them, and say which need a restart')
-    .argument('[pod]')
+    .description('write missing values onto pods, and show which pods need a restart')
+    .argument('[pod]', "the pod's name")
     .addOption(outputOption('text', 'json'))
     .addOption(dryRunOption())
-    .option('--all', 'every pod that needs it, in all namespaces unless one is named')
+    .option('--all', 'repair every pod that needs it, in all namespaces unless you name one')
     .addOption(
-      new Option('--all-clusters', 'the same in every cluster of the registry').conflicts(['cluster', 'context']),
+      new Option('--all-clusters', 'do the same in every cluster in clusters.json').conflicts(['cluster', 'context']),
     )
     .option('-n, --namespace <name>', "the pod's namespace")
-    .option('--cluster <id>', 'whose policy to use; by default the ID in the installed webhook')
-    .option('--refresh', 'also rewrite values that the node has changed since')
+    .option('--cluster <id>', "use this cluster's policy (default: the ID in the installed webhook)")
+    .option('--refresh', 'also update values that have changed on the node')
     .option(
       '--evict',
-      'evict the pods that need a restart or recreating and have a controller, within their disruption budgets',
+      'evict pods that need a restart, if a controller will replace them and their disruption budgets allow it',
     )
     .action(async (pod, options) => {
       const dryRun = Boolean(options.dryRun);

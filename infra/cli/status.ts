@@ -15,8 +15,8 @@ function rowOf({ id, ok, delivery, broken, drift, pods, isComplete }: ClusterSta
 
 export function statusCommand(program: Command): void {
   withKube(program.command('status').addOption(dirOption()))
-    .description('show one row a cluster: its broken link, its drift, and its pods in trouble')
-    .argument('[id...]', 'by default, every cluster in the registry')
+    .description('show the health of each cluster and its pods, one row for each')
+    .argument('[id...]', 'the clusters to show (default: all)')
     .addOption(outputOption('text', 'json'))
     .action(async (ids, options) => {
       if (options.context && ids.length !== 1) throw new UserError('--context is for one cluster: name it');

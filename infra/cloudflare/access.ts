@@ -98,7 +98,9 @@ export async function listApplications(account: Account): Promise<Application[]>
 export async function setApplication(account: Account, name: string, domain: string, policyId: string): Promise<void> {
   const all = await listApplications(account);
   if (all.some((other) => other.domain === domain && other.name !== name))
-    throw new UserError(`${domain} has an Access application that we did not make: delete it, or use another --zone`);
+    throw new UserError(
+      `${domain} has an Access application that node-labels did not create: delete it, or use another --zone`,
+    );
   const found = all.find((application) => application.name === name);
   if (found && found.domain !== domain)
     throw new UserError(`the Access application ${name} guards ${found.domain}: tear that route down first`);

@@ -84,7 +84,7 @@ export class Account {
     if (this.#id) return this.#id;
     const [only, ...more] = await this.#asking('accounts', () => Array.fromAsync(this.#api.accounts.list()));
     if (!only || more.length > 0)
-      throw new UserError('the token is not for just one account: set CLOUDFLARE_ACCOUNT_ID');
+      throw new UserError('the token is for several accounts, or for none: set CLOUDFLARE_ACCOUNT_ID');
     this.#id = only.id;
     return only.id;
   }

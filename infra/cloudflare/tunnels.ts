@@ -68,7 +68,8 @@ export async function findRecord(account: Account, { name, owner }: Hostname) {
 export async function publish(account: Account, hostname: Hostname, tunnelId: string): Promise<void> {
   const { name, owner: comment } = hostname;
   const { zone_id, ours, isTaken } = await findRecord(account, hostname);
-  if (isTaken) throw new UserError(`${name} has a DNS record that we did not make: delete it, or use another --zone`);
+  if (isTaken)
+    throw new UserError(`${name} has a DNS record that node-labels did not create: delete it, or use another --zone`);
   const content = tunnelTarget(tunnelId);
   const record = { zone_id, type: 'CNAME', name, content, proxied: true, ttl: 1, comment } as const;
   await account.call('dns', ({ dns }) => (ours ? dns.records.update(ours.id, record) : dns.records.create(record)));

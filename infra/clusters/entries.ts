@@ -84,7 +84,7 @@ export function setCluster(id: string, options: SetOptions) {
     const install = Object.entries(installChanges(options, before.install));
     const fields = (['context', 'kind', 'hostDir'] as const).filter((field) => options[field]);
     if (!changesRoute && !changesFiles && install.length + fields.length === 0)
-      throw new UserError('say what to set: see --help');
+      throw new UserError('give at least one option to change: see --help');
     if (changesRoute) registry.set(['clusters', id, 'apiServer'], apiServerEntry(id, options, before.apiServer));
     for (const [field, value] of install)
       if (value !== undefined || before.install.tunnel) registry.set(['clusters', id, 'install', field], value);

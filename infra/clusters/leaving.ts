@@ -8,7 +8,7 @@ export function leaveHostSteps({ kind = 'other', hostDir, callers, credential }:
   const isTrusted = credential.type === 'oidc';
   if (!isTrusted && callers.every(({ type }) => type === 'urlSecret')) return [];
   const { hostDir: usual }: Kind = KINDS[kind];
-  const files = `Take our entries out of the files in ${hostDir ?? usual}/ on every control-plane node. If nothing else is in them, remove the API server's flags that name them`;
+  const files = `Take the node-labels entries out of the files in ${hostDir ?? usual}/ on every control-plane node. If nothing else is in them, remove the API server's flags that name them`;
   switch (kind) {
     case 'eks':
       return [

@@ -87,7 +87,7 @@ export function withEntry(
       });
   if (!readsAs(anew, expected))
     throw new UserError(
-      `nothing was written, since merging would change a value of ${file}: add our entry to it by hand`,
+      `nothing was written, since merging would change a value of ${file}: add the node-labels entry to it by hand`,
     );
   if (!isJson && text?.includes('#'))
     warn(`the merged copy of ${file} has all its values, but not its layout and comments`);

@@ -35,7 +35,9 @@ async function removeObjects(
   async function awaitNamespace(_kube: Kube, namespace: KubernetesObject): Promise<void> {
     notify('Waiting for the namespace to empty');
     await untilGone(kube, namespace, { timeoutMs: NAMESPACE_WAIT_MS }).catch(() =>
-      notify(`warning: the namespace ${namespace.metadata?.name} is still there. It goes once its pods have ended.`),
+      notify(
+        `warning: the namespace ${namespace.metadata?.name} is still there. It will be deleted once its pods have stopped.`,
+      ),
     );
   }
   let found = false;
@@ -48,7 +50,7 @@ async function removeObjects(
   notify(
     found
       ? `${dryRun ? 'Would uninstall' : 'Uninstalled'} ${id} from ${kube.server}`
-      : `Nothing of ours is in ${kube.server}`,
+      : `Nothing of node-labels is installed in ${kube.server}`,
   );
   return found;
 }
@@ -60,7 +62,7 @@ async function warnOfWaiting(kube: Kube, id: string | undefined, notify: Notify)
     const pods = await stillGuarded(kube);
     if (pods.length > 0)
       notify(
-        `warning: without the webhook, these pods wait for their values for good: ${nameSome(pods)}. Once they have a node, ${free} lets them start.`,
+        `warning: without the webhook, these pods will wait for their values forever: ${nameSome(pods)}. Once they have a node, ${free} lets them start.`,
       );
   } catch (error) {
     notify(

@@ -17,7 +17,7 @@ import { credentialEntry } from './settings.ts';
 
 function switchStep(id: string, type: string, files: string[]): Step {
   if (type === 'urlSecret') return ["Put the new secret into the webhook's URL.", `${COMMAND} install ${id}`];
-  if (files.length === 0) return ['Have every API server show the new credential.'];
+  if (files.length === 0) return ['Make every API server use the new credential.'];
   const copies = files.map((name) => `${clusterDir(id)}/${name}`).join(' and ');
   return [
     `Copy ${copies} over the old on every control-plane node. The API server picks that up within minutes, with no restart.`,
@@ -62,8 +62,10 @@ export async function beginRotation(id: string, options: RotateOptions) {
       deployStep(false),
       ...(host?.steps ?? []),
       ...(made && type === oldType ? [switchStep(id, type, Object.keys(made.files))] : []),
-      ...(credential || type !== oldType ? [['Let the cluster use the new way.', `${COMMAND} install ${id}`]] : []),
-      ['Drop the older way. This first checks that the new one works.', `${COMMAND} cluster rotate ${id} --finish`],
+      ...(credential || type !== oldType
+        ? [['Switch the cluster to the new caller or credential.', `${COMMAND} install ${id}`]]
+        : []),
+      ['Remove the old one. This first checks that the new one works.', `${COMMAND} cluster rotate ${id} --finish`],
     ];
     return { caller: made?.caller, credential, warnings: host?.warnings ?? [], steps };
   });

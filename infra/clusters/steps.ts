@@ -25,7 +25,7 @@ export function routeSteps({ id, apiServer, credential, install: { tunnel } }: C
   if (tunnel || credential.type === 'tokenRequest') {
     const stores =
       credential.type === 'tokenRequest' ? " This also saves the Worker's stored credential on this machine." : '';
-    steps.push([`Install all but the webhook.${stores}`, `${COMMAND} install ${id} --no-webhook`]);
+    steps.push([`Install everything except the webhook.${stores}`, `${COMMAND} install ${id} --no-webhook`]);
   }
   if (!tunnel && apiServer.vpc)
     steps.push([
@@ -59,7 +59,7 @@ export const joiningSteps = (cluster: Cluster, apiServer: Step[]): Step[] => [
   deployStep(secretsOf(cluster).length > 0),
   ...apiServer,
   [
-    'Install the webhook, and check the whole loop.',
+    'Install the webhook, and check that it works.',
     `${COMMAND} install ${cluster.id}`,
     `${COMMAND} doctor ${cluster.id}`,
   ],

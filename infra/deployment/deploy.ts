@@ -39,7 +39,7 @@ async function secretsToSend(
   if (held.length === 0)
     errors.push(`${WORKER_SECRETS_FILE} has none of the Worker's secrets: deploy without --with-secrets`);
   else if (lacking.length > 0)
-    warnings.push(`not on this machine, so Cloudflare must have them already: ${lacking.join(', ')}`);
+    warnings.push(`these secrets are not on this machine, so Cloudflare must have them already: ${lacking.join(', ')}`);
   return Object.fromEntries(held);
 }
 
@@ -106,7 +106,7 @@ async function deployLocked(options: DeployOptions, notify: Notify): Promise<{ u
   notify(`Deployed. Waiting for ${live.url} to answer with this version`);
   const answers = async () => {
     if (await live.runs(registry, deployment)) return true;
-    throw new UserError('it still runs with another version');
+    throw new UserError('it is still running another version');
   };
   await waitFor('the deployed Worker', answers, { timeoutMs: options.wait * 1000, intervalMs: 500, signal });
   for (const { id, credential } of env ? [] : clusters) {

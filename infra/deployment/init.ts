@@ -89,13 +89,15 @@ function firstSteps(needsInstall: boolean): Step[] {
         ]
       : []),
     [
-      'Sign in to Cloudflare, and deploy the Worker with its key.',
-      'npx wrangler login',
+      'Set CLOUDFLARE_API_TOKEN to a Cloudflare API token, and deploy the Worker with its signing key.',
       `${COMMAND} deploy --with-secrets`,
     ],
     [
       'Commit the folder. On GitHub, give the environment "production" the secrets CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID.',
     ],
-    ['Add the first cluster.', `${COMMAND} cluster add ID --kind KIND`],
+    [
+      'Join the first cluster, with its kubeconfig context current. Choose any name as its ID.',
+      `${COMMAND} cluster join ID --no-restart`,
+    ],
   ];
 }

@@ -66,7 +66,7 @@ export function exclusionWarnings({ exclude = DEFAULT_EXCLUDED }: Pick<Install, 
   const lacking = ['kube-system', NAMESPACE].filter((name) => !exclude.includes(name));
   if (lacking.length === 0) return [];
   return [
-    `the excluded namespaces lack ${lacking.join(' and ')}. The Worker's way back, by DNS, the network plugin and the tunnel, could then wait for the Worker: add ${lacking.length > 1 ? 'them' : 'it'} to --exclude`,
+    `the excluded namespaces lack ${lacking.join(' and ')}. The Worker needs DNS, the network plugin and the tunnel to reach the cluster, and they could then wait for the Worker: add ${lacking.length > 1 ? 'them' : 'it'} to --exclude`,
   ];
 }
 

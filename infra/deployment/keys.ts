@@ -52,15 +52,17 @@ export async function rotateKeys(options: KeyOptions): Promise<KeyRotation> {
     const isWaiting = newest !== signing.active;
     if (!options.activate && !options.finish) {
       if (isWaiting && !options.force)
-        throw new UserError(`the key ${newest} is waiting: go on with --activate, or pass --force for yet another`);
+        throw new UserError(
+          `the key ${newest} is not active yet: continue with --activate, or pass --force to add another`,
+        );
       return publish(registry);
     }
-    if (options.activate && !isWaiting) throw new UserError('no key is waiting: run "keys rotate" first');
+    if (options.activate && !isWaiting) throw new UserError('there is no new key to activate: run "keys rotate" first');
     if (options.finish && isWaiting)
       throw new UserError(`the key ${newest} does not sign yet: run "keys rotate --activate" first`);
     if (signing.keys.length === 1) throw new UserError('there is one key, so there is no rotation to finish');
     if (!options.force && !(await new LiveWorker(registry.url, ca).runs(registry))) {
-      throw new UserError(`${registry.url} does not run with this registry yet: deploy first, or pass --force`);
+      throw new UserError(`${registry.url} does not have this clusters.json yet: deploy first, or pass --force`);
     }
     return options.activate ? activate(registry, newest) : withdraw(registry, signing);
   });

@@ -183,7 +183,8 @@ export class RegistryFile {
   async save(): Promise<void> {
     if (this.#text === this.#saved) return;
     const onDisk = RegistryFile.existsIn(this.dir) ? await readInput(this.file) : undefined;
-    if (onDisk !== this.#saved) throw new UserError(`${this.file} was changed meanwhile: run the command again`);
+    if (onDisk !== this.#saved)
+      throw new UserError(`${this.file} was changed while this command ran: run the command again`);
     writeWhole(this.file, this.#text);
     this.#saved = this.#text;
   }

@@ -99,7 +99,8 @@ async function followLoop(
     () => live.runs(registry),
     () => `${live.url} answers`,
   );
-  if (!isDeployed) diagnosis.warnings.push('the Worker runs with another registry than this one: pull, or deploy');
+  if (!isDeployed)
+    diagnosis.warnings.push('the deployed clusters.json differs from this one: run "git pull", or deploy');
   diagnosis.warnings.push(
     ...expiresSoon("the Worker's certificate", live.certificateExpiry, 'check that it is being renewed'),
   );
@@ -123,15 +124,15 @@ async function followLoop(
       reached.called = await calledNamespaces(kube, checkWebhook(registry, cluster, installed));
       if (options.namespace && !reached.called.has(options.namespace)) {
         throw new Broken(
-          `the namespace ${options.namespace} does not exist, or the webhook is not called for it`,
+          `the namespace ${options.namespace} does not exist, or the webhook does not serve it`,
           `Check its name, its label ${MODE_LABEL}, and the install's --opt-in and --exclude.`,
         );
       }
       const found = namespaceToProbe(reached.called, options.namespace);
       if (found) return found;
-      throw new Broken('it is called for no namespace', `Label one with ${MODE_LABEL}=on.`);
+      throw new Broken('it serves no namespace', `Label one with ${MODE_LABEL}=on.`);
     },
-    () => `it is installed, and called for ${reached.called?.size} of the namespaces`,
+    () => `it is installed, and serves ${reached.called?.size} of the namespaces`,
   );
 
   let probes: Probe[] = [];
@@ -182,7 +183,7 @@ async function lookAround(
     { policy: cluster.policy, clusterId: cluster.id, called },
     options.namespace,
   ).catch(unlessForbidden);
-  if (!pods) warnings.push('the pods were not looked at, since this kubeconfig may not list them');
+  if (!pods) warnings.push('the pods were not checked, since this kubeconfig may not list them');
   Object.assign(diagnosis, byTrouble(pods ?? []));
 }
 

@@ -15,7 +15,7 @@ export const urlSecretFix = (cluster: OwnedCluster): string =>
 /** `message` is the API server's. */
 export function callFix({ id }: Cluster, message: string): string {
   if (message.includes('unable to handle the request'))
-    return `The Worker answers 503: its entry for ${id} is wrong. Deploy this registry.`;
+    return `The Worker answers 503: its entry for ${id} is wrong. Deploy this clusters.json.`;
   if (message.includes('could not find the requested resource'))
     return 'The Worker answers 404: it is older than the installed webhook, and lacks its routes. Deploy.';
   if (message.includes('could not get REST client'))
@@ -25,11 +25,12 @@ export function callFix({ id }: Cluster, message: string): string {
 
 export function callerFix(cluster: OwnedCluster, isDeployed: boolean): string {
   const { id, callers } = cluster;
-  if (!isDeployed) return `The Worker runs with another registry, which may lack ${id} or its newest caller: deploy.`;
+  if (!isDeployed)
+    return `The deployed clusters.json differs from this one, and may lack ${id} or its newest caller: deploy.`;
   const restart = 'and that it was restarted with --admission-control-config-file';
   const fixes = {
     token: `Check that each API server's token file is the one in ${clusterDir(id)}/, ${restart}.`,
-    certificate: `Check that mTLS is on for the Worker's hostname, that each API server has the certificate and it has not ended, ${restart}.`,
+    certificate: `Check that mTLS is on for the Worker's hostname, that each API server has the certificate and it has not expired, ${restart}.`,
     jwt: "Check the caller's issuer, audience, subject and keys against the API server's token. The Worker's log says which did not match.",
     urlSecret: `The webhook's URL does not end in a secret that the Worker knows. ${urlSecretFix(cluster)}`,
   };
@@ -54,14 +55,14 @@ export function wayBackFix({ id, credential, apiServer, owner }: OwnedCluster, r
       const fix =
         credential.type === 'oidc'
           ? `The API server does not accept the Worker's token. Check that each was started with ${clusterDir(id)}/authentication.yaml, or trusts that issuer and audience, and can fetch the Worker's keys.`
-          : `The stored credential is void. ${owner ? `Copy the token of the Secret ${NAMESPACE}/${REQUESTER} to ${credential.secret} in ${WORKER_SECRETS_FILE}, and then run` : `Run "node-labels install ${id}", and then`} "node-labels deploy --with-secrets".`;
+          : `The stored credential is no longer valid. ${owner ? `Copy the token of the Secret ${NAMESPACE}/${REQUESTER} to ${credential.secret} in ${WORKER_SECRETS_FILE}, and then run` : `Run "node-labels install ${id}", and then`} "node-labels deploy --with-secrets".`;
       return apiServer.access ? `${fix} Access answers a wrong service token with 401 too. ${access}` : fix;
     }
     case 'read-untrusted':
       return "The API server's certificate is not publicly trusted. Reach it by a VPC service with its CA, or by a tunnel.";
     case 'read-redirected':
     case 'read-forbidden':
-      return apiServer.access ? access : `Something before the API server turns the Worker away. Check ${route}.`;
+      return apiServer.access ? access : `Something in front of the API server rejects the Worker. Check ${route}.`;
     case 'read-throttled':
       return 'The API server is overloaded. Check that the FlowSchema node-labels-reader exists, and give its priority level more shares.';
     default: {

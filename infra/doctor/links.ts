@@ -22,7 +22,7 @@ export class Broken extends UserError {
 
 export async function checkKeys(live: LiveWorker, { url, content: { signing } }: RegistryFile): Promise<string> {
   const [issuer, published] = await Promise.all([live.issuer(), live.keyIds()]);
-  if (issuer !== url) throw new Broken(`the Worker calls itself ${issuer}, not ${url}`, 'Deploy this registry.');
+  if (issuer !== url) throw new Broken(`the Worker calls itself ${issuer}, not ${url}`, 'Deploy this clusters.json.');
   if (!signing)
     throw new Broken('the registry has no signing key', 'Run "node-labels init", and deploy with the secrets.');
   if (!published.includes(signing.active))
@@ -43,7 +43,7 @@ export function checkCall(cluster: Cluster, probes: Probe[], namespace: string):
   for (const each of probes) {
     if (each.end === 'not-probed') {
       throw new Broken(
-        `a dry run in ${namespace} was refused before it came to us: ${each.message}`,
+        `a dry run in ${namespace} was refused before it reached the webhook: ${each.message}`,
         'Pass -n with a namespace where you may create pods.',
       );
     }
@@ -109,7 +109,10 @@ export async function lackingRights(
 export function checkWayBack(cluster: Cluster, probes: Probe[], lacksRights: boolean): string {
   for (const each of probes) {
     if (each.end === 'old-worker')
-      throw new Broken('the Worker is older than this command, and does not say how its read ended', 'Deploy.');
+      throw new Broken(
+        'the Worker is older than this command, and does not say whether it could read the cluster',
+        'Deploy.',
+      );
     if (each.end !== 'read-failed' || (each.reason === 'read-forbidden' && lacksRights)) continue;
     throw new Broken(
       `the Worker cannot read the cluster: ${each.reason} (${share(probes, each.end)})`,

@@ -63,8 +63,8 @@ export async function tellPod(
     const sources = request.sources.map(sourceText).join(', ');
     if (!injected.has(request.name)) {
       return called && !called.has(namespace)
-        ? `it is not set: the webhook is not called for the namespace ${namespace}`
-        : 'it is not set: the pod was created without the webhook, or asked later. Recreate the pod';
+        ? `it is not set: the webhook does not serve the namespace ${namespace}`
+        : 'it is not set: the pod was created without the webhook, or the annotation was added later. Recreate the pod';
     }
     if (!nodeName)
       return `the pod has no node yet. ${pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message ?? ''}`.trim();

@@ -15,7 +15,7 @@ const NOTICE_DAYS = 30;
 export function expiresSoon(what: string, end: Date | undefined, fix: string): string[] {
   const days = end ? (end.getTime() - Date.now()) / 86_400_000 : Number.POSITIVE_INFINITY;
   return days < NOTICE_DAYS
-    ? [`${what} ${days < 0 ? 'ended' : 'ends'} on ${end?.toISOString().slice(0, 10)}: ${fix}`]
+    ? [`${what} ${days < 0 ? 'expired' : 'expires'} on ${end?.toISOString().slice(0, 10)}: ${fix}`]
     : [];
 }
 
@@ -34,10 +34,10 @@ export function registryWarnings(
       ? expiresSoon("the Worker's CA", new X509Certificate(ca).validToDate, 'replace "ca" in the registry')
       : []),
     ...(callers.length > 1
-      ? [`it has ${callers.length} callers: end the rotation with "node-labels cluster rotate ${id} --finish"`]
+      ? [`it has ${callers.length} callers: finish the rotation with "node-labels cluster rotate ${id} --finish"`]
       : []),
     ...(credential.type === 'oidc' && signing && signing.keys.length > 1
-      ? ['several signing keys are published: go on with "node-labels keys rotate"']
+      ? ['several signing keys are published: finish the rotation with "node-labels keys rotate"']
       : []),
   ];
 }
@@ -50,7 +50,7 @@ export function webhookWarnings(
   const reinstall = updateAdvice({ id, owner });
   if (isFirstRelease(installed))
     return [
-      `the webhook is an earlier release's. It works, but pods that wait do not recover by themselves: ${reinstall}`,
+      `the webhook was installed by an earlier release. It works, but pods that wait do not recover by themselves: ${reinstall}`,
     ];
   return wanted === found
     ? []
@@ -64,14 +64,14 @@ export async function clusterWarnings(kube: Kube, { id, credential, owner }: Own
   for await (const { metadata, webhooks } of kube.list<V1MutatingWebhookConfiguration>(WEBHOOKS_PATH)) {
     if (webhooks?.some(({ name }) => name.endsWith('node-labels-exporter.sinextra.dev'))) {
       warnings.push(
-        `node-labels-exporter is still installed, as ${metadata?.name}: remove it once no pod of its own is pending`,
+        `node-labels-exporter is still installed, as ${metadata?.name}: remove it once none of its pods is pending`,
       );
     }
   }
   for (const object of readerPriority(credential.type)) {
     if (await kube.find(objectPath(object))) continue;
     warnings.push(
-      `the ${object.kind} is missing, so under load the Worker's reads can wait behind their own callers: ${updateAdvice({ id, owner })}`,
+      `the ${object.kind} is missing, so under load the Worker's reads can be queued behind the requests that are waiting for them: ${updateAdvice({ id, owner })}`,
     );
   }
   return warnings;

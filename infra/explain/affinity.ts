@@ -41,6 +41,6 @@ export function unsteered(spec: unknown, requests: ValueRequest[]): string[] {
     );
     if (certain.some(gives) || (terms.length > 0 && ensured.every(Boolean))) return [];
     const keys = labels.map(sourceText).join(' or ');
-    return `"${name}" is required, but no node affinity keeps the pod on nodes with ${keys}: add one, or it may wait for ever`;
+    return `"${name}" is required, but no node affinity keeps the pod on nodes with ${keys}: add one, or it may wait forever`;
   });
 }

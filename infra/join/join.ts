@@ -48,7 +48,7 @@ export const joining = (id: string, steps: StepState[]): Joining => ({
 function installTask(site: Site, webhook: boolean): Task {
   return {
     step: webhook ? 'webhook' : 'objects',
-    detail: webhook ? 'the webhook is installed' : 'all but the webhook is installed',
+    detail: webhook ? 'the webhook is installed' : 'everything except the webhook is installed',
     async isDone() {
       let isSame = true;
       const onChange: Watcher['onChange'] = ({ result }) => {
@@ -73,7 +73,7 @@ function doctorTask(site: Site): Task {
   }
   return {
     step: 'doctor',
-    detail: 'the whole loop works',
+    detail: 'all checks pass',
     isDone: () => diagnose().then(Boolean, () => false),
     async run() {
       const warnings = await waitFor('the loop', diagnose, { timeoutMs: NOTICE_MS, intervalMs: 500 }).catch(diagnose);
@@ -85,7 +85,7 @@ function doctorTask(site: Site): Task {
 /** For a route that someone else makes, we can only see whether we have what it needs. */
 const foreignRouteTask = (site: Site): Task => ({
   step: 'route',
-  detail: 'the route, which is made elsewhere',
+  detail: 'the route, which you create yourself',
   async isDone() {
     const cluster = await site.cluster();
     const secret = cluster.apiServer.access?.secret;

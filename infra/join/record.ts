@@ -35,8 +35,7 @@ const addOptions = (registry: RegistryFile, options: JoinOptions): AddOptions =>
 
 /** Refuses wrong flags before anything is made. */
 export async function checkFlags(registry: RegistryFile, id: string, options: JoinOptions): Promise<void> {
-  if (options.kind === 'aks' && !options.force)
-    throw new UserError(`${AKS_WARNING}. To try all the same, pass --force`);
+  if (options.kind === 'aks' && !options.force) throw new UserError(`${AKS_WARNING}. To try anyway, pass --force`);
   if (options.tunnel === false && !options.apiServer && !options.vpcService && askedRoute(options) !== 'public')
     throw new UserError('--no-tunnel needs a route that exists: pass --api-server or --vpc-service');
   await addCluster(id, { ...addOptions(registry, options), dryRun: true });

@@ -53,7 +53,7 @@ export function tunnelTasks(site: Site): Task[] {
         const { kube, wanted, found } = await secrets();
         if (found && !isInstalledByUs(found))
           throw new UserError(
-            `the Secret ${found.metadata?.name} in ${NAMESPACE} is not ours: name another with "cluster set ${site.id} --tunnel NAME"`,
+            `the Secret ${found.metadata?.name} in ${NAMESPACE} was not created by node-labels: name another with "cluster set ${site.id} --tunnel NAME"`,
           );
         await apply(kube, wanted);
         if (found) site.watcher.notify(`The token has changed: restart cloudflared in the namespace ${NAMESPACE}`);

@@ -96,7 +96,7 @@ export class Site {
     const { dir, wait, deploy: deploys } = this.options;
     return {
       step: 'deploy',
-      detail: 'the Worker runs with this registry',
+      detail: 'this clusters.json is deployed',
       isDone: async () => (await this.#unsent()).length === 0 && this.isLive(),
       run: async () => {
         // With no token, only this machine can tell of a new secret.

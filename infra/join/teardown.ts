@@ -120,7 +120,7 @@ async function removeExtras(site: Site, { install }: Cluster): Promise<void> {
   // Many kubeconfigs call their context "default", so the recorded name does not prove which cluster this is.
   if (!site.options.context && !(await installedId(kube, installed)))
     throw new UserError(
-      `nothing of ours is in ${kube.server}, which may be another cluster: pass --context, or --no-uninstall if the webhook is gone`,
+      `nothing of node-labels is installed in ${kube.server}, which may be another cluster: pass --context, or --no-uninstall if the webhook is gone`,
     );
   for (const object of [TRIAL, ...(install.tunnel ? [tunnelSecret(install.tunnel.secret)] : [])])
     if (await isInstalled(kube, object)) await remove(kube, object);

@@ -21,6 +21,8 @@ export class KubeTimeout extends UserError {
     'Check the API server and the network path to it, such as a VPN or a proxy. If it is only slow, raise --request-timeout.';
 
   constructor(server: string, timeoutMs: number) {
-    super(`${server} did not answer within ${timeoutMs / 1000} s (--request-timeout): it hangs, or the way to it does`);
+    super(
+      `${server} did not answer within ${timeoutMs / 1000} s (--request-timeout): the server or the network path to it hangs`,
+    );
   }
 }

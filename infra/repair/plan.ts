@@ -127,7 +127,7 @@ async function planStamped(
       return refresh ? { result: 'blocked', detail, troubles: { ...troubles, stale: detail } } : asItIs(detail);
   }
   if ('reason' in stamp) {
-    const stale = `it keeps its old values, since ${stamp.denial ?? 'its annotations have no room'}`;
+    const stale = `it keeps its old values, since ${stamp.denial ?? 'its annotations would be too large'}`;
     return { result: refresh ? 'blocked' : 'stale', detail: stale, troubles: { ...troubles, stale } };
   }
   const changed = changedVariables(pod, stamp).join(', ');
@@ -155,7 +155,7 @@ export async function planRepair(pod: V1Pod, settings: PlanSettings): Promise<Re
       return wiring.isWired ? recreate(ANNOTATIONS_GONE) : leave('it asks for nothing');
     const obstacle = obstacleOf(pod, settings.policy);
     if (obstacle) return { ...recreate(obstacle), isBeyondRecreating: true };
-    return recreate('it was never wired in: delete and recreate it');
+    return recreate('it was created without the variables: delete and recreate it');
   }
   if (!name) return leave('it has no node yet, and gets its values once it has one');
   if (
@@ -175,7 +175,7 @@ export async function planRepair(pod: V1Pod, settings: PlanSettings): Promise<Re
     clusterId,
     placement: { name, node: (await settings.readNode(name, false)) ?? null },
   });
-  const blocked = 'reason' in stamp ? (stamp.denial ?? 'its annotations have no room') : undefined;
+  const blocked = 'reason' in stamp ? (stamp.denial ?? 'its annotations would be too large') : undefined;
   const statuses = statusesOf(pod);
   const isWaiting = wiring.isGuarded && (statuses.length === 0 || statuses.some(({ state }) => state?.waiting));
   const said = statuses

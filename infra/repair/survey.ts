@@ -36,7 +36,7 @@ export function surveyor(kube: Kube, { called, ...settings }: SurveySettings) {
     if (!isCalled) repair.isBeyondRecreating = true;
     if (repair.result === 'recreate' && !isCalled) {
       repair.detail =
-        'it was never wired in, since the webhook is not called for its namespace: change that, then recreate it';
+        'it has none of the variables, since the webhook does not serve its namespace: change that, then recreate it';
       repair.troubles.unserved = repair.detail;
     }
     const { uid, resourceVersion, ownerReferences, creationTimestamp } = whole.metadata ?? {};

@@ -67,7 +67,7 @@ describeCluster('deliveries', () => {
   ])('under %s, which creations fail while the Worker is down', async (delivery, expected) => {
     await install(delivery);
     expect(await operator.ok('doctor', 'sandbox-1')).toMatchObject({
-      stdout: expect.stringContaining('the whole loop works'),
+      stdout: expect.stringContaining('all checks pass'),
     });
     const served = await tryOut(pod(ASKS_ZONE, { nodeName: 'kube-01b' }));
     const copy = (spec, annotations = served.metadata.annotations) => ({
@@ -230,7 +230,7 @@ describeCluster('deliveries', () => {
     const { webhooks } = readJson('test/formats/webhook-v1.json');
     const clientConfig = { url: box.clusters[0].webhookUrl, caBundle: btoa(box.edge.ca) };
     await box.kube.mergePatch(OURS, { webhooks: webhooks.map((entry) => ({ ...entry, clientConfig })) });
-    expect((await operator.ok('doctor', 'sandbox-1')).stdout).toMatch(/the whole loop works.*an earlier release's/s);
+    expect((await operator.ok('doctor', 'sandbox-1')).stdout).toMatch(/all checks pass.*an earlier release/s);
     await expectZones([await create(pod()), await create(pod(REQUIRES_ZONE))]);
     await install('kubelet');
     expect((await box.kube.call(OURS)).webhooks.map(({ name }) => name.split('.')[0])).toEqual([
@@ -247,7 +247,7 @@ describeCluster('deliveries', () => {
     await box.edge.stop();
     await release();
     const { stderr } = await operator.ok('uninstall', 'sandbox-1');
-    expect(stderr).toContain(`for good: default/${stuck.metadata.name}.`);
+    expect(stderr).toContain(`forever: default/${stuck.metadata.name}.`);
     await operator.ok(.../"npx node-labels (.*)"/.exec(stderr)[1].split(' '));
     await expectZones([stuck]);
   });

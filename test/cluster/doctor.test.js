@@ -247,7 +247,7 @@ describeCluster('node-labels doctor', () => {
     const { status, warnings } = await doctor('sandbox-1');
     expect(status).toBe(0);
     expect(warnings.join('\n')).toMatch(
-      new RegExp(`caller old ends on ${notAfter}.*node-labels-exporter is still installed`, 's'),
+      new RegExp(`caller old expires on ${notAfter}.*node-labels-exporter is still installed`, 's'),
     );
   });
 

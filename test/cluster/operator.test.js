@@ -93,7 +93,7 @@ describeCluster("an operator's path", () => {
       ['kube-01b', 'system-cluster-critical'],
       ['kube-08a', 'system-cluster-critical'],
     ]);
-    expect((await operator.ok('doctor', 'prod')).stdout).toContain('the whole loop works');
+    expect((await operator.ok('doctor', 'prod')).stdout).toContain('all checks pass');
   });
 
   test('install finishes although nobody reads its output', async () => {

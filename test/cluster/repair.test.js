@@ -63,7 +63,7 @@ describeCluster('node-labels repair', () => {
     const before = await listPods(box.kube);
     const { status, results, pods } = await repair('--all', '--dry-run');
     expect({ status, results }).toEqual({ status: 1, results: { ...NEEDS, unwired: 'recreate', system: 'recreate' } });
-    expect(pods.find(({ name }) => name === 'system').detail).toContain('not called for its namespace');
+    expect(pods.find(({ name }) => name === 'system').detail).toContain('does not serve its namespace');
     expect(await listPods(box.kube)).toEqual(before);
   });
 

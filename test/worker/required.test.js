@@ -35,7 +35,7 @@ test('a required name that was never wired in is denied', async () => {
   for (const pod of [newPod('early', REQUIRES_ZONE), edited]) {
     const { allowed, status } = await worker.admit(bindingOf(worker.store(pod), 'kube-08a'));
     expect(allowed).toBe(false);
-    expect(status.message).toMatch(/never wired in.*Recreate the pod/);
+    expect(status.message).toMatch(/has no variable in this pod.*Recreate the pod/);
   }
 });
 
