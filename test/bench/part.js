@@ -11,7 +11,10 @@ const { name, bundle, quick } = JSON.parse(fs.readFileSync(path.join(dir, 'job.j
 interruption().addEventListener('abort', () => process.exit(130));
 
 const { measure, sandbox: options } = PARTS[name];
-const sandbox = await startSandbox({ dir, programs: controlPlanePrograms(), bundle, ...options });
+// By default, minutes of deleted pods are kept twice, which takes gigabytes and makes garbage collection the main noise.
+const apiServer = { 'etcd-compaction-interval': '10s', 'watch-cache-sizes': 'pods#0,events#0' };
+const tuning = { apiServer, ...options?.tuning };
+const sandbox = await startSandbox({ dir, programs: controlPlanePrograms(), bundle, ...options, tuning });
 sandbox.failed.addEventListener('abort', () => sandbox.failed.throwIfAborted());
 const figures = await measure(sandbox, { dir, share: (count) => (quick ? Math.ceil(count / 10) : count) });
 fs.writeFileSync(path.join(dir, 'figures.json'), JSON.stringify(figures));

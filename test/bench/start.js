@@ -8,8 +8,8 @@ import { ASKS_ZONE, newPod, WITH_FILES } from '../support/pods.js';
 import { interleave, mapValues, mean } from './measure.js';
 import { byDelivery, PODS, switchTo, webhookOf } from './rig.js';
 
-/** A kubelet looks at its containers this often. */
-const RELIST_MS = 1000;
+/** A kubelet looks at its containers, and repeats its reports, this often. */
+const [RELIST_MS, RESYNC_MS] = [1000, 10_000];
 
 const PRINTS_ZONE = 'echo "$ZONE"';
 const PRINTS_FILE = 'read -r zone < /etc/node/zone; echo "$zone"';
@@ -24,18 +24,20 @@ export async function start(sandbox, { share, dir }) {
     init: { initContainers: [container('nothing', ['test', '1'])] },
     ...byDelivery((delivery) => asking(delivery, ASKS_ZONE, PRINTS_ZONE)),
     'guaranteed, files': asking('guaranteed', WITH_FILES, PRINTS_FILE),
-    'kubelet, files': asking('kubelet', WITH_FILES, PRINTS_FILE),
   };
   const logged = [];
   sandbox.edge.on('log', (line) => logged.push(line));
 
-  const rounds = share(16);
+  // As on any real node, another pod keeps the kubelet's watch of the namespace's CA open.
+  await kube.create(
+    PODS,
+    newPod('resident', {}, { ...ON_REAL_NODE, containers: [container('app', ['sleep', 'inf'])] }),
+  );
   let made = 0;
-  const results = await interleave(contenders, rounds, async (contender, title, round) => {
+  async function timeStart(contender, title, pauseMs) {
     const { webhook, annotations = {}, script = PRINTS_ZONE, initContainers } = contender;
     await switchTo(sandbox, webhook);
-    // Each round starts at another point of the kubelet's cycle, as real pods do.
-    await sleep((RELIST_MS * round) / rounds);
+    await sleep(pauseMs);
     const name = `pod-${++made}`;
     const containers = [container('app', ['sh', '-c', script])];
     const createdMs = Date.now();
@@ -49,7 +51,14 @@ export async function start(sandbox, { share, dir }) {
     );
     await kube.call(podPath('default', name), { method: 'DELETE' });
     return { ms: atMs - createdMs, calls: logged.filter((each) => each.includes(`"pod":"${name}"`)).length };
-  });
+  }
+  // Each round starts at another point of the kubelet's cycle, as real pods do.
+  const across = (cycleMs, rounds, all) =>
+    interleave(all, rounds, (contender, title, round) => timeStart(contender, title, (cycleMs * round) / rounds));
+  const results = {
+    ...(await across(RELIST_MS, share(24), contenders)),
+    ...(await across(RESYNC_MS, share(10), { 'kubelet, files': asking('kubelet', WITH_FILES, PRINTS_FILE) })),
+  };
   await stopKubelet();
   return mapValues(results, (each) => ({ ms: each.map(({ ms }) => ms), calls: mean(each.map(({ calls }) => calls)) }));
 }
