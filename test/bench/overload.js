@@ -54,7 +54,9 @@ export const overload =
       await load(bodies, CREATORS_EACH, async (body) => {
         if (!(await create(body))) await waitFor('a pod to be admitted', () => create(body), { timeoutMs: 600_000 });
       });
-      await waitFor('every pod to start', () => kubelets.started.size === count, { timeoutMs: 600_000 });
+      const haveStarted = () =>
+        kubelets.started.size === count || Promise.reject(new Error(`${kubelets.started.size} of ${count} have`));
+      await waitFor('every pod to start', haveStarted, { timeoutMs: 600_000 });
     });
     await Promise.all(bursts);
     const seconds = (performance.now() - startedMs) / 1000;

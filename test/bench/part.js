@@ -10,11 +10,10 @@ const [dir] = process.argv.slice(2);
 const { name, bundle, quick } = JSON.parse(fs.readFileSync(path.join(dir, 'job.json'), 'utf8'));
 interruption().addEventListener('abort', () => process.exit(130));
 
+// Each Go program would otherwise keep as much garbage as live data.
+process.env.GOMEMLIMIT = '800MiB';
 const { measure, sandbox: options } = PARTS[name];
-// By default, minutes of deleted pods are kept twice, which takes gigabytes and makes garbage collection the main noise.
-const apiServer = { 'etcd-compaction-interval': '10s', 'watch-cache-sizes': 'pods#0,events#0' };
-const tuning = { apiServer, ...options?.tuning };
-const sandbox = await startSandbox({ dir, programs: controlPlanePrograms(), bundle, ...options, tuning });
+const sandbox = await startSandbox({ dir, programs: controlPlanePrograms(), bundle, ...options });
 sandbox.failed.addEventListener('abort', () => sandbox.failed.throwIfAborted());
 const figures = await measure(sandbox, { dir, share: (count) => (quick ? Math.ceil(count / 10) : count) });
 fs.writeFileSync(path.join(dir, 'figures.json'), JSON.stringify(figures));

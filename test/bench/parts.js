@@ -11,14 +11,19 @@ import { fleet, growth } from './worker.js';
 const each = (name, make) =>
   Object.fromEntries(Object.entries(byDelivery(make)).map(([delivery, part]) => [`${name}-${delivery}`, part]));
 
+/** For parts that create and delete pods by the thousand. By default, minutes of them are kept twice, which takes gigabytes. */
+const FORGETFUL = {
+  tuning: { apiServer: { 'etcd-compaction-interval': '10s', 'watch-cache-sizes': 'pods#0,events#0' } },
+};
+
 /** Each with what measures it, the options of its sandbox, and whether it runs a real kubelet. */
 export const PARTS = {
   start: { measure: start, hasKubelet: true },
-  bystanders: { measure: bystanders },
+  bystanders: { measure: bystanders, sandbox: FORGETFUL },
   // A token is sent only to the Worker's own port, and the delay has another.
-  distant: { measure: distant, sandbox: { clusters: [{ caller: 'urlSecret' }] } },
-  asking: { measure: asking },
-  floor: { measure: floor },
+  distant: { measure: distant, sandbox: { ...FORGETFUL, clusters: [{ caller: 'urlSecret' }] } },
+  asking: { measure: asking, sandbox: FORGETFUL },
+  floor: { measure: floor, sandbox: FORGETFUL },
   ...each('overload', (delivery) => ({ measure: overload(), sandbox: overloadSandbox(delivery) })),
   'overload-paced': { measure: overload({ isPaced: true }), sandbox: overloadSandbox('best-effort') },
   ...each('outage', (delivery) => ({ measure: outage(delivery), sandbox: { clusters: [{ install: { delivery } }] } })),
