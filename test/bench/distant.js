@@ -35,9 +35,9 @@ export async function distant(sandbox, { share }) {
   const [admin, kubelets] = [await adminClient(plane), await simulateKubelets(plane, nodes)];
 
   const contenders = { none: undefined, ...byDelivery((delivery) => webhookOf(sandbox, delivery, { url: url.href })) };
-  const results = await interleave(contenders, share(20), async (webhook, name) => {
+  const results = await interleave(contenders, share(16), async (webhook, name) => {
     await switchTo(sandbox, webhook);
-    const { results: pods } = await createPods(admin, share(120), (index) => ({
+    const { results: pods } = await createPods(admin, share(100), (index) => ({
       annotations: asks(index) ? ASKS : {},
     }));
     const { ms, perSecond } = await bindPods(admin, pods, nodes);

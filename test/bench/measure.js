@@ -55,9 +55,9 @@ const threads = (pid) => fs.readdirSync(`/proc/${pid}/task`).map((id) => `/proc/
 export const cpuMs = (pid) =>
   sum(threads(pid).map((thread) => Number(fs.readFileSync(`${thread}/schedstat`, 'utf8').split(' ')[0]))) / 1e6;
 
-/** Each process as its ID, its parent's, and its resident KiB. */
+/** Each process as its ID and its parent's. */
 const processTable = () =>
-  execFileSync('ps', ['-eo', 'pid=,ppid=,rss='], { encoding: 'utf8' })
+  execFileSync('ps', ['-eo', 'pid=,ppid='], { encoding: 'utf8' })
     .trim()
     .split('\n')
     .map((line) => line.trim().split(/\s+/).map(Number));
@@ -65,8 +65,16 @@ const processTable = () =>
 export const childrenOf = (pid, table = processTable()) =>
   table.filter(([, parent]) => parent === pid).map(([child]) => child);
 
-/** The resident memory of a process and all below it. */
-export function treeBytes(pid, table = processTable()) {
-  const [, , kib = 0] = table.find(([each]) => each === pid) ?? [];
-  return 1024 * kib + sum(childrenOf(pid, table).map((child) => treeBytes(child, table)));
+/** Its share of the memory in use, so that two copies of a program count their common pages once. */
+function bytesOf(pid) {
+  try {
+    return 1024 * /^Pss:\s+(\d+)/m.exec(fs.readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8'))[1];
+  } catch {
+    // It has just ended.
+    return 0;
+  }
 }
+
+/** The memory of a process and all below it. */
+export const treeBytes = (pid, table = processTable()) =>
+  bytesOf(pid) + sum(childrenOf(pid, table).map((child) => treeBytes(child, table)));

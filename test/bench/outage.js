@@ -5,7 +5,7 @@ import { wayBack } from '../support/link.js';
 import { ON_OUTAGE } from '../support/pods.js';
 import { simulateKubelets } from '../support/simulated-kubelet.js';
 import { ASKS } from './objects.js';
-import { tally } from './overload.js';
+import { tally, untilStarted } from './overload.js';
 import { addNodes, bindPods, createPods, deletePods } from './rig.js';
 
 export const outage =
@@ -38,7 +38,7 @@ export const outage =
       if (kubelets.started.size > 0) throw new Error(`${kubelets.started.size} pods did not wait`);
       await end();
       const endedMs = performance.now();
-      await waitFor('every pod to start', () => kubelets.started.size === count, { timeoutMs: 300_000 });
+      await untilStarted(cluster, kubelets.started, count);
       const seconds = (performance.now() - endedMs) / 1000;
       await kubelets.stop();
       figures[kind] = { pods: count, seconds, ...(await tally(cluster, kubelets.started)) };

@@ -3,6 +3,7 @@ import { apply } from '../../infra/kube/apply.ts';
 import { bindingPacing } from '../../infra/manifests/priority.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { adminClient } from '../support/lean-client.js';
+import { envOf } from '../support/pods.js';
 import { simulateKubelets } from '../support/simulated-kubelet.js';
 import { load } from './measure.js';
 import { realisticPod, times } from './objects.js';
@@ -26,6 +27,22 @@ export async function tally(cluster, started) {
   return counts;
 }
 
+/** Gives up when no pod has started for a minute, and says how far the others got. */
+export async function untilStarted(cluster, started, count) {
+  try {
+    while (started.size < count) {
+      const before = started.size;
+      await waitFor('another pod to start', () => started.size > before, { timeoutMs: 60_000 });
+    }
+  } catch (error) {
+    const left = { unbound: 0, 'without values': 0, 'with values': 0 };
+    for await (const pod of cluster.plane.kube.list(PODS))
+      if (!started.has(`default/${pod.metadata.name}`))
+        left[pod.spec.nodeName ? (envOf(pod).ZONE ? 'with values' : 'without values') : 'unbound']++;
+    throw new Error(`${error.message}. Pods left: ${JSON.stringify(left)}`);
+  }
+}
+
 export const overload =
   ({ isPaced = false } = {}) =>
   async (sandbox, { share }) => {
@@ -42,7 +59,7 @@ export const overload =
 
     let retried = 0;
     const startedMs = performance.now();
-    const bursts = sides.map(async ({ admin, kubelets }) => {
+    const bursts = sides.map(async ({ cluster, admin, kubelets }) => {
       // As a controller would, it tries again while the webhook fails closed.
       const create = (body) =>
         admin
@@ -54,9 +71,7 @@ export const overload =
       await load(bodies, CREATORS_EACH, async (body) => {
         if (!(await create(body))) await waitFor('a pod to be admitted', () => create(body), { timeoutMs: 600_000 });
       });
-      const haveStarted = () =>
-        kubelets.started.size === count || Promise.reject(new Error(`${kubelets.started.size} of ${count} have`));
-      await waitFor('every pod to start', haveStarted, { timeoutMs: 600_000 });
+      await untilStarted(cluster, kubelets.started, count);
     });
     await Promise.all(bursts);
     const seconds = (performance.now() - startedMs) / 1000;

@@ -30,7 +30,7 @@ export async function runPart(job, { hasKubelet, signal, limits = LIMITS }) {
     if (!why) return;
     clearInterval(watch);
     process.kill(-child.pid, 'SIGKILL');
-  }, 1000);
+  }, 2000);
   try {
     const [status, ending] = await once(child, 'exit');
     if (status !== 0) throw new Error(why ?? `it ended with ${ending ?? `status ${status}`}`);
