@@ -8,7 +8,7 @@ import type { Registry } from '../registry/registry.ts';
 import type { Cluster } from '../registry/schema.ts';
 import { signReaderToken, type Token } from './issuer.ts';
 import { routeTo } from './route.ts';
-import { checkAgain, noteAnswer, noteTimeout, takeTurn } from './timeouts.ts';
+import { answersOf, checkAgain, endPause, isPaused, noteAnswer, noteTimeout, takeTurn } from './timeouts.ts';
 import { requestToken } from './token-request.ts';
 import { Tokens } from './tokens.ts';
 
@@ -102,6 +102,7 @@ export class ClusterClient {
       if (reply.status === 401) this.#tokens.discard(token);
       return objectIn(reply, resource, name);
     };
+    const [answersAtStart, isTrial] = [answersOf(clusterId), isReport && isPaused(clusterId)];
     this.#firstStartMs ||= Date.now();
     const read = withOneRetry(attempt, deadline);
     try {
@@ -110,8 +111,9 @@ export class ClusterClient {
       return object;
     } catch (error) {
       if (asFailure(error).reason === 'read-timeout') {
-        noteTimeout(clusterId);
-        finishLater(read.catch(() => {}));
+        noteTimeout(clusterId, answersAtStart);
+        // Only the one try of a pause can end it by a late answer. So on a link that is always slow, most reports stay quick.
+        finishLater(read.then(() => isTrial && endPause(clusterId)).catch(() => {}));
         const check = async (limit = new Deadline(undefined)) => {
           const again = attempt(limit);
           await Promise.allSettled([again, limit.within(again, what).then(() => noteAnswer(clusterId))]);

@@ -1,4 +1,6 @@
 // A kubelet sends its reports one at a time, so each that waits for a read that times out delays the node's other pods.
+// Reports therefore stop reading a cluster that hangs. They must not stop for one that is only busy: answered at once,
+// kubelets repeat the reports of all their waiting pods, which keeps the API server too busy for any read to be in time.
 
 /** Shorter than the 10 s between a kubelet's reports, so that each round of them gets one try. */
 const PAUSE_MS = 5000;
@@ -12,9 +14,24 @@ const CHECKS_AT_MS = [3000, 6500];
 const pausedUntilMs = new Map<string, number>();
 const checkedUntilMs = new Map<string, number>();
 
-export const noteTimeout = (clusterId: string) => void pausedUntilMs.set(clusterId, Date.now() + PAUSE_MS);
+const answers = new Map<string, number>();
 
-export const noteAnswer = (clusterId: string) => void pausedUntilMs.delete(clusterId);
+/** How many reads the cluster has answered in time so far. */
+export const answersOf = (clusterId: string): number => answers.get(clusterId) ?? 0;
+
+export const isPaused = (clusterId: string): boolean => pausedUntilMs.has(clusterId);
+
+export const endPause = (clusterId: string) => void pausedUntilMs.delete(clusterId);
+
+/** A cluster that answered another read while this one waited does not hang. */
+export function noteTimeout(clusterId: string, answersAtStart: number): void {
+  if (answersOf(clusterId) === answersAtStart) pausedUntilMs.set(clusterId, Date.now() + PAUSE_MS);
+}
+
+export function noteAnswer(clusterId: string): void {
+  answers.set(clusterId, answersOf(clusterId) + 1);
+  endPause(clusterId);
+}
 
 /** Always true while the cluster answers. While it does not, true for one caller after each pause. */
 export function takeTurn(clusterId: string, tryMs: number): boolean {

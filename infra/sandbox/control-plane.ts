@@ -19,6 +19,7 @@ const ETCD_ENV = { ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '500ms' };
 export interface Tuning {
   apiServer?: Flags;
   scheduler?: Flags;
+  controllerManager?: Flags;
 }
 
 const base64 = (text: string) => Buffer.from(text).toString('base64');
@@ -131,6 +132,7 @@ export class ControlPlane {
       controllers: '*,-nodelifecycle',
       // Left to its default, it would make a folder under /usr.
       'flex-volume-plugin-dir': path.join(dir, 'volume-plugins'),
+      ...tuning.controllerManager,
     });
     await Promise.all(SANDBOX_NODES.map((node) => kube.create(NODES_PATH, node)));
   }

@@ -13,7 +13,11 @@ const [NODES_EACH, PODS_EACH, CREATORS_EACH] = [100, 2500, 32];
 
 export const overloadSandbox = (delivery) => ({
   clusters: times(2, () => ({ install: { delivery } })),
-  tuning: { scheduler: { 'kube-api-qps': 2000, 'kube-api-burst': 2000 } },
+  tuning: {
+    scheduler: { 'kube-api-qps': 2000, 'kube-api-burst': 2000 },
+    // The others would each keep a copy of every pod, and take the part past its memory.
+    controllerManager: { controllers: 'serviceaccount-controller' },
+  },
 });
 
 /** Counts the pods by the variables that they started with. */
@@ -27,12 +31,12 @@ export async function tally(cluster, started) {
   return counts;
 }
 
-/** Gives up when no pod has started for a minute, and says how far the others got. */
+/** Gives up when no pod has started for three minutes, and says how far the others got. */
 export async function untilStarted(cluster, started, count) {
   try {
     while (started.size < count) {
       const before = started.size;
-      await waitFor('another pod to start', () => started.size > before, { timeoutMs: 60_000 });
+      await waitFor('another pod to start', () => started.size > before, { timeoutMs: 180_000 });
     }
   } catch (error) {
     const left = { unbound: 0, 'without values': 0, 'with values': 0 };

@@ -6,7 +6,13 @@ import { ASKS_ZONE, envOf, newPod, ON_OUTAGE, waitingMessage } from '../support/
 import { useWorker } from '../support/worker.js';
 
 const worker = useWorker((harness) => ({
-  clusters: { wrong: harness.entry({ polcy: {} }), slow: harness.entry(), limited: harness.entry() },
+  clusters: {
+    wrong: harness.entry({ polcy: {} }),
+    slow: harness.entry(),
+    busy: harness.entry(),
+    late: harness.entry(),
+    limited: harness.entry(),
+  },
 }));
 const under = (delivery, strict) => ({ purpose: { delivery, strict } });
 const waiting = () => worker.placed(newPod('web'), under('guaranteed'));
@@ -88,6 +94,38 @@ test('while reads time out, reports are answered without one, and a late read ke
   late[0]();
   await waitFor('the next try', async () => envOf((await worker.report(pod, options)).object).ZONE === 'pve-2');
   expect(socket.destroyed).toBe(false);
+});
+
+test('one read that times out stops no report, if the cluster answered another meanwhile', async () => {
+  const pod = await waiting();
+  const options = { cluster: 'busy', suffix: '?timeout=3s' };
+  const hasArrived = Promise.withResolvers();
+  worker.api.intercept = hasArrived.resolve;
+  const straggler = expectHeld(pod, 'read-timeout', options);
+  await hasArrived.promise;
+  worker.api.intercept = undefined;
+  await worker.report(pod, options);
+  await straggler;
+  expect(envOf((await worker.report(pod, options)).object).ZONE).toBe('pve-2');
+});
+
+test('reports read again once the try after a pause is answered, even late', async () => {
+  const pod = await waiting();
+  const options = { cluster: 'late', suffix: '?timeout=1s' };
+  // Every read is answered, but only after its report. The checks in the background get no answer.
+  let late;
+  const reads = async () => {
+    late = [];
+    const line = await worker.logOf(() => expectHeld(pod, 'read-timeout', options));
+    if (line.reads > 0) late[0]();
+    return line.reads;
+  };
+  worker.api.intercept = (_request, _response, serve) => late.push(serve);
+  expect([await reads(), await reads()]).toEqual([1, 0]);
+  await waitFor('the try after the pause', reads);
+  // Shorter than another pause.
+  await waitFor('the next read', reads, { timeoutMs: 4000 });
+  expect(await reads(), 'the next timeout starts a pause again').toBe(0);
 });
 
 test('the routes are those that the Worker names, and no other', async () => {
