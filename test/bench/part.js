@@ -11,7 +11,7 @@ const { name, bundle, quick } = JSON.parse(fs.readFileSync(path.join(dir, 'job.j
 interruption().addEventListener('abort', () => process.exit(130));
 
 // Each Go program would otherwise keep as much garbage as live data.
-process.env.GOMEMLIMIT = '950MiB';
+process.env.GOMEMLIMIT = '800MiB';
 const { measure, sandbox: options } = PARTS[name];
 const sandbox = await startSandbox({ dir, programs: controlPlanePrograms(), bundle, ...options });
 sandbox.failed.addEventListener('abort', () => sandbox.failed.throwIfAborted());
