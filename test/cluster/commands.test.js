@@ -3,7 +3,10 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { LiveWorker } from '../../infra/deployment/live.ts';
 import { RegistryFile } from '../../infra/deployment/registry-file.ts';
+import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { waitFor } from '../../infra/wait.ts';
+import { mapValues } from '../bench/measure.js';
+import { LIMITS, runPart } from '../bench/supervise.js';
 import { describeCluster } from '../support/cluster.js';
 import { cli, LAUNCHER, ok, run, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
@@ -112,10 +115,20 @@ describeCluster('node-labels demo', () => {
 });
 
 describeCluster('npm run bench', () => {
-  test('a quick run measures every contender, and finds no call or read too many', async () => {
-    const { stdout } = await ok(run('npm', ['run', '-s', 'bench', '--', '--quick', '--json', '--only', 'admission']));
-    const { binding, counts } = JSON.parse(stdout).admission;
-    expect(Object.keys(binding[16])).toEqual(['none', 'nothing', 'floor', 'readPatch', 'product', 'withLimiter']);
-    expect(counts).toEqual({ readsWithoutNode: 0, callsAskingNothing: 0, withNode: { reads: 1, calls: 1 } });
+  test('a quick run counts the calls for a pod that asks nothing, and a second run takes its saved result', async () => {
+    const args = ['run', '-s', 'bench', '--', '--quick', '--json', '--dir', scratch(), '--only', 'bystanders'];
+    const first = await ok(run('npm', args));
+    const calls = mapValues(JSON.parse(first.stdout).parts.bystanders.figures, (figures) => figures.calls);
+    expect(calls).toEqual({ none: 0, 'best-effort': 1, guaranteed: 1, kubelet: 0, hanging: 0 });
+    expect(await ok(run('npm', args))).toMatchObject({
+      stdout: first.stdout,
+      stderr: expect.stringContaining('bystanders: taken from'),
+    });
+  });
+
+  test('a part is stopped once it takes too much memory', async () => {
+    const job = { name: 'bystanders', bundle: await buildBundle() };
+    const limits = { ...LIMITS, bytes: 2 ** 28 };
+    await expect(runPart(job, { limits })).rejects.toThrow('it took over 0.25 GiB');
   });
 });
