@@ -1,6 +1,7 @@
 // Kubelets that report as real ones do, and run nothing.
 import { createInterface } from 'node:readline';
 import { podPath, podsPath } from '../../infra/kube/paths.ts';
+import { waitFor } from '../../infra/wait.ts';
 import { adminClient, nodeClient } from './lean-client.js';
 import { envOf, isGuarded, runningStatus, waitingMessage, waitingStatus } from './pods.js';
 
@@ -104,12 +105,14 @@ export async function simulateKubelets(plane, nodes) {
   const kubelets = new Map();
   for (const node of nodes) kubelets.set(node, new Kubelet(await nodeClient(plane, node), totals));
 
-  // One watch serves them all. A busy API server ends it, and the next one starts with every pod again.
+  // One watch serves them all. A busy API server ends or refuses it, and the next one starts with every pod again.
   const watcher = await adminClient(plane);
+  const path = `${podsPath()}?watch=true&resourceVersion=0&fieldSelector=spec.nodeName!%3D`;
   let isRunning = true;
   const watching = (async () => {
     while (isRunning) {
-      const input = await watcher.stream(`${podsPath()}?watch=true&resourceVersion=0&fieldSelector=spec.nodeName!%3D`);
+      const input = await waitFor('a watch', () => !isRunning || watcher.stream(path), { intervalMs: 1000 });
+      if (!isRunning) return;
       for await (const line of createInterface({ input })) {
         const { type, object } = JSON.parse(line);
         if (isRunning) kubelets.get(object.spec?.nodeName)?.see(type, object);
