@@ -23,6 +23,10 @@ function podsWith(diagnosis: Diagnosis, trouble: Trouble) {
   return diagnosis[trouble].filter(({ namespace, name }) => !waiting.has(`${namespace}/${name}`));
 }
 
+/** `repair` can do nothing for a pod that waits for a node. */
+const isRepairable = (diagnosis: Diagnosis): boolean =>
+  diagnosis.restart.length + podsWith(diagnosis, 'unserved').length > 0 || diagnosis.waiting.some(({ node }) => node);
+
 /** The last line, so that a loop that works does not hide pods that were not served. */
 function summary(clusters: Diagnosis[]): string | undefined {
   const count = (trouble: Trouble) => clusters.reduce((sum, cluster) => sum + podsWith(cluster, trouble).length, 0);
@@ -41,12 +45,14 @@ function summary(clusters: Diagnosis[]): string | undefined {
   const id = exposed.length === 1 ? exposed[0]?.id : 'ID';
   const apply = exposed.some(({ owner }) => owner) ? 'update the manifests or Helm values' : 'install';
   const advice = ` To make pods wait for their values in an outage, run "node-labels cluster set ${id} --delivery guaranteed", and ${apply}.`;
-  return `${found.join(', ')}: see "node-labels repair --all".${exposed.length > 0 ? advice : ''}`;
+  const repair = clusters.some(isRepairable) ? ': see "node-labels repair --all"' : '';
+  return `${found.join(', ')}${repair}.${exposed.length > 0 ? advice : ''}`;
 }
 
 function show(diagnosis: Diagnosis): void {
   const { id, broken, links, warnings, errors, pod } = diagnosis;
-  const verdict = links.at(-1)?.link === 'rights' ? 'all checks pass' : 'some checks could not be run';
+  const but = diagnosis.unserved.length + diagnosis.restart.length > 0 ? ', but some pods need attention' : '';
+  const verdict = links.at(-1)?.link === 'rights' ? `all checks pass${but}` : 'some checks could not be run';
   print(`${id}: ${broken ? `the check "${broken}" failed` : verdict}`);
   for (const { link, ok, detail, cure } of links) {
     print(`  ${ok ? 'ok    ' : 'BROKEN'}  ${link.padEnd(10)}  ${shown(detail.replace(/\s*\n\s*/g, ' '))}`);

@@ -24,9 +24,12 @@ export function statusCommand(program: Command): void {
       const { ok, clusters } = await fleetStatus(ids, options);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(({ isComplete, errors, ...row }) => row) });
       else print(table(HEADER, clusters.map(rowOf)));
-      for (const { id, drift, errors } of clusters) {
+      for (const { id, drift, errors, pods } of clusters) {
         for (const error of errors) progress(`error: ${id}: ${shown(error.replace(/\s*\n\s*/g, ' '))}`);
-        if (options.output === 'text') for (const line of drift) progress(`drift: ${id}: ${shown(line)}`);
+        if (options.output !== 'text') continue;
+        for (const line of drift) progress(`drift: ${id}: ${shown(line)}`);
+        if (pods.waiting + pods.unserved + pods.restart > 0)
+          progress(`pods: ${id}: some need attention. "node-labels doctor ${id}" says which, and why`);
       }
       if (!ok) process.exitCode = 1;
     });

@@ -1,4 +1,3 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import pMap from 'p-map';
 import type { Delivery } from '../../functions/routes.ts';
 import { LiveWorker } from '../deployment/live.ts';
@@ -7,11 +6,10 @@ import { messageOf, UserError } from '../errors.ts';
 import { unlessForbidden } from '../kube/client.ts';
 import { calledNamespaces, connect, installedDelivery } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
-import { podPath } from '../kube/paths.ts';
 import { DEFAULT_PROBES, namespaceToProbe, type Probe, probe } from '../kube/probe.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
 import { readResources } from '../manifests/rbac.ts';
-import { surveyPods } from '../repair/survey.ts';
+import { readPod, surveyPods } from '../repair/survey.ts';
 import { reinstall } from './fixes.ts';
 import { Broken, checkCall, checkCaller, checkKeys, checkWayBack, lackingRights } from './links.ts';
 import { findOwner, type OwnedCluster, type Owner } from './owner.ts';
@@ -100,7 +98,9 @@ async function followLoop(
     () => `${live.url} answers`,
   );
   if (!isDeployed)
-    diagnosis.warnings.push('the deployed clusters.json differs from this one: run "git pull", or deploy');
+    diagnosis.warnings.push(
+      'the deployed clusters.json differs from this one. If you changed it, run "node-labels deploy". If someone else did, run "git pull"',
+    );
   diagnosis.warnings.push(
     ...expiresSoon("the Worker's certificate", live.certificateExpiry, 'check that it is being renewed'),
   );
@@ -132,7 +132,7 @@ async function followLoop(
       if (found) return found;
       throw new Broken('it serves no namespace', `Label one with ${MODE_LABEL}=on.`);
     },
-    () => `it is installed, and serves ${reached.called?.size} of the namespaces`,
+    () => `it is installed, and serves ${reached.called?.size} of the cluster's namespaces`,
   );
 
   let probes: Probe[] = [];
@@ -172,9 +172,7 @@ async function lookAround(
   warnings.push(...((await namespaceWarnings(kube).catch(unlessForbidden)) ?? []));
   warnings.push(...((await clusterWarnings(kube, cluster).catch(unlessForbidden)) ?? []));
   if (options.pod) {
-    const pod = await kube.call<V1Pod>(
-      podPath(options.namespace ?? kube.namespace, options.pod.replace(/^pods?\//, '')),
-    );
+    const pod = await readPod(kube, options.pod, options.namespace);
     diagnosis.pod = await tellPod(kube, pod, cluster, called);
     return;
   }

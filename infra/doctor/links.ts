@@ -68,7 +68,7 @@ export function checkCaller(cluster: Cluster, probes: Probe[], isDeployed: boole
     );
   }
   const byCaller = [...Map.groupBy(probes, ({ caller }) => caller)];
-  return `accepted as ${byCaller.map(([name, { length }]) => (byCaller.length > 1 ? `${name} (${length})` : name)).join(', ')}`;
+  return `the Worker accepts the API server's credential, named ${byCaller.map(([name, { length }]) => (byCaller.length > 1 ? `${name} (${length})` : name)).join(', ')}`;
 }
 
 /** The rights that the Worker's accounts lack, as the cluster itself says. */

@@ -12,7 +12,7 @@ import { workloadsIn } from '../explain/workloads.ts';
 import type { Kube } from '../kube/client.ts';
 import { allContainers } from '../kube/environment.ts';
 import { nodePath } from '../kube/paths.ts';
-import { type Trouble, wiringOfPod } from '../repair/plan.ts';
+import { schedulerMessage, type Trouble, wiringOfPod } from '../repair/plan.ts';
 import { type PodName, type PodRepair, surveyor } from '../repair/survey.ts';
 
 export type PodLists = Record<Trouble, (PodName & { detail: string })[]>;
@@ -66,8 +66,7 @@ export async function tellPod(
         ? `it is not set: the webhook does not serve the namespace ${namespace}`
         : 'it is not set: the pod was created without the webhook, or the annotation was added later. Recreate the pod';
     }
-    if (!nodeName)
-      return `the pod has no node yet. ${pod.status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message ?? ''}`.trim();
+    if (!nodeName) return `the pod has no node yet. ${schedulerMessage(pod)}`.trim();
     if (troubles.waiting) return `the pod is waiting: ${troubles.waiting}`;
     if (lookUp(annotations, NODE) !== nodeName)
       return `the pod was bound while the webhook was down or failing. Run "node-labels repair ${name} -n ${namespace}"`;
@@ -81,12 +80,15 @@ export async function tellPod(
         ? `read from ${nodeName}`
         : `${nodeName} has it, and it is empty there`;
     if (request.filters.length > 0)
-      return `${nodeName} had none of ${sources} when the pod was bound, or a filter found no such part`;
+      return `${nodeName} did not have ${sources} when the pod was bound, or a filter found no such part`;
     const hasItNow = request.sources.some((source) => view?.find(source) !== undefined);
-    return `${nodeName} had none of ${sources} when the pod was bound${hasItNow ? '. It has now: recreate the pod, or run "node-labels repair --refresh"' : ''}`;
+    return `${nodeName} did not have ${sources} when the pod was bound${hasItNow ? `. It has now: recreate the pod, or run "node-labels repair ${name} -n ${namespace} --refresh"` : ''}`;
   }
 
   const unserved = injected.size > 0 ? allContainers(pod).filter(({ env }) => !env?.some(isOurEntry)) : [];
+  const mistakes = workloadsIn({ file: '', object: { ...pod, apiVersion: 'v1', kind: 'Pod' } })[0]?.mistakes ?? [];
+  const mayBeMisplaced = mistakes.length === 0 && pod.metadata?.ownerReferences?.length;
+  const asksNothing = `it asks for nothing${mayBeMisplaced ? ": a workload's annotations belong on its pod template" : ''}`;
   return {
     namespace,
     name,
@@ -98,11 +100,9 @@ export async function tellPod(
       rule: request.rule,
     })),
     notes: [
-      ...(injection
-        ? [...injection.warnings, ...injection.impossible]
-        : [troubles.unserved ? detail : "it asks for nothing: a workload's annotations belong on its pod template"]),
+      ...(injection ? [...injection.warnings, ...injection.impossible] : [troubles.unserved ? detail : asksNothing]),
       ...[troubles.restart, troubles.stale].flatMap((note) => note ?? []),
-      ...(workloadsIn({ file: '', object: { ...pod, apiVersion: 'v1', kind: 'Pod' } })[0]?.mistakes ?? []),
+      ...mistakes,
       ...unserved.map((container) => `the container ${container.name} has none of the variables: see ${CONTAINERS}`),
     ],
   };

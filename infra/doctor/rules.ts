@@ -56,10 +56,11 @@ export function ruleWarnings(
         `the cluster still calls the rule ${name}, which the registry no longer has for it. It changes nothing: ${reinstall}`,
     ),
     ...rules.flatMap(({ name }) => {
-      if (!called.has(name)) return `the rule ${name} is not installed, so it picks no pod: ${reinstall}`;
+      if (!called.has(name))
+        return `the rule ${name} is not installed, so it picks no pod. Once it is deployed, ${reinstall}`;
       return isDeepStrictEqual(shapesOf(installed, name), shapesOf(wanted, name))
         ? []
-        : `the rule ${name} is installed with other selectors or another onOutage: ${reinstall}`;
+        : `the rule ${name} is installed with other selectors or another onOutage. Once the change is deployed, ${reinstall}`;
     }),
   ];
 }

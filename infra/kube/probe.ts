@@ -40,12 +40,11 @@ function interpret({ message, causes }: KubeError): Probe {
   const cause = /failed calling webhook "[\w.-]+\.injector\.node-labels": (.*)/s.exec(message)?.[1];
   if (!cause) return { end: 'not-probed', message };
   if (/provide credentials|unauthorized/i.test(cause)) return { end: 'caller-refused' };
-  // The API server quotes the URL, with any secret in it.
-  return {
-    end: 'call-failed',
-    message: cause.replace(/\/admit\/[^"?\s]+/g, '/admit/…').replace('failed to call webhook: ', ''),
-  };
+  return { end: 'call-failed', message: withoutUrlSecret(cause).replace('failed to call webhook: ', '') };
 }
+
+/** When a call fails, the API server quotes the URL, with any secret in it. */
+export const withoutUrlSecret = (message: string): string => message.replace(/\/admit\/[^"?\s]+/g, '/admit/…');
 
 async function probeOnce({ config }: Kube, namespace: string): Promise<Probe> {
   let caller: string | undefined;

@@ -14,6 +14,7 @@ import { valueLabels } from '../../functions/pod/values.ts';
 import { isStamped, wiringOf } from '../../functions/pod/wiring.ts';
 import { allContainers } from '../kube/environment.ts';
 import type { ReadNode } from '../kube/nodes.ts';
+import { withoutUrlSecret } from '../kube/probe.ts';
 import { containersToRestart, startOf, statusesOf } from './restart.ts';
 
 export type Result =
@@ -140,6 +141,20 @@ async function planStamped(
   };
 }
 
+export const schedulerMessage = ({ status }: V1Pod): string =>
+  withoutUrlSecret(status?.conditions?.find(({ type }) => type === 'PodScheduled')?.message ?? '');
+
+/** How the scheduler records a binding that one of our entries denied, or could not be called for. */
+const REFUSED_BINDING = /\.injector\.node-labels"(?: denied the request: node-labels)?: (.*)/s;
+
+/** Nothing can be written yet, but a pod that we keep off its node is waiting for its values too. */
+function planUnbound(pod: V1Pod): Repair {
+  const cause = REFUSED_BINDING.exec(schedulerMessage(pod))?.[1];
+  if (!cause) return leave('it has no node yet, and gets its values once it has one');
+  const waiting = `it cannot be scheduled: ${cause}`;
+  return { result: 'unchanged', detail: waiting, troubles: { waiting } };
+}
+
 export async function planRepair(pod: V1Pod, settings: PlanSettings): Promise<Repair> {
   if (hasEnded(pod)) return leave('it has ended');
   const { metadata = {} } = pod;
@@ -157,7 +172,7 @@ export async function planRepair(pod: V1Pod, settings: PlanSettings): Promise<Re
     if (obstacle) return { ...recreate(obstacle), isBeyondRecreating: true };
     return recreate('it was created without the variables: delete and recreate it');
   }
-  if (!name) return leave('it has no node yet, and gets its values once it has one');
+  if (!name) return planUnbound(pod);
   if (
     settings.clusterId === undefined &&
     requests.some(({ sources }) => sources.some(({ place }) => place === 'cluster'))
@@ -183,7 +198,7 @@ export async function planRepair(pod: V1Pod, settings: PlanSettings): Promise<Re
     .find(Boolean);
   const troubles = isWaiting
     ? { waiting: blocked ?? said ?? 'no report of its kubelet has got through to the Worker' }
-    : { unserved: blocked ?? 'it was bound while the webhook was down or failing: run "node-labels repair"' };
+    : { unserved: blocked ?? 'it was bound while the webhook was down or failing: run "node-labels repair --all"' };
   if ('reason' in stamp) return { result: 'blocked', detail: blocked ?? '', troubles };
   if (!wiring.isGuarded) return { ...rewrite(pod, stamp, policy), troubles };
 

@@ -1,13 +1,12 @@
-import type { V1Pod } from '@kubernetes/client-node';
 import { defaultPolicy, type Policy } from '../../functions/node/policy.ts';
 import { DEFAULT_DIR, RegistryFile } from '../deployment/registry-file.ts';
 import { type Notify, UserError } from '../errors.ts';
 import { Kube, unlessForbidden } from '../kube/client.ts';
 import { calledNamespaces, installedId, installedWebhook } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
-import { namespacePath, podPath } from '../kube/paths.ts';
+import { namespacePath } from '../kube/paths.ts';
 import { probe } from '../kube/probe.ts';
-import { type PodRepair, surveyor, surveyPods } from './survey.ts';
+import { type PodRepair, readPod, surveyor, surveyPods } from './survey.ts';
 import { evictPods, isEvictable, writeValues } from './write.ts';
 
 export interface RepairOptions extends KubeconfigOptions {
@@ -67,8 +66,7 @@ export async function repair(
 
   let plans: PodRepair[];
   if (podName) {
-    const pod = await kube.call<V1Pod>(podPath(namespace ?? kube.namespace, podName.replace(/^pods?\//, '')));
-    plans = [await surveyor(kube, settings)(pod)];
+    plans = [await surveyor(kube, settings)(await readPod(kube, podName, namespace))];
   } else {
     // A list in a namespace that does not exist is only empty.
     if (namespace) await kube.call(namespacePath(namespace)).catch(unlessForbidden);

@@ -1,7 +1,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
+import { UserError } from '../errors.ts';
 import type { Kube } from '../kube/client.ts';
 import { nodeReader } from '../kube/nodes.ts';
-import { podsPath } from '../kube/paths.ts';
+import { podPath, podsPath } from '../kube/paths.ts';
 import { type PlanSettings, planRepair, type Repair } from './plan.ts';
 
 export interface PodName {
@@ -25,6 +26,16 @@ export const nameOf = ({ metadata, spec }: V1Pod): PodName => ({
   name: metadata?.name ?? '',
   node: spec?.nodeName ?? null,
 });
+
+/** By its name as a user types it. */
+export async function readPod(kube: Kube, typed: string, namespace: string | undefined): Promise<V1Pod> {
+  const [name, where] = [typed.replace(/^pods?\//, ''), namespace ?? kube.namespace];
+  const pod = await kube.find<V1Pod>(podPath(where, name));
+  if (pod) return pod;
+  throw new UserError(
+    `pod ${JSON.stringify(name)} not found in the namespace ${where}${namespace ? '' : ': pass -n for another'}`,
+  );
+}
 
 /** Gives a function that plans one pod's repair. */
 export function surveyor(kube: Kube, { called, ...settings }: SurveySettings) {

@@ -273,7 +273,7 @@ describeCluster('node-labels doctor', () => {
     );
     const { stdout } = await operator.ok('doctor', 'sandbox-1', '--pod', 'early');
     expect(stdout).toMatch(
-      /NOTE +"" +the cluster's policy withholds.*\nRACK +"" +kube-08a had none of rack.*It has now.*\nZONE +pve-2 +read from/,
+      /NOTE +"" +the cluster's policy withholds.*\nRACK +"" +kube-08a did not have rack.*It has now.*repair early -n default --refresh.*\nZONE +pve-2 +read from/,
     );
     expect((await doctor('sandbox-1', '--pod', 'stale')).pod.variables).toMatchObject([
       { value: '', why: expect.stringContaining('repair stale') },

@@ -1,15 +1,15 @@
 import http from 'node:http';
 import path from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { namespacePath, podPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
+import { namespacePath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
-import { createHeld, describeCluster, useSandbox } from '../support/cluster.js';
+import { createHeld, describeCluster, newNamespace, onNode, useSandbox } from '../support/cluster.js';
 import { refusal } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { scratch, write } from '../support/files.js';
-import { ASKS_ZONE, envOf, newPod, ON_OUTAGE } from '../support/pods.js';
+import { ASK, ASKS_ZONE, envOf, newPod, ON_OUTAGE } from '../support/pods.js';
 
 const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
 const READER = '/apis/rbac.authorization.k8s.io/v1/clusterroles/node-labels-reader';
@@ -118,6 +118,40 @@ describeCluster('a fleet', () => {
     operator.edit(({ clusters }) => delete clusters.twin);
     expect(await operator.run('install', '--all')).toMatchObject(refusal('2 of 4 clusters failed: lost, mixed'));
     await served();
+  });
+
+  test('a pod whose binding we refuse is waiting too, and no urlSecret is printed with the cause', async () => {
+    const { plane, webhookUrl } = box.clusters[1];
+    const { kube } = plane;
+    const namespace = await newNamespace(kube, 'strictly', { 'node-labels/mode': 'strict' });
+    onTestFinished(() => kube.call(podsPath(namespace), { method: 'DELETE', query: { gracePeriodSeconds: '0' } }));
+    const untilRefused = (name, cause) =>
+      waitFor(`the scheduler to record ${cause}`, async () =>
+        (await kube.call(podPath(namespace, name))).status.conditions?.[0].message?.includes(cause),
+      );
+    const doctor = async (...args) => (await operator.run('doctor', 'sandbox-2', ...args)).stdout;
+
+    await kube.create(podsPath(namespace), newPod('lacks', { [`${ASK}row`]: 'row', 'node-labels/required': 'row' }));
+    await kube.create(podsPath(namespace), newPod('unfit', ASKS_ZONE, onNode('absent')));
+    await Promise.all([untilRefused('lacks', 'denied the request'), untilRefused('unfit', 'nodes are available')]);
+    expect(await doctor()).toMatch(
+      /some pods need attention.*lacks +it cannot be scheduled: required value "row" [^\n]*\n\n1 pod waiting\.\n$/s,
+    );
+    const failing = () => operator.run('status', 'sandbox-2').then((run) => run.status && run);
+    expect(await waitFor('status to count the pod', failing, { intervalMs: 5000 })).toMatchObject({
+      stdout: expect.stringMatching(/sandbox-2 +NO +best-effort +- +0 +1 +0 /),
+      stderr: expect.stringContaining('"node-labels doctor sandbox-2" says which'),
+    });
+
+    await createHeld(kube, [newPod('cut-off', ASKS_ZONE)], namespace);
+    await box.edge.stop();
+    onTestFinished(() => box.deploy().then(served));
+    await kube.mergePatch(podPath(namespace, 'cut-off'), { spec: { schedulingGates: null } });
+    await untilRefused('cut-off', 'failed calling webhook');
+    for (const printed of [await doctor(), await doctor('--pod', 'cut-off', '-n', namespace)]) {
+      expect(printed).toMatch(/(cannot be scheduled|has no node yet).*admit\/…/);
+      expect(printed).not.toContain(webhookUrl.split('/').at(-1));
+    }
   });
 
   test('a pod counts as waiting once it has been bound for 30 s, and repair --all-clusters serves all', async () => {

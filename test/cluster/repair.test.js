@@ -173,7 +173,7 @@ describeCluster('node-labels repair', () => {
   });
 
   test.each([
-    [['nobody'], 'pods "nobody" not found'],
+    [['nobody'], 'pod "nobody" not found in the namespace default: pass -n'],
     [[], 'name one pod, or pass --all'],
     [['held', '--cluster', 'prod'], 'leads to the cluster "sandbox-1"'],
     [['held', '--dir', 'misspelt'], 'there is no clusters.json'],
