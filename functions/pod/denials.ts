@@ -17,7 +17,7 @@ const requiredAmong = (requests: ValueRequest[]): string => some(requests.filter
 
 const CAUSES: Record<MissingReason, string> = {
   absent:
-    'the node has none of its sources, or a filter finds no such part. Add one to the node, or keep the pod off it with a node affinity',
+    'the node does not have it, or a filter finds no such part. Add it to the node, or keep the pod off that node with a node affinity',
   withheld: "the cluster's policy withholds a source. Allow it in clusters.json, or ask for another",
   'too-large': "it is over 16 KiB, has a NUL, or does not fit in the pod's annotations. Ask for less",
 };

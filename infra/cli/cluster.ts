@@ -70,9 +70,9 @@ function entryCommands(cluster: Command): void {
     .addOption(kindOption())
     .argument('<id>', CLUSTER_ID)
     .action(async (id, options) => {
-      const { registryFile, needsDeploy, needsInstall, ...changed } = await (await entries()).setCluster(id, options);
-      const next = [needsDeploy && 'deploy', needsInstall && `run "${COMMAND} install ${id}"`].filter(Boolean);
-      progress(`Changed ${id} in ${registryFile}.${next.length > 0 ? ` Now ${next.join(', and ')}.` : ''}`);
+      const { registryFile, needsInstall, ...changed } = await (await entries()).setCluster(id, options);
+      const next = needsInstall ? `, and then run "${COMMAND} install ${id}"` : '';
+      progress(`Changed ${id} in ${registryFile}. Now deploy${next}.`);
       for (const file of changed.files) progress(`Wrote ${file}`);
       changed.warnings.forEach(warn);
       if (changed.steps.length > 0) printSteps('To make the API server use the files:', changed.steps);

@@ -63,7 +63,7 @@ export function explainCommand(program: Command): void {
         workloads.flatMap((workload) => workload.mistakes).length + unreadable.length,
         'mistake',
       );
-      progress(`${counted(workloads.length, 'workload')}, ${served} with values from the node, ${mistakes}`);
+      progress(`${counted(workloads.length, 'workload')}, ${served} asking for values, ${mistakes}`);
       if (!ok) process.exitCode = 1;
     });
 }

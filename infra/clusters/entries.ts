@@ -97,7 +97,6 @@ export function setCluster(id: string, options: SetOptions) {
       files: Object.keys(files).map((name) => path.join(registry.dir, clusterDir(id), name)),
       warnings: [...warnings, ...(options.exclude ? exclusionWarnings(cluster.install) : [])],
       steps,
-      needsDeploy: changesRoute,
       needsInstall: install.length > 0,
     };
   });

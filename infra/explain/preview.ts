@@ -35,6 +35,8 @@ export async function previewRules(
   const cluster = registry.cluster(options.cluster);
   const rules = registry.rules(cluster.id);
   const names = rules.map(({ name }) => name);
+  if (ruleName && !names.includes(ruleName) && Object.hasOwn(registry.content.rules ?? {}, ruleName))
+    throw new UserError(`the rule ${ruleName} does not apply to ${cluster.id}: add that ID to its "clusters"`);
   if (ruleName ? !names.includes(ruleName) : names.length === 0)
     throw new UserError(
       `${registry.file} has no rule ${ruleName ? `${JSON.stringify(ruleName)} ` : ''}for ${cluster.id}${names.length > 0 ? ` (it has: ${names.join(', ')})` : ''}`,

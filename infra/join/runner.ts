@@ -62,7 +62,7 @@ export async function runTasks(tasks: Task[], notify: Notify): Promise<StepState
     try {
       await persistently(async () => {
         if (await task.isDone()) return;
-        notify(`${step}: ${detail}`);
+        notify(`Running the step "${step}"`);
         await task.run();
       }, notify);
       states.push({ step, state: 'done', detail });

@@ -90,8 +90,8 @@ test('a second operator, with none of the secret files, adds a cluster and rotat
 
 test('a deploy after which the old version still answers is a failure', async () => {
   cloudflare.goesLive = false;
-  expect(await first.run('deploy', '--wait', '0')).toMatchObject(refusal('it still runs with another'));
-  cloudflare.goesLive = true;
+  onTestFinished(() => Object.assign(cloudflare, { goesLive: true }));
+  expect(await first.run('deploy', '--wait', '0')).toMatchObject(refusal('still running another version'));
 });
 
 test('so is one with the same registry, where only the code may have changed', async () => {

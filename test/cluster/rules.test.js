@@ -108,6 +108,11 @@ describeCluster('rules', () => {
     expect(await operator.run('rules', 'preview', 'nope', '--cluster=sandbox-1')).toMatchObject(
       refusal('has no rule "nope"'),
     );
+    const elsewhere = operator.copy();
+    elsewhere.edit(({ rules }) => Object.assign(rules['by-team'], { clusters: ['prod-*'] }));
+    expect(await elsewhere.run('rules', 'preview', 'by-team', '--cluster=sandbox-1')).toMatchObject(
+      refusal('the rule by-team does not apply to sandbox-1'),
+    );
     expect(await operator.run('install', 'sandbox-1')).toMatchObject(refusal('does not have the rule by-app'));
     expect(await warnings()).toContain('the rule by-team is not installed');
 
