@@ -105,20 +105,23 @@ export async function simulateKubelets(plane, nodes) {
   const kubelets = new Map();
   for (const node of nodes) kubelets.set(node, new Kubelet(await nodeClient(plane, node), totals));
 
-  // One watch serves them all. A busy API server ends or refuses it, and the next one starts with every pod again.
+  // One watch serves them all. A busy API server ends, cuts or refuses it, and the next one starts with every pod again.
   const watcher = await adminClient(plane);
   const path = `${podsPath()}?watch=true&resourceVersion=0&fieldSelector=spec.nodeName!%3D`;
   let isRunning = true;
+  async function follow(input) {
+    for await (const line of createInterface({ input })) {
+      const { type, object } = JSON.parse(line);
+      if (isRunning) kubelets.get(object.spec?.nodeName)?.see(type, object);
+    }
+  }
   const watching = (async () => {
     while (isRunning) {
       const input = await waitFor('a watch', () => !isRunning || watcher.stream(path), { intervalMs: 1000 });
       if (!isRunning) return;
-      for await (const line of createInterface({ input })) {
-        const { type, object } = JSON.parse(line);
-        if (isRunning) kubelets.get(object.spec?.nodeName)?.see(type, object);
-      }
+      await follow(input).catch((error) => error.code === 'ECONNRESET' || Promise.reject(error));
     }
-  })().catch((error) => isRunning && Promise.reject(error));
+  })();
 
   return {
     ...totals,
