@@ -44,7 +44,7 @@ function summary(clusters: Diagnosis[]): string | undefined {
   );
   const id = exposed.length === 1 ? exposed[0]?.id : 'ID';
   const apply = exposed.some(({ owner }) => owner) ? 'update the manifests or Helm values' : 'install';
-  const advice = ` To make pods wait for their values in an outage, run "node-labels cluster set ${id} --delivery guaranteed", and ${apply}.`;
+  const advice = ` To make pods wait for their values in an outage, run "node-labels cluster set ${id} --delivery guaranteed", deploy, and ${apply}.`;
   const repair = clusters.some(isRepairable) ? ': see "node-labels repair --all"' : '';
   return `${found.join(', ')}${repair}.${exposed.length > 0 ? advice : ''}`;
 }
