@@ -1,0 +1,36 @@
+url: https://labels.example.com
+clusterId: plain
+credential: oidc
+webhook: true
+delivery: best-effort
+optIn: false
+exclude:
+  - kube-system
+  - kube-node-lease
+  - node-labels
+timeoutSeconds: 4
+paceBindings: false
+tunnel:
+  enabled: false
+rules:
+  everywhere:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - default
+    onOutage: start
+    requires: false
+  racks:
+    namespaceSelector:
+      matchLabels:
+        team: db
+    onOutage: wait
+    requires: true
+  shop:
+    podSelector:
+      matchLabels:
+        team: shop
+    onOutage: start
+    requires: false
