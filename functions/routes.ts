@@ -4,6 +4,7 @@ export const KEY_SET_PATH = '/.well-known/jwks.json';
 
 export const DELIVERIES = ['best-effort', 'guaranteed', 'kubelet'] as const;
 export type Delivery = (typeof DELIVERIES)[number];
+export const DEFAULT_DELIVERY: Delivery = 'guaranteed';
 
 /** What an entry of the webhook wants of the Worker. It stands in the URL, so that an older Worker fails instead of agreeing. */
 export interface Purpose {
@@ -16,7 +17,7 @@ export interface Purpose {
   rule?: string | undefined;
 }
 
-/** The route with no purpose in it. The first release's manifests call it from strict namespaces too, so it counts as strict. */
+/** The route with no purpose in it: for bindings, and for strict namespaces under best-effort. */
 export const PLAIN: Purpose = { delivery: 'best-effort', strict: true };
 
 /** The part of the path between the cluster's ID and `/admit`. */
@@ -34,7 +35,7 @@ export const admitPath = (clusterId: string, purpose = PLAIN): string =>
 export const routesPath = <Id extends string>(clusterId: Id) => `${clusterPath(clusterId)}/routes` as const;
 
 const ADMIT = new RegExp(
-  `${clusterPath('([^/]+)')}(?:/(${DELIVERIES.join('|')})(/strict)?(?:(/reports)|/rules/([a-z0-9-]{1,40}))?)?/admit(?:/([^/]+))?$`,
+  `^(?:https://[^/]+)?${clusterPath('([^/]+)')}(?:/(${DELIVERIES.join('|')})(/strict)?(?:(/reports)|/rules/([a-z0-9-]{1,40}))?)?/admit(?:/([^/]+))?$`,
 );
 
 export interface AdmitRoute {

@@ -38,7 +38,7 @@ export function createWorker(registryFile: ArrayBuffer) {
   });
   // The same for any ID, so that it tells nobody which clusters there are.
   app.get(routesPath(':id'), async (c) =>
-    c.json({ deliveries: DELIVERIES, rules: await registry.ruleDigests() }, 200, UNCACHED),
+    c.json({ deliveries: DELIVERIES, ...(await registry.ruleDigests()) }, 200, UNCACHED),
   );
   app.get(DISCOVERY_PATH, (c) =>
     registry.url ? c.json(discoveryDocument(registry.url), 200, UNCACHED) : c.notFound(),

@@ -5,6 +5,7 @@ import { asFailure, Failure, failureResponse } from '../failure.ts';
 import { Deadline } from '../platform/deadline.ts';
 import { Claim } from '../platform/memory.ts';
 import type { Decision } from '../pod/decision.ts';
+import { isProven } from '../registry/callers.ts';
 import { ClusterIdSchema } from '../registry/fields.ts';
 import type { Registry } from '../registry/registry.ts';
 import type { AdmitRoute } from '../routes.ts';
@@ -30,7 +31,8 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     // What cannot be an ID stays out of the log: it may be a secret in the wrong place.
     if (entry || v.is(ClusterIdSchema, clusterId)) record.cluster = clusterId;
     if (!entry) throw new Failure('unknown-cluster', 'the registry has no such cluster');
-    const caller = (await authenticate(request, call.urlSecret, entry, deadline)).name;
+    const proof = await authenticate(request, call.urlSecret, entry, deadline);
+    const caller = proof.name;
     record.caller = caller;
     record.rule = purpose.rule;
     if (entry.problem && !purpose.reports) throw entry.problem;
@@ -40,12 +42,18 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     let decision: Decision;
     try {
       if (entry.problem) throw entry.problem;
-      await checkRate(env, clusterId, review);
+      await checkRate(
+        env,
+        clusterId,
+        review,
+        isProven(proof) ? undefined : (request.headers.get('cf-connecting-ip') ?? ''),
+      );
       const isReport = review.kind === 'Report';
       record.client = new ClusterClient(registry, entry.cluster, { env, deadline, finishLater, isReport });
       decision = await decide(review, {
         client: record.client,
         caller,
+        isProven: isProven(proof),
         policy: entry.cluster.policy,
         clusterId,
         findRule: (name) => registry.findRule(name, clusterId),

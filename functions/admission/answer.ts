@@ -12,7 +12,7 @@ function fitWarnings(all: string[]): string[] {
   return more > 0 ? [...shown, `node-labels: and ${more} more warnings`] : shown;
 }
 
-/** The API server hands `details` on to its client, so a program need not read the message. Older copies of `doctor` do. */
+/** The API server hands `details` on to its client, so a program need not read the message. */
 const statusOf = ({ denial, reason, cause }: Decision) => ({
   code: 403,
   reason: 'Forbidden',

@@ -14,7 +14,16 @@ export interface Context extends ClusterFacts, Pick<Serving, 'finishLater'> {
   findRule(name: string): Checked<Rule> | undefined;
   purpose: Purpose;
   caller: string;
+  /** False if the caller may be anyone: see witness.ts. */
+  isProven: boolean;
 }
+
+/** What stamping needs of the cluster. */
+export const stampingFacts = ({ policy, clusterId, findRule }: Context) => ({
+  policy,
+  clusterId,
+  findRule: (name: string) => findRule(name)?.value,
+});
 
 /** A failed read is for the namespace's mode to decide, unless the pod requires a value. */
 export function unread(requests: ValueRequest[], node: string, error: unknown): Decision {

@@ -1,15 +1,16 @@
 import { asFailure, Failure } from '../failure.ts';
 import { lookUp, type Pod } from '../kubernetes/objects.ts';
-import { INJECTED, MIRROR } from '../pod/annotations.ts';
-import { decideCreation, decideUnwiring } from '../pod/creation.ts';
+import { INJECTED, MIRROR, ON_OUTAGE } from '../pod/annotations.ts';
+import { decideCreation, decideUnwiring, type Settings } from '../pod/creation.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
 import { denyCopy } from '../pod/denials.ts';
+import { isCritical, waits } from '../pod/outage.ts';
 import { patchMap } from '../pod/patch.ts';
 import { requiresValue } from '../pod/requests.ts';
 import { appliedRules, skipsRules, withRules } from '../pod/rules.ts';
-import { readInjectionSpec, waits } from '../pod/spec.ts';
+import { type InjectionSpec, readInjectionSpec } from '../pod/spec.ts';
 import { needsWholeNode } from '../pod/values.ts';
-import { hasAllValues, hasForeignValues } from '../pod/wiring.ts';
+import { hasForeignValues, hasValues } from '../pod/wiring.ts';
 import type { Rule } from '../registry/rules.ts';
 import { type Context, causedBy, unread } from './context.ts';
 
@@ -24,12 +25,14 @@ export async function createWithRules(pod: Pod, context: Context): Promise<Decis
 
   const earlier = appliedRules(annotations);
   if ((!called && earlier.length === 0) || lookUp(annotations, MIRROR) !== undefined) return create(pod, context);
-  // The rules that picked a copy's original may not pick the copy.
+  // A cloned pod carries its source's list of rules. Discard it: the selectors may no longer match.
   const names = new Set([...(hasForeignValues(pod) ? [] : earlier), ...(called ? [called.value.name] : [])]);
-  const rules = skipsRules(annotations) ? [] : [...names].flatMap((name) => findRule(name)?.value ?? []);
+  // Under "kubelet" only a pod that waits can get values, and no rule may hold a critical pod.
+  const takesNone = skipsRules(annotations) || (purpose.delivery === 'kubelet' && isCritical(pod.spec));
+  const rules = takesNone ? [] : [...names].flatMap((name) => findRule(name)?.value ?? []);
 
   async function applying(applied: Rule[]): Promise<Decision> {
-    const wanted = withRules(annotations, applied);
+    const wanted = withRules(annotations, applied, pod.spec);
     const patch = patchMap('/metadata/annotations', annotations, wanted, () => true);
     const metadata = {
       ...pod.metadata,
@@ -48,37 +51,41 @@ export async function createWithRules(pod: Pod, context: Context): Promise<Decis
   return { ...own, warnings: ['no rule is applied, since the pod would then be past a limit', ...own.warnings] };
 }
 
-async function create(pod: Pod, { client, policy, clusterId, purpose }: Context): Promise<Decision> {
+async function create(pod: Pod, { client, policy, clusterId, purpose, isProven }: Context): Promise<Decision> {
   const injection = readInjectionSpec(pod.metadata);
   if (!injection) return decideUnwiring(pod);
   const settings = { policy, clusterId, delivery: purpose.delivery };
   const { requests, impossible } = injection;
   const name = pod.spec.nodeName;
   if (!name || requests.length === 0 || impossible.length > 0) return decideCreation(pod, injection, settings);
+  if (!isProven) return decideUnwitnessed(pod, injection, settings);
 
-  function withoutNode(node: string, error: unknown): Decision {
-    if (injection && !requiresValue(requests) && (!purpose.strict || waits(injection, purpose.delivery))) {
+  // A rule alone must not get a critical pod refused.
+  const isStrict = purpose.strict && !(isCritical(pod.spec) && requests.every(({ rule }) => rule));
+  const mayGoUnread = !requiresValue(requests) && (!isStrict || waits(injection, pod.spec, purpose.delivery));
+  const withoutNode = (error: unknown): Decision => {
+    const { reason } = asFailure(error);
+    if (mayGoUnread) {
       const wired = decideCreation(pod, injection, settings);
-      // An earlier call for this pod has read the node, and with no guard, nothing would bring those values back.
-      if (!waits(injection, purpose.delivery) && hasAllValues(pod, requests))
-        return causedBy(error, {
-          ...wired,
-          reason: 'stamped',
-          values: [],
-          patch: wired.patch.filter(({ path }) => !path.startsWith('/metadata/')),
-        });
-      wired.notes.push(
-        `node ${node} cannot be read now (${asFailure(error).reason}), so the pod does not have its values yet`,
-      );
+      wired.notes.push(`node ${name} cannot be read now (${reason}), so the pod does not have its values yet`);
       return causedBy(error, { ...wired, reason: 'wired-unread', values: [] });
     }
-    // A failed call may yet fail open, and that would leave another node's values in place.
-    if (!requiresValue(requests) && hasForeignValues(pod))
-      return causedBy(error, denyCopy(node, asFailure(error).reason));
-    return unread(requests, node, error);
-  }
-  return client.node(name, { whole: needsWholeNode(requests, policy) }).then(
-    (node) => decideCreation(pod, injection, settings, { name, node }),
-    (error) => withoutNode(name, error),
-  );
+    // A failed call may yet fail open, and that would leave the old values in place.
+    if (!requiresValue(requests) && hasValues(pod.metadata)) return causedBy(error, denyCopy(name, reason));
+    return unread(requests, name, error);
+  };
+  return client
+    .node(name, { whole: needsWholeNode(requests, policy) })
+    .then((node) => decideCreation(pod, injection, settings, { name, node }), withoutNode);
+}
+
+/** A new pod is not stored yet, so nothing vouches for it. With no binding to come, only a guard's report can bring its values. */
+function decideUnwitnessed(pod: Pod, injection: InjectionSpec, settings: Settings): Decision {
+  const delivery = settings.delivery === 'best-effort' ? 'guaranteed' : settings.delivery;
+  const decision = decideCreation(pod, injection, { ...settings, delivery });
+  if (decision.reason === 'wired' && !waits(injection, pod.spec, delivery))
+    decision.notes.push(
+      `the pod names its node and does not wait, so in this cluster it gets only its defaults. For its values, set ${ON_OUTAGE}: wait`,
+    );
+  return decision;
 }

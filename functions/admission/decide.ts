@@ -1,31 +1,44 @@
 import { asFailure } from '../failure.ts';
-import { type Binding, lookUp, type ReportedPod } from '../kubernetes/objects.ts';
-import { CALLER_NOTE, PROBE } from '../pod/annotations.ts';
+import type { Binding, Pod, ReportedPod } from '../kubernetes/objects.ts';
+import { PROBE_NOTES } from '../pod/annotations.ts';
 import { decideBinding, wiredRequests } from '../pod/binding.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
-import { awaitedRequests, decideReport, holdUnread } from '../pod/report.ts';
+import { decideReport, decideWithoutValues, holdFor, holdUnread } from '../pod/report.ts';
 import { needsWholeNode } from '../pod/values.ts';
-import { type Context, causedBy, unread } from './context.ts';
+import { wiringOf } from '../pod/wiring.ts';
+import { type Context, causedBy, stampingFacts, unread } from './context.ts';
 import { createWithRules } from './create.ts';
 import type { Review } from './parse.ts';
+import { answerProbe, isProbe, isWitnessed } from './witness.ts';
 
 export async function decide(review: Review, context: Context): Promise<Decision> {
   if (review.kind === 'other') return unchanged('not-ours');
   if (review.kind === 'Binding') return bind(review.namespace, review.object, context);
-  if (review.kind === 'Report') return report(review.object, context);
-  const decision = await createWithRules(review.object, context);
-  if (lookUp(review.object.metadata?.annotations, PROBE) !== undefined)
-    decision.notes.push(`${CALLER_NOTE} ${context.caller}`);
+  if (review.kind === 'Report') return report(review.namespace, review.object, context);
+  return isProbe(review.object) ? probe(review.object, context) : createWithRules(review.object, context);
+}
+
+async function probe(pod: Pod, context: Context): Promise<Decision> {
+  const { nodeName } = pod.spec;
+  const decision = await (nodeName ? answerProbe(pod, nodeName, context) : createWithRules(pod, context));
+  decision.notes.push(`${PROBE_NOTES.caller} ${context.caller}`);
   return decision;
 }
 
-async function report(pod: ReportedPod, { client, policy, clusterId }: Context): Promise<Decision> {
+async function report(namespace: string, reported: ReportedPod, context: Context): Promise<Decision> {
+  const { client, policy, isProven } = context;
+  const early = decideWithoutValues(reported, Date.now());
+  if (early) return early;
+  const pod = isProven ? reported : await client.pod(namespace, reported.metadata.name);
+  if (!pod || !(isProven || isWitnessed(reported.metadata, pod.metadata))) return unchanged('pod-gone');
   const name = pod.spec.nodeName;
   if (!name) return unchanged('not-waiting');
-  const requests = awaitedRequests(pod, name, Date.now());
-  if (!Array.isArray(requests)) return requests;
+  const wired = wiredRequests(pod.metadata, name, wiringOf(pod).names);
+  if (wired.decision) return holdFor(reported, wired.decision);
+  const { requests } = wired;
   const node = await client.node(name, { whole: needsWholeNode(requests, policy) });
-  return decideReport(pod, { requests, policy, clusterId, placement: { name, node } }, Date.now());
+  const stamping = { ...stampingFacts(context), pod: pod.metadata, requests, placement: { name, node } };
+  return decideReport(reported, stamping, Date.now());
 }
 
 /** For a report that could not be served, whatever the cause. */
@@ -34,7 +47,7 @@ export const holdReport = (pod: ReportedPod, error: unknown): Decision =>
 
 async function bind(namespace: string, { metadata: binding, target }: Binding, context: Context): Promise<Decision> {
   if (target.kind && target.kind !== 'Node') return unchanged('not-ours');
-  const { client, policy, clusterId } = context;
+  const { client, policy, isProven } = context;
   const { name } = target;
   const podRead = client.podMetadata(namespace, binding.name);
   const nodeRead = client.node(name);
@@ -42,14 +55,15 @@ async function bind(namespace: string, { metadata: binding, target }: Binding, c
   let isNodeReadUsed = false;
   try {
     const pod = await podRead;
-    if (!pod) return unchanged('pod-gone');
+    if (!pod || !(isProven || isWitnessed(binding, pod))) return unchanged('pod-gone');
     if (binding.uid && binding.uid !== pod.uid) return unchanged('pod-replaced');
-    const requests = wiredRequests(pod, name);
-    if (!Array.isArray(requests)) return requests;
+    const wired = wiredRequests(pod, name);
+    if (wired.decision) return wired.decision;
+    const { requests } = wired;
     // All values come from one read, so that they show the node at one moment.
     isNodeReadUsed = !needsWholeNode(requests, policy);
     return (isNodeReadUsed ? nodeRead : client.node(name, { whole: true })).then(
-      (node) => decideBinding({ pod, requests, policy, clusterId, placement: { name, node } }, binding),
+      (node) => decideBinding({ ...stampingFacts(context), pod, requests, placement: { name, node } }, binding),
       (error) => unread(requests, name, error),
     );
   } finally {

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { asFailure, Failure } from '../failure.ts';
-import { type Metadata, type Node, NodeSchema } from '../kubernetes/objects.ts';
+import { type Metadata, type Node, NodeSchema, type StoredPod, StoredPodSchema } from '../kubernetes/objects.ts';
 import { Deadline } from '../platform/deadline.ts';
 import { type Env, headerSecret } from '../platform/env.ts';
 import { exchange, type Reply, unexpected, withOneRetry } from '../platform/fetch.ts';
@@ -20,9 +20,11 @@ const NotFoundSchema = v.object({
   details: v.object({ name: v.string(), kind: v.string() }),
 });
 
-function objectIn(reply: Reply, resource: string, name: string): Node | null {
+type NamedSchema<Found> = v.GenericSchema<unknown, Found & { metadata: { name: string } }>;
+
+function objectIn<Found>(reply: Reply, schema: NamedSchema<Found>, resource: string, name: string): Found | null {
   if (reply.status === 200) {
-    const object = v.safeParse(NodeSchema, reply.json);
+    const object = v.safeParse(schema, reply.json);
     if (object.success && object.output.metadata.name === name) return object.output;
   }
   // A tunnel or a proxy says 404 too, and that must not pass for "gone".
@@ -78,14 +80,24 @@ export class ClusterClient {
   }
 
   async podMetadata(namespace: string, name: string): Promise<Metadata | null> {
-    return (await this.#read(`/namespaces/${namespace}`, 'pods', name, METADATA_ONLY))?.metadata ?? null;
+    return (await this.#read(NodeSchema, `/namespaces/${namespace}`, 'pods', name, METADATA_ONLY))?.metadata ?? null;
+  }
+
+  pod(namespace: string, name: string): Promise<StoredPod | null> {
+    return this.#read(StoredPodSchema, `/namespaces/${namespace}`, 'pods', name, 'application/json');
   }
 
   node(name: string, { whole = false } = {}): Promise<Node | null> {
-    return this.#read('', 'nodes', name, whole ? 'application/json' : METADATA_ONLY);
+    return this.#read(NodeSchema, '', 'nodes', name, whole ? 'application/json' : METADATA_ONLY);
   }
 
-  async #read(scope: string, resource: string, name: string, accept: string): Promise<Node | null> {
+  async #read<Found>(
+    schema: NamedSchema<Found>,
+    scope: string,
+    resource: string,
+    name: string,
+    accept: string,
+  ): Promise<Found | null> {
     const { env, deadline, finishLater, isReport } = this.#serving;
     const route = routeTo(this.#cluster, env);
     const { clusterId } = route;
@@ -100,7 +112,7 @@ export class ClusterClient {
       this.reads++;
       const reply = await exchange(route.via, { owner: clusterId, url, headers }, limit, what);
       if (reply.status === 401) this.#tokens.discard(token);
-      return objectIn(reply, resource, name);
+      return objectIn(reply, schema, resource, name);
     };
     const [answersAtStart, isTrial] = [answersOf(clusterId), isReport && isPaused(clusterId)];
     this.#firstStartMs ||= Date.now();

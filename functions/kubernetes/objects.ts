@@ -53,16 +53,20 @@ const MountSchema = v.object({
 const present = v.nullish(v.object({}));
 const maybeReadOnly = v.nullish(v.object({ readOnly: v.nullish(v.boolean()) }));
 
+const DownwardApiSchema = v.nullish(
+  v.object({ items: list(v.object({ path: v.string(), fieldRef: FieldRefSchema })) }),
+);
+
 const VolumeSchema = v.object({
   name: v.string(),
   configMap: present,
   secret: present,
-  projected: present,
+  projected: v.nullish(v.object({ sources: list(v.object({ downwardAPI: DownwardApiSchema })) })),
   image: present,
   csi: maybeReadOnly,
   nfs: maybeReadOnly,
   persistentVolumeClaim: maybeReadOnly,
-  downwardAPI: v.nullish(v.object({ items: list(v.object({ path: v.string(), fieldRef: FieldRefSchema })) })),
+  downwardAPI: DownwardApiSchema,
 });
 
 const ContainerSchema = v.object({
@@ -81,6 +85,9 @@ export const PodSchema = v.object({
     volumes: list(VolumeSchema),
     serviceAccountName: text,
     automountServiceAccountToken: v.nullish(v.boolean()),
+    priorityClassName: text,
+    os: v.nullish(v.object({ name: text })),
+    nodeSelector: v.nullish(TextMapSchema),
   }),
 });
 
@@ -88,10 +95,14 @@ const StatusesSchema = list(
   v.object({ state: v.nullish(v.object({ waiting: v.nullish(v.object({ message: text })) })) }),
 );
 
+export const StoredPodSchema = v.object({
+  metadata: record({ ...metadataEntries, name: ObjectNameSchema, deletionTimestamp: text }),
+  spec: PodSchema.entries.spec,
+});
+
 /** A pod as its kubelet reports it. */
 export const ReportedPodSchema = v.object({
-  metadata: record({ ...metadataEntries, deletionTimestamp: text }),
-  spec: PodSchema.entries.spec,
+  ...StoredPodSchema.entries,
   status: v.nullish(
     v.object({ phase: text, initContainerStatuses: StatusesSchema, containerStatuses: StatusesSchema }),
   ),
@@ -113,6 +124,7 @@ export type Mount = v.InferOutput<typeof MountSchema>;
 export type Volume = v.InferOutput<typeof VolumeSchema>;
 export type Container = v.InferOutput<typeof ContainerSchema>;
 export type Pod = v.InferOutput<typeof PodSchema>;
+export type StoredPod = v.InferOutput<typeof StoredPodSchema>;
 export type ReportedPod = v.InferOutput<typeof ReportedPodSchema>;
 export type Binding = v.InferOutput<typeof BindingSchema>;
 export type Node = v.InferOutput<typeof NodeSchema>;

@@ -10,9 +10,14 @@ export const SKIP_RULES = 'node-labels/skip-rules';
 export const REQUIRED = 'node-labels/required';
 export const MOUNT_PATH = 'node-labels/mount-path';
 export const ON_OUTAGE = 'node-labels/on-outage';
-/** Asks for a warning that names the caller, which is how `doctor` sees that a rotation has taken. */
+/** Marks `doctor`'s dry run. Its text may be the UID that the pod's node should have. */
 export const PROBE = 'node-labels/probe';
-export const CALLER_NOTE = 'the caller is';
+/** The warnings by which a probe is answered. The caller's name shows that a rotation has taken. */
+export const PROBE_NOTES = {
+  caller: 'the caller is',
+  sameNode: "the node's UID is right",
+  otherNode: "the node's UID is wrong",
+};
 
 // What we write.
 export const VALUE_PREFIX = 'value.node-labels/';

@@ -8,10 +8,12 @@ import { containersOf, type PlacedContainer } from './containers.ts';
 import { type Decision, unchanged } from './decision.ts';
 import { denyImpossible, denyMissing, denyNoRoom } from './denials.ts';
 import { patchEnv, variablesFor } from './env.ts';
+import { waits } from './outage.ts';
 import { type Operation, patchMap } from './patch.ts';
 import { requiresValue } from './requests.ts';
-import { type InjectionSpec, waits } from './spec.ts';
+import type { InjectionSpec } from './spec.ts';
 import {
+  awaitsNode,
   type ClusterFacts,
   copiedLabels,
   type Placement,
@@ -20,7 +22,7 @@ import {
   valueLabels,
 } from './values.ts';
 import { patchVolumes, type WantedVolumes } from './volumes.ts';
-import { hasForeignValues } from './wiring.ts';
+import { hasValues } from './wiring.ts';
 
 /** What the pod's cluster adds to the decision. */
 export interface Settings extends ClusterFacts {
@@ -28,12 +30,7 @@ export interface Settings extends ClusterFacts {
 }
 
 /** Wires the variables in. With a placement, the pod will never be bound, so it gets its values too. */
-export function decideCreation(
-  pod: Pod,
-  injection: InjectionSpec,
-  settings: Settings,
-  placement?: Placement,
-): Decision {
+export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Settings, given?: Placement): Decision {
   const { policy, delivery } = settings;
   const warnings = [...injection.warnings];
   const notes: string[] = [];
@@ -50,7 +47,8 @@ export function decideCreation(
     }
   }
 
-  if (injection.onOutage === 'start' && waits(injection, delivery)) {
+  const isWaiting = waits(injection, pod.spec, delivery);
+  if (injection.onOutage === 'start' && isWaiting) {
     const cause = requiresValue(injection.requests)
       ? 'the pod requires a value'
       : 'under the delivery "kubelet" every pod waits';
@@ -70,14 +68,16 @@ export function decideCreation(
   if (excess) warnings.push(`every request is skipped: ${excess}`);
   const requests = excess ? [] : injection.requests;
 
+  const isGuarded = requests.length > 0 && isWaiting && containers.some(({ chosen }) => chosen);
+  const placement = given && awaitsNode(given, requests, isGuarded) ? undefined : given;
+  if (given && !placement) notes.push(`node ${given.name} does not exist, so the pod waits for it`);
   const values = resolveValues(requests, placement?.node, settings, budget);
   const refusal = placement && denyMissing(values, placement);
   if (refusal) return { ...refusal, warnings, notes };
   const annotations = new Map(
     requests.length > 0 ? [[INJECTED, names.join(',')], ...valueAnnotations(values, placement)] : [],
   );
-  const isGuarded = requests.length > 0 && waits(injection, delivery) && containers.some(({ chosen }) => chosen);
-  const oldLabels = hasForeignValues(pod) ? copiedLabels(pod.metadata, policy) : [];
+  const oldLabels = hasValues(pod.metadata) ? copiedLabels(pod.metadata, policy) : [];
   const ownLabels = Object.entries(pod.metadata?.labels ?? {}).filter(([key]) => !oldLabels.includes(key));
   const labels = valueLabels(values, policy, Object.fromEntries(ownLabels));
   const wanted = { annotations, labels, oldLabels, requests, isGuarded, mountPath: injection.mountPath };

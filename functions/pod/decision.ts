@@ -16,12 +16,14 @@ export const DECISION_REASONS = [
   'asks-nothing',
   'not-wired',
   'no-room',
+  'node-gone',
   'pod-gone',
   'pod-replaced',
   'required-invalid',
   'required-missing',
   'required-unreadable',
   'required-not-wired',
+  'probe',
 ] as const;
 
 export type DecisionReason = (typeof DECISION_REASONS)[number];
@@ -44,6 +46,9 @@ export interface Decision {
   notes: string[];
   values: Value[];
 }
+
+/** What the next step needs, unless the call is decided without it. */
+export type OrDecision<Value> = (Value & { decision?: undefined }) | { decision: Decision };
 
 export const unchanged = (reason: DecisionReason, warnings: string[] = []): Decision => ({
   reason,

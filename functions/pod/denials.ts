@@ -25,14 +25,29 @@ const NO_NODE = 'there is no such node. Place the pod on one that exists';
 
 export const denyImpossible = (problems: string[]): Decision => denied('required-invalid', some(problems, '; '));
 
+/** A pod keeps the form of a rule that it was created with, so correcting the rule does not free it. */
+function adviceFor({ rule: asking, requiredBy }: ValueRequest, cause: string, outdatedRules: string[]): string {
+  const outdated = [requiredBy, asking].find((name) => name && outdatedRules.includes(name));
+  if (outdated)
+    return `the rule ${outdated} has been changed or removed since it was applied to this pod. Delete the pod, so that it is created under today's rules`;
+  const rule = requiredBy ?? asking;
+  return rule ? `${cause}. It comes from the rule ${rule}: if that is wrong, correct it and delete the pod` : cause;
+}
+
 /** Undefined if every required value is there. */
-export function denyMissing(values: Value[], { name, node }: Placement): Decision | undefined {
-  const problems = values.flatMap(({ request, missing }) =>
-    request.required && missing
-      ? `required value ${named(request)} is missing on node ${name} (${missing}): ${node ? CAUSES[missing] : NO_NODE}`
-      : [],
-  );
-  return problems.length > 0 ? { ...denied('required-missing', some(problems, '; ')), values } : undefined;
+export function denyMissing(
+  values: Value[],
+  { name, node }: Placement,
+  findOutdatedRules = (): string[] => [],
+): Decision | undefined {
+  const lacking = values.filter(({ request, missing }) => request.required && missing);
+  if (lacking.length === 0) return undefined;
+  const outdatedRules = findOutdatedRules();
+  const problems = lacking.map(({ request, missing = 'absent' }) => {
+    const advice = adviceFor(request, node ? CAUSES[missing] : NO_NODE, outdatedRules);
+    return `required value ${named(request)} is missing on node ${name} (${missing}): ${advice}`;
+  });
+  return { ...denied('required-missing', some(problems, '; ')), values };
 }
 
 /** The reason's code alone: its detail is for the operator's log, not for whoever can read the pod's events. */
@@ -56,5 +71,5 @@ export const denyNoRoom = (requests: ValueRequest[], cause: string): Decision =>
 export const denyCopy = (node: string, reason: FailureReason): Decision =>
   denied(
     'copy-unreadable',
-    `the pod has the values of another node, and node ${node} cannot be read (${reason}). Try again`,
+    `the pod has values from an earlier read, and node ${node} cannot be read (${reason}). Try again`,
   );

@@ -3,11 +3,10 @@ import type { FailureReason } from '../failure.ts';
 import { lookUp, type ReportedPod } from '../kubernetes/objects.ts';
 import { bytesOf, MAX_ANNOTATIONS_BYTES } from '../limits.ts';
 import { NODE, STORED, WAITING } from './annotations.ts';
-import { type Stamping, stampFor, wiredRequests } from './binding.ts';
+import { type Stamping, stampFor } from './binding.ts';
 import { NO_ROOM } from './budget.ts';
 import { type Decision, type DecisionReason, unchanged } from './decision.ts';
 import { patchMap } from './patch.ts';
-import type { ValueRequest } from './requests.ts';
 import { isStamped, wiringOf } from './wiring.ts';
 
 /**
@@ -41,10 +40,17 @@ function holdAndSay(pod: ReportedPod, cause: string): Decision {
   return fits ? { ...held, patch: [...annotate(pod, new Map([[WAITING, text]])), ...held.patch] } : held;
 }
 
-function holdFor(pod: ReportedPod, { reason, denial, values }: Decision): Decision {
-  const cause = denial ?? (reason === 'no-room' ? NO_ROOM : ANNOTATIONS_GONE);
-  return { ...holdAndSay(pod, cause), detail: reason, values };
+/** Why a pod cannot have its values, given what `wiredRequests` or `stampFor` has decided. */
+export function obstacleIn({ reason, denial }: Decision, nodeName: string | null | undefined): string {
+  if (reason === 'node-gone') return `its node ${nodeName} does not exist. It gets its values once that has registered`;
+  return denial ?? (reason === 'no-room' ? NO_ROOM : ANNOTATIONS_GONE);
 }
+
+export const holdFor = (pod: ReportedPod, decision: Decision): Decision => ({
+  ...holdAndSay(pod, obstacleIn(decision, pod.spec.nodeName)),
+  detail: decision.reason,
+  values: decision.values,
+});
 
 /** The reason's code alone: its detail is for the operator's log. */
 export const holdUnread = (pod: ReportedPod, reason: FailureReason): Decision =>
@@ -71,28 +77,26 @@ export function withGuardShut(annotations: ReadonlyMap<string, string>, nowMs: n
   return shut;
 }
 
-/** The requests to read the node for, or the decision where that is not needed. */
-export function awaitedRequests(pod: ReportedPod, nodeName: string, nowMs: number): ValueRequest[] | Decision {
+/** The decision for a report that needs no values. Undefined if it does need them. */
+export function decideWithoutValues(pod: ReportedPod, nowMs: number): Decision | undefined {
   const { metadata, status } = pod;
-  const wiring = wiringOf(pod);
+  const { nodeName } = pod.spec;
+  const isPending = status?.phase === 'Pending' && !metadata.deletionTimestamp;
   // A pod with no guard may have started already, and values written now would hide that it has the wrong ones.
-  if (!wiring.isGuarded || isStamped(metadata, nodeName) || status?.phase !== 'Pending' || metadata.deletionTimestamp)
+  if (!nodeName || !isPending || !wiringOf(pod).isGuarded || isStamped(metadata, nodeName))
     return unchanged('not-waiting');
 
   const [storedFor, storedAt = ''] = lookUp(metadata.annotations, STORED)?.split(' ') ?? [];
   const ageMs = storedFor === nodeName ? nowMs - Date.parse(storedAt) : Number.NaN;
   if (ageMs >= FILES_LEAD_MS) return { ...unchanged('stamped'), patch: annotate(pod, new Map([[NODE, nodeName]])) };
   // A time that lies far ahead would never be reached, so it counts as none.
-  if (ageMs > -FILES_LEAD_MS) return hold(pod, 'stored', SETTLING);
-
-  const requests = wiredRequests(metadata, nodeName, wiring.names);
-  return Array.isArray(requests) ? requests : holdFor(pod, requests);
+  return ageMs > -FILES_LEAD_MS ? hold(pod, 'stored', SETTLING) : undefined;
 }
 
 /** It writes no label: NodeRestriction would then refuse every report of the pod. */
-export function decideReport(pod: ReportedPod, stamping: Omit<Stamping, 'pod'>, nowMs: number): Decision {
-  const stamp = stampFor({ ...stamping, pod: pod.metadata });
-  if ('reason' in stamp) return holdFor(pod, stamp);
+export function decideReport(pod: ReportedPod, stamping: Omit<Stamping, 'isGuarded'>, nowMs: number): Decision {
+  const stamp = stampFor({ ...stamping, isGuarded: true });
+  if (stamp.decision) return holdFor(pod, stamp.decision);
   const { values, annotations } = stamp;
   if (!wiringOf(pod).hasFiles) return { ...unchanged('stamped'), patch: annotate(pod, annotations), values };
   const held = hold(pod, 'stored', SETTLING);

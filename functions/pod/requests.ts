@@ -17,6 +17,8 @@ export interface ValueRequest {
   default?: string;
   /** The rule that asked on the pod's behalf. */
   rule?: string | undefined;
+  /** The rule that made it required. */
+  requiredBy?: string | undefined;
 }
 
 /** The annotations that ask, each without its prefix. */

@@ -1,6 +1,6 @@
 // A rule asks on a pod's behalf, by writing the annotations that the pod could have had. A record tells them from the pod's own.
 import { compareText } from '../kubernetes/names.ts';
-import { lookUp, type TextMap } from '../kubernetes/objects.ts';
+import { lookUp, type Pod, type TextMap } from '../kubernetes/objects.ts';
 import {
   ASKING_PREFIXES,
   DEFAULT_PREFIX,
@@ -17,6 +17,7 @@ import {
   variableOf,
   wordIn,
 } from './annotations.ts';
+import { isCritical, type OnOutage, startsByDefault } from './outage.ts';
 import type { ValueRequest } from './requests.ts';
 
 export interface RuleValue {
@@ -32,8 +33,13 @@ export interface RuleRequests {
   name: string;
   values: RuleValue[];
   mountPath?: string | undefined;
-  waits: boolean;
+  /** Undefined follows the cluster's delivery. */
+  onOutage?: OnOutage | undefined;
+  requires: boolean;
 }
+
+/** A cluster's rule as it is now. Undefined if it has none of that name. */
+export type FindRule = (name: string) => RuleRequests | undefined;
 
 /** Each kind of item in the record, with how its annotation's key starts. */
 const PREFIXES = {
@@ -89,7 +95,11 @@ const variablesUnder = (annotations: ReadonlyMap<string, string>, ...prefixes: s
   );
 
 /** A pod's annotations with exactly those rules applied. The pod's own come first, and then the rules by name. */
-export function withRules(annotations: TextMap | null | undefined, rules: RuleRequests[]): Map<string, string> {
+export function withRules(
+  annotations: TextMap | null | undefined,
+  rules: RuleRequests[],
+  spec: Pod['spec'] = {},
+): Map<string, string> {
   const result = ownAnnotations(annotations);
   if (rules.length === 0) return result;
   const record = new Map<string, string>();
@@ -108,7 +118,7 @@ export function withRules(annotations: TextMap | null | undefined, rules: RuleRe
   for (const rule of inOrder) {
     for (const { kind, name, text, ...more } of rule.values) {
       const variable = variableOf(name);
-      if (more.required && !required.includes(name) && !defaulted.has(variable)) {
+      if (more.required && !isCritical(spec) && !required.includes(name) && !defaulted.has(variable)) {
         required.push(name);
         write(rule, `required:${name}`, REQUIRED, required.join(','));
       }
@@ -123,11 +133,38 @@ export function withRules(annotations: TextMap | null | undefined, rules: RuleRe
     if (rule.mountPath && !result.get(MOUNT_PATH)?.trim())
       write(rule, settingItem(MOUNT_PATH), MOUNT_PATH, rule.mountPath);
   }
-  // A pod that asks for itself and says nothing follows its cluster, which a rule's "start" must not weaken.
-  const deciding = inOrder.find(({ waits }) => waits) ?? (asksItself ? undefined : inOrder[0]);
-  if (deciding && !wordIn(result.get(ON_OUTAGE), 'wait', 'start'))
-    write(deciding, settingItem(ON_OUTAGE), ON_OUTAGE, deciding.waits ? 'wait' : 'start');
+  const waiting = inOrder.find(({ requires, onOutage }) => requires || onOutage === 'wait');
+  // A rule's "start" must not weaken the pod's own requests, or another rule, that follow the cluster's delivery.
+  const starting = !asksItself && inOrder.every(({ onOutage }) => onOutage === 'start') ? inOrder[0] : undefined;
+  const deciding = waiting ?? starting;
+  if (deciding && !startsByDefault(spec) && !wordIn(result.get(ON_OUTAGE), 'wait', 'start'))
+    write(deciding, settingItem(ON_OUTAGE), ON_OUTAGE, waiting ? 'wait' : 'start');
 
   result.set(RULES, inOrder.map(({ name }) => name).join(','));
   return result.set(FROM_RULES, [...record].map((entry) => entry.join('=')).join(','));
+}
+
+/** By rule: all that it has asked for, as one text. What it says of outages changes no value, and is left out. */
+function requestsByRule(annotations: TextMap | null | undefined): Map<string, string> {
+  const items = [...readRecord(annotations)].filter(([item]) => item !== settingItem(ON_OUTAGE));
+  function withText([item]: [string, string]) {
+    const [kind = '', name] = item.split(':');
+    return [item, lookUp(annotations, `${lookUp(PREFIXES, kind)}${name}`)];
+  }
+  const byRule = Map.groupBy(items.sort(), ([, rule]) => rule);
+  return new Map([...byRule].map(([rule, own]) => [rule, JSON.stringify(own.map(withText))]));
+}
+
+/** The rules that were applied to a pod, and have been changed or removed since. */
+export function outdatedRules(
+  annotations: TextMap | null | undefined,
+  findRule: FindRule,
+  spec?: Pod['spec'],
+): string[] {
+  const applied = appliedRules(annotations);
+  if (applied.length === 0) return [];
+  const rules = applied.map(findRule).filter((rule) => rule !== undefined);
+  const then = requestsByRule(annotations);
+  const now = requestsByRule(Object.fromEntries(withRules(annotations, rules, spec)));
+  return applied.filter((name) => then.get(name) !== now.get(name));
 }

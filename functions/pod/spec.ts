@@ -1,5 +1,4 @@
 import { lookUp, type Metadata, type TextMap } from '../kubernetes/objects.ts';
-import type { Delivery } from '../routes.ts';
 import {
   CONTAINERS,
   DEFAULT_PREFIX,
@@ -17,10 +16,9 @@ import {
 } from './annotations.ts';
 import { isDeliverable } from './budget.ts';
 import { readMountPath } from './mount-path.ts';
-import { readRequests, requiresValue, type ValueRequest } from './requests.ts';
+import type { OnOutage } from './outage.ts';
+import { readRequests, type ValueRequest } from './requests.ts';
 import { readRecord, ruleOf } from './rules.ts';
-
-export type OnOutage = 'wait' | 'start';
 
 /** All that a pod's annotations ask of us. */
 export interface InjectionSpec {
@@ -57,12 +55,16 @@ export function readInjectionSpec(metadata: Metadata | null | undefined): Inject
   const { valid, skipped } = readRequests(asked, mountPath !== undefined, warnings);
   const find = <Found>(map: ReadonlyMap<string, Found>, name: string) =>
     map.get(`/${name}`) ?? map.get(variableOf(name));
+  const fromRules = readRecord(annotations);
   const impossible: string[] = [];
   for (const name of new Set(required)) {
     const [request, problem] = [find(valid, name), find(skipped, name)];
     if (request?.required) continue;
     const inputs = request?.template?.inputs.map((variable) => valid.get(variable)) ?? [];
-    for (const each of [request, ...inputs]) if (each) each.required = true;
+    for (const each of [request, ...inputs].filter((found) => found !== undefined)) {
+      each.required = true;
+      each.requiredBy ??= fromRules.get(`required:${name}`);
+    }
     if (request) continue;
     impossible.push(
       problem
@@ -70,7 +72,6 @@ export function readInjectionSpec(metadata: Metadata | null | undefined): Inject
         : `${quote(name)} is required, but nothing asks for it: add its request, or take it out of ${REQUIRED}`,
     );
   }
-  const fromRules = readRecord(annotations);
   for (const [name, text] of withPrefix(annotations, DEFAULT_PREFIX)) {
     const request = find(valid, name);
     if (!request && find(skipped, name)) continue;
@@ -94,10 +95,6 @@ function readOnOutage(text: string | undefined, warnings: string[]): OnOutage | 
   if (!word && text?.trim()) warnings.push(`${ON_OUTAGE} is ignored: ${quote(text)} is neither wait nor start`);
   return word;
 }
-
-/** Whether the pod is held until its node has been read. */
-export const waits = ({ requests, onOutage }: InjectionSpec, delivery: Delivery): boolean =>
-  requiresValue(requests) || delivery === 'kubelet' || (onOutage ? onOutage === 'wait' : delivery === 'guaranteed');
 
 /** Gives what is wrong with it, if anything. Of two defaults, the one spelt like the request holds. */
 function takeDefault(request: ValueRequest, name: string, text: string): string | undefined {

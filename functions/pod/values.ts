@@ -6,7 +6,7 @@ import { found, NodeView } from '../node/view.ts';
 import { MISSING, NODE, VALUE_PREFIX } from './annotations.ts';
 import type { AnnotationBudget } from './budget.ts';
 import { FilterRunner } from './filters.ts';
-import type { ValueRequest } from './requests.ts';
+import { requiresValue, type ValueRequest } from './requests.ts';
 import { readInjectionSpec } from './spec.ts';
 import { fillTemplate, type Template } from './template.ts';
 
@@ -15,6 +15,10 @@ export interface Placement {
   name: string;
   node: Node | null;
 }
+
+/** A node may be absent only for a moment, as while it registers again. A pod that requires a value is denied instead. */
+export const awaitsNode = ({ node }: Placement, requests: ValueRequest[], isGuarded: boolean): boolean =>
+  node === null && isGuarded && !requiresValue(requests);
 
 export type MissingReason = 'absent' | 'withheld' | 'too-large';
 

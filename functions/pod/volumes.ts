@@ -1,4 +1,5 @@
 // Our two volumes: the files of `mount-path`, and the guard of a pod that waits.
+// They are `projected`: every policy on volume types allows that, since the service account's token is one.
 import type { Container, Mount, Pod, Volume } from '../kubernetes/objects.ts';
 import { fieldPathOf, GUARD_VARIABLE, MOUNT_PATH, quote, VALUE_PREFIX } from './annotations.ts';
 import type { PlacedContainer } from './containers.ts';
@@ -22,10 +23,16 @@ function firstFree(base: string, taken: ReadonlySet<string>): string {
   return name;
 }
 
+/** The files that a volume makes from the pod's own fields, whether it is `projected` or, as 0.1 wrote ours, `downwardAPI`. */
+export const fieldItemsOf = ({ downwardAPI, projected }: Volume) =>
+  [downwardAPI, ...(projected?.sources ?? []).map((source) => source.downwardAPI)].flatMap((each) => each?.items ?? []);
+
 /** Whether some pod, this one or the one that it is a copy of, would have got exactly this from us. */
-export function isOurVolume({ name, downwardAPI }: Volume): boolean {
-  const items = downwardAPI?.items ?? [];
-  if (!downwardAPI || !isNamed(name, items.length > 0 ? FILES_VOLUME : GUARD_VOLUME)) return false;
+export function isOurVolume(volume: Volume): boolean {
+  const { name, downwardAPI, projected } = volume;
+  const hasOnlyFields = downwardAPI || (projected && (projected.sources ?? []).every((source) => source.downwardAPI));
+  const items = fieldItemsOf(volume);
+  if (!hasOnlyFields || !isNamed(name, items.length > 0 ? FILES_VOLUME : GUARD_VOLUME)) return false;
   return items.every(({ path, fieldRef }) => fieldRef?.fieldPath === fieldPathOf(VALUE_PREFIX + path));
 }
 
@@ -35,8 +42,8 @@ export const isGuardMount = ({ name, subPathExpr }: Mount): boolean =>
 export const isFilesMount = ({ name, readOnly, subPath, subPathExpr }: Mount): boolean =>
   isNamed(name, FILES_VOLUME) && readOnly === true && !subPath && !subPathExpr;
 
-const volumeIdentity = ({ name, downwardAPI }: Volume) =>
-  [name, ...(downwardAPI?.items ?? []).map(({ path }) => path)].join('/');
+const volumeIdentity = (volume: Volume) =>
+  [volume.name, Boolean(volume.projected), ...fieldItemsOf(volume).map(({ path }) => path)].join('/');
 const mountIdentity = ({ name, mountPath }: Mount) => `${name}:${mountPath}`;
 
 /** The guard goes first. The kubelet fixes a subPath mount as it comes to it, so one before the guard would stay without its values. */
@@ -97,8 +104,9 @@ export function patchVolumes(
 
   const items = () => requests.map(({ name }) => ({ path: name, fieldRef: fieldRefTo(VALUE_PREFIX + name) }));
   const volumes: Volume[] = [];
-  if (mountedByUs.has(filesName)) volumes.push({ name: filesName, downwardAPI: { items: items() } });
-  if (mountedByUs.has(guardName)) volumes.push({ name: guardName, downwardAPI: {} });
+  if (mountedByUs.has(filesName))
+    volumes.push({ name: filesName, projected: { sources: [{ downwardAPI: { items: items() } }] } });
+  if (mountedByUs.has(guardName)) volumes.push({ name: guardName, projected: { sources: [] } });
   for (const { name } of volumes.filter(({ name }) => name !== FILES_VOLUME && name !== GUARD_VOLUME)) {
     notes.push(`the pod already has a volume with the usual name, so the new one is ${quote(name)}`);
   }

@@ -1,10 +1,9 @@
 // What a pod's spec says that we did to it. Unlike its annotations, that cannot be edited later.
 import { lookUp, type Metadata, type Pod } from '../kubernetes/objects.ts';
-import { INJECTED, NODE } from './annotations.ts';
+import { NODE } from './annotations.ts';
 import { containersOf } from './containers.ts';
 import { isOurEntry, nameReadBy } from './env.ts';
-import type { ValueRequest } from './requests.ts';
-import { isGuardMount, isOurVolume } from './volumes.ts';
+import { fieldItemsOf, isGuardMount, isOurVolume } from './volumes.ts';
 
 export interface Wiring {
   /** The names whose values its variables and files read. */
@@ -18,7 +17,7 @@ export interface Wiring {
 export function wiringOf(pod: Pod): Wiring {
   const containers = containersOf(pod).map(({ container }) => container);
   const entries = containers.flatMap(({ env }) => env?.filter(isOurEntry) ?? []);
-  const items = (pod.spec.volumes ?? []).flatMap(({ downwardAPI }) => downwardAPI?.items ?? []);
+  const items = (pod.spec.volumes ?? []).flatMap(fieldItemsOf);
   const inFiles = items.flatMap(({ fieldRef }) => nameReadBy(fieldRef?.fieldPath) ?? []);
   return {
     names: new Set([
@@ -35,11 +34,10 @@ export function wiringOf(pod: Pod): Wiring {
 export const isStamped = (metadata: Metadata | null | undefined, nodeName: string | null | undefined): boolean =>
   Boolean(nodeName) && lookUp(metadata?.annotations, NODE) === nodeName;
 
-/** Whether it has another node's, as a copied or a restored pod does. */
-export const hasForeignValues = ({ metadata, spec }: Pod): boolean =>
-  Boolean(lookUp(metadata?.annotations, NODE)) && !isStamped(metadata, spec.nodeName);
+/** Whether the pod says that some node was read for it. On a new pod, that may be a copy's old claim. */
+export const hasValues = (metadata: Metadata | null | undefined): boolean =>
+  Boolean(lookUp(metadata?.annotations, NODE));
 
-/** Whether it has its own node's values for exactly those requests. */
-export const hasAllValues = ({ metadata, spec }: Pod, requests: ValueRequest[]): boolean =>
-  isStamped(metadata, spec.nodeName) &&
-  lookUp(metadata?.annotations, INJECTED) === requests.map(({ name }) => name).join(',');
+/** Whether it has another node's values, as a copied or a restored pod does. */
+export const hasForeignValues = ({ metadata, spec }: Pod): boolean =>
+  hasValues(metadata) && !isStamped(metadata, spec.nodeName);

@@ -46,3 +46,6 @@ export const CallersSchema = v.pipe(
 
 export type Caller = v.InferOutput<typeof CallerSchema>;
 export type JwtCaller = v.InferOutput<typeof JwtCallerSchema>;
+
+/** Any failed call shows a `urlSecret` to the pod's creator, so having one does not prove that the caller is the API server. */
+export const isProven = ({ type }: Pick<Caller, 'type'>): boolean => type !== 'urlSecret';

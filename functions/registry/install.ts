@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { isDnsLabel, isKeyName, isLabelKey } from '../kubernetes/names.ts';
 import { ObjectNameSchema } from '../kubernetes/objects.ts';
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../limits.ts';
-import { DELIVERIES } from '../routes.ts';
+import { DEFAULT_DELIVERY, DELIVERIES } from '../routes.ts';
 
 const NamespaceSchema = v.pipe(v.string(), v.check(isDnsLabel, 'must be the name of a namespace'));
 
@@ -56,8 +56,7 @@ const TunnelSchema = v.strictObject({
 
 /** What the manifests are made from. The Worker does not use it. */
 export const InstallSchema = v.strictObject({
-  /** Absent means best-effort. */
-  delivery: v.optional(v.picklist(DELIVERIES)),
+  delivery: v.optional(v.picklist(DELIVERIES), DEFAULT_DELIVERY),
   optIn: v.optional(v.boolean(), false),
   exclude: v.optional(v.array(NamespaceSchema)),
   timeoutSeconds: v.optional(

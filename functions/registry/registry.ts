@@ -24,8 +24,11 @@ export async function registryDigest(content: unknown): Promise<string> {
   return new DataView(digest).getBigUint64(0).toString(16);
 }
 
-/** Tells `install` whether the Worker has a rule as it stands in the file, and gives its name to nobody. */
+/** Tells `install` whether the Worker has a rule as it stands in the file. */
 export const ruleDigest = (name: string, rule: unknown): Promise<string> => registryDigest([name, rule]);
+
+/** Tells `deploy` whether the Worker has a rule of that name in any form. */
+export const ruleNameDigest = (name: string): Promise<string> => registryDigest([name]);
 
 export class Registry {
   readonly url: string | undefined;
@@ -35,7 +38,7 @@ export class Registry {
   readonly #unchecked: Record<string, unknown>;
   readonly #uncheckedRules: Record<string, unknown>;
   readonly #rules = new Map<string, Checked<Rule>>();
-  #ruleDigests: string[] | undefined;
+  #ruleDigests: { rules: string[]; ruleNames: string[] } | undefined;
   readonly #entries = new Map<string, Entry>();
 
   /** Throws if the file as a whole is wrong. That happens at start-up, so the upload fails and the old version stays. */
@@ -54,10 +57,12 @@ export class Registry {
     return this.#digest;
   }
 
-  async ruleDigests(): Promise<string[]> {
-    this.#ruleDigests ??= await Promise.all(
-      Object.entries(this.#uncheckedRules).map(([name, rule]) => ruleDigest(name, rule)),
-    );
+  async ruleDigests() {
+    const rules = Object.entries(this.#uncheckedRules);
+    this.#ruleDigests ??= {
+      rules: await Promise.all(rules.map(([name, rule]) => ruleDigest(name, rule))),
+      ruleNames: await Promise.all(rules.map(([name]) => ruleNameDigest(name))),
+    };
     return this.#ruleDigests;
   }
 

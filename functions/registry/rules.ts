@@ -1,6 +1,6 @@
 // The format of a rule in clusters.json.
 import * as v from 'valibot';
-import { isKeyName, isLabelKey } from '../kubernetes/names.ts';
+import { isKeyName, isLabelKey, NAMESPACE_NAME_LABEL } from '../kubernetes/names.ts';
 import { type Checked, check } from '../kubernetes/validation.ts';
 import { type RuleRequests, type RuleValue, withRules } from '../pod/rules.ts';
 import { readInjectionSpec } from '../pod/spec.ts';
@@ -53,15 +53,17 @@ export const RuleSchema = v.strictObject({
   values: v.optional(v.record(v.string(), ValueSchema)),
   mountPath: v.optional(v.string()),
   files: v.optional(v.record(v.string(), v.string())),
-  onOutage: v.optional(v.picklist(['start', 'wait']), 'start'),
+  /** Absent follows the cluster's delivery. */
+  onOutage: v.optional(v.picklist(['start', 'wait'])),
 });
 
 export type Selector = v.InferOutput<typeof SelectorSchema>;
 
 export interface Rule
   extends RuleRequests,
-    Pick<v.InferOutput<typeof RuleSchema>, 'clusters' | 'namespaceSelector' | 'podSelector' | 'onOutage'> {
-  requires: boolean;
+    Pick<v.InferOutput<typeof RuleSchema>, 'clusters' | 'namespaceSelector' | 'podSelector'> {
+  /** It picks by exclusion alone, and does not say `onOutage`. It is served as `start`, and cannot be deployed or installed. */
+  lacksOnOutage: boolean;
 }
 
 function matchesPattern(pattern: string, id: string): boolean {
@@ -81,8 +83,12 @@ export function isForCluster(input: unknown, clusterId: string): boolean {
   return !success || output.clusters.some((pattern) => matchesPattern(pattern, clusterId));
 }
 
-const picksAll = ({ matchLabels = {}, matchExpressions = [] }: Selector = {}): boolean =>
-  Object.keys(matchLabels).length + matchExpressions.length === 0;
+/** False for a selector that only leaves things out. Every namespace has its name as a label, so `Exists` on that picks all. */
+const picksByLabel = ({ matchLabels = {}, matchExpressions = [] }: Selector = {}): boolean =>
+  Object.keys(matchLabels).length > 0 ||
+  matchExpressions.some(
+    ({ key, operator }) => operator === 'In' || (operator === 'Exists' && key !== NAMESPACE_NAME_LABEL),
+  );
 
 function problemsOf(rule: Rule): string[] {
   const annotations = withRules({}, [rule]);
@@ -94,10 +100,6 @@ function problemsOf(rule: Rule): string[] {
     problems.push('two of its names give the same variable or file: keep one');
   if (!rule.namespaceSelector && !rule.podSelector)
     problems.push('it needs a namespaceSelector or a podSelector. For every pod, write {}');
-  if (rule.waits && picksAll(rule.namespaceSelector))
-    problems.push(
-      'it makes pods wait, so it needs a namespaceSelector that is not empty: otherwise it could hold the network plugin that the Worker needs',
-    );
   return problems;
 }
 
@@ -126,7 +128,9 @@ export function checkRule(name: string, input: unknown): Checked<Rule> {
     ...Object.entries(value.files ?? {}).map(([name, text]): RuleValue => ({ kind: 'file', name, text })),
   ];
   const requires = values.some(({ required }) => required);
-  const rule = { ...value, name, values, requires, waits: requires || value.onOutage === 'wait' };
+  const lacksOnOutage =
+    !value.onOutage && ![value.namespaceSelector, value.podSelector].some((each) => picksByLabel(each));
+  const rule = { ...value, name, values, requires, lacksOnOutage, onOutage: lacksOnOutage ? 'start' : value.onOutage };
   const found = problemsOf(rule);
   return found.length > 0 ? { problems: found.map((problem) => `${root}: ${problem}`) } : { value: rule };
 }

@@ -52,7 +52,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && !('node-labels/rules' in object.metadata.annotations && 'node-labels/injected' in object.metadata.annotations && !('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')) && !('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) || (('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || (('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -73,7 +73,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && !('node-labels/rules' in object.metadata.annotations && 'node-labels/injected' in object.metadata.annotations && !('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')) && !('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))) && !(('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) || (('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -94,7 +94,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && !('node-labels/rules' in object.metadata.annotations && 'node-labels/injected' in object.metadata.annotations && !('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')) && !('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))) && !(('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) || (('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -155,7 +155,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
+            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -202,7 +202,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && !('node-labels/rules' in object.metadata.annotations && 'node-labels/injected' in object.metadata.annotations && !('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')) && !('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) || (!('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || (object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')))))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -223,7 +223,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && !('node-labels/rules' in object.metadata.annotations && 'node-labels/injected' in object.metadata.annotations && !('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')) && !('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))) && !(('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) || (!('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$'))))
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -244,7 +244,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && !('node-labels/rules' in object.metadata.annotations && 'node-labels/injected' in object.metadata.annotations && !('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')) && !('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))) && !(('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) || (!('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$'))))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -267,7 +267,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
+            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -314,7 +314,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && !('node-labels/rules' in object.metadata.annotations && 'node-labels/injected' in object.metadata.annotations && !('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')) && !('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '' && !(has(object.spec.nodeName) && 'node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] == object.spec.nodeName)) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -335,7 +335,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && has(v.downwardAPI))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
+            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -405,8 +405,29 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
+          admissionReviewVersions:
+            - v1
+          sideEffects: None
+          reinvocationPolicy: IfNeeded
+      - namespaces: strict
+        purposePath: /best-effort/rules/@RULE@
+        fixed:
+          name: "@RULE@.critical-rule.injector.node-labels"
+          rules:
+            - apiGroups:
+                - ""
+              apiVersions:
+                - v1
+              operations:
+                - CREATE
+              resources: *a1
+              scope: Namespaced
+          matchConditions:
+            - name: asks
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
+          failurePolicy: Ignore
           admissionReviewVersions:
             - v1
           sideEffects: None
@@ -427,7 +448,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && !('node-labels/from-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage')))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || (has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && !('node-labels/from-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage'))) || (((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows')) && !(has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')))))"
           failurePolicy: Fail
           admissionReviewVersions:
             - v1
@@ -448,7 +469,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && !('node-labels/from-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage')))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && ((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || (has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && !('node-labels/from-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage'))) || (((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows')) && !(has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')))))"
           failurePolicy: Ignore
           admissionReviewVersions:
             - v1
@@ -469,8 +490,29 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
+          admissionReviewVersions:
+            - v1
+          sideEffects: None
+          reinvocationPolicy: IfNeeded
+      - namespaces: strict
+        purposePath: /best-effort/rules/@RULE@
+        fixed:
+          name: "@RULE@.critical-rule.injector.node-labels"
+          rules:
+            - apiGroups:
+                - ""
+              apiVersions:
+                - v1
+              operations:
+                - CREATE
+              resources: *a1
+              scope: Namespaced
+          matchConditions:
+            - name: asks
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
+          failurePolicy: Ignore
           admissionReviewVersions:
             - v1
           sideEffects: None
@@ -491,8 +533,29 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
+          admissionReviewVersions:
+            - v1
+          sideEffects: None
+          reinvocationPolicy: IfNeeded
+      - namespaces: open
+        purposePath: /best-effort/rules/@RULE@
+        fixed:
+          name: "@RULE@.start-rule.injector.node-labels"
+          rules:
+            - apiGroups:
+                - ""
+              apiVersions:
+                - v1
+              operations:
+                - CREATE
+              resources: *a1
+              scope: Namespaced
+          matchConditions:
+            - name: asks
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
+          failurePolicy: Ignore
           admissionReviewVersions:
             - v1
           sideEffects: None
@@ -512,8 +575,29 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
+          admissionReviewVersions:
+            - v1
+          sideEffects: None
+          reinvocationPolicy: IfNeeded
+      - namespaces: strict
+        purposePath: /best-effort/rules/@RULE@
+        fixed:
+          name: "@RULE@.critical-rule.injector.node-labels"
+          rules:
+            - apiGroups:
+                - ""
+              apiVersions:
+                - v1
+              operations:
+                - CREATE
+              resources: *a1
+              scope: Namespaced
+          matchConditions:
+            - name: asks
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
+          failurePolicy: Ignore
           admissionReviewVersions:
             - v1
           sideEffects: None
@@ -556,8 +640,29 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
+          admissionReviewVersions:
+            - v1
+          sideEffects: None
+          reinvocationPolicy: IfNeeded
+      - namespaces: strict
+        purposePath: /guaranteed/rules/@RULE@
+        fixed:
+          name: "@RULE@.critical-rule.injector.node-labels"
+          rules:
+            - apiGroups:
+                - ""
+              apiVersions:
+                - v1
+              operations:
+                - CREATE
+              resources: *a1
+              scope: Namespaced
+          matchConditions:
+            - name: asks
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
+          failurePolicy: Ignore
           admissionReviewVersions:
             - v1
           sideEffects: None
@@ -578,7 +683,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && !('node-labels/from-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage')))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || (has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && !('node-labels/from-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage'))) || (((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows')) && !(has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')))))"
           failurePolicy: Fail
           admissionReviewVersions:
             - v1
@@ -599,7 +704,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && !('node-labels/from-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage')))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && ((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || (has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && !('node-labels/from-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage'))) || (((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows')) && !(has(object.metadata.annotations) && ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')))))"
           failurePolicy: Ignore
           admissionReviewVersions:
             - v1
@@ -620,8 +725,29 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
+          admissionReviewVersions:
+            - v1
+          sideEffects: None
+          reinvocationPolicy: IfNeeded
+      - namespaces: strict
+        purposePath: /guaranteed/rules/@RULE@
+        fixed:
+          name: "@RULE@.critical-rule.injector.node-labels"
+          rules:
+            - apiGroups:
+                - ""
+              apiVersions:
+                - v1
+              operations:
+                - CREATE
+              resources: *a1
+              scope: Namespaced
+          matchConditions:
+            - name: asks
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
+          failurePolicy: Ignore
           admissionReviewVersions:
             - v1
           sideEffects: None
@@ -642,8 +768,29 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
+          admissionReviewVersions:
+            - v1
+          sideEffects: None
+          reinvocationPolicy: IfNeeded
+      - namespaces: open
+        purposePath: /guaranteed/rules/@RULE@
+        fixed:
+          name: "@RULE@.start-rule.injector.node-labels"
+          rules:
+            - apiGroups:
+                - ""
+              apiVersions:
+                - v1
+              operations:
+                - CREATE
+              resources: *a1
+              scope: Namespaced
+          matchConditions:
+            - name: asks
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
+          failurePolicy: Ignore
           admissionReviewVersions:
             - v1
           sideEffects: None
@@ -663,8 +810,29 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
+          admissionReviewVersions:
+            - v1
+          sideEffects: None
+          reinvocationPolicy: IfNeeded
+      - namespaces: strict
+        purposePath: /guaranteed/rules/@RULE@
+        fixed:
+          name: "@RULE@.critical-rule.injector.node-labels"
+          rules:
+            - apiGroups:
+                - ""
+              apiVersions:
+                - v1
+              operations:
+                - CREATE
+              resources: *a1
+              scope: Namespaced
+          matchConditions:
+            - name: asks
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && (has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
+          failurePolicy: Ignore
           admissionReviewVersions:
             - v1
           sideEffects: None
@@ -686,7 +854,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
           admissionReviewVersions:
             - v1
@@ -707,7 +875,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
           admissionReviewVersions:
             - v1
@@ -729,7 +897,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
           admissionReviewVersions:
             - v1
@@ -750,7 +918,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
           admissionReviewVersions:
             - v1
@@ -772,7 +940,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
           admissionReviewVersions:
             - v1
@@ -793,7 +961,7 @@ ruleEntries:
               scope: Namespaced
           matchConditions:
             - name: asks
-              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$'))))"
+              expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/skip-rules' in object.metadata.annotations && object.metadata.annotations['node-labels/skip-rules'].matches('(?i)^[[:space:]]*true[[:space:]]*$')))) && !(has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical'])"
           failurePolicy: Fail
           admissionReviewVersions:
             - v1

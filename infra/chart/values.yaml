@@ -13,7 +13,7 @@ credential: oidc
 # False leaves the webhook out, for a cluster that the Worker cannot serve yet.
 webhook: true
 # best-effort, guaranteed or kubelet: see docs/outages.md, also before you change it.
-delivery: best-effort
+delivery: guaranteed
 # Call only for the namespaces whose node-labels/mode is on or strict.
 optIn: false
 # Never called, whatever their label.
@@ -21,7 +21,7 @@ exclude: [kube-system, kube-node-lease, node-labels]
 timeoutSeconds: 3
 # Queue bindings before the webhook's timeout starts. For a scheduler whose rate limit is raised.
 paceBindings: false
-# By name, each with its namespaceSelector, podSelector and onOutage, and "requires: true" if it requires a value.
+# By name, each with its namespaceSelector, podSelector and any onOutage, and "requires: true" if it requires a value.
 # What a rule asks for stays in clusters.json.
 rules: {}
 # For every object and the tunnel's pods. They are in no selector.

@@ -83,7 +83,9 @@ function entryCommands(cluster: Command): void {
     .description('update wrangler.toml and the JSON Schema, after you edit clusters.json or upgrade')
     .addOption(dirOption())
     .action(async ({ dir }) => {
-      const files = await (await entries()).syncClusters(dir);
+      const { files, rules } = await (await entries()).syncClusters(dir);
+      for (const name of rules)
+        progress(`Wrote "onOutage": "start" into the rule ${name}, which picks by exclusion alone and must say that.`);
       progress(`${files.join(' and ')} now match clusters.json.`);
     });
 }

@@ -33,6 +33,7 @@ export function deployCommand(program: Command): void {
     .addOption(dirOption())
     .addOption(dryRunOption())
     .option('--with-secrets', 'also upload the secrets in .dev.vars')
+    .option('--force', 'deploy even if that drops one rule and adds another')
     .option('--env <name>', 'an environment of wrangler.toml, such as a canary')
     .option('--outdir <dir>', 'save the built Worker in this folder')
     .option('--url <url>', 'check the Worker at this URL instead of the one in clusters.json', httpsUrl)

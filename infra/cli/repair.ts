@@ -37,9 +37,10 @@ export function repairCommand(program: Command): void {
     .option('-n, --namespace <name>', "the pod's namespace")
     .option('--cluster <id>', "use this cluster's policy (default: the ID in the installed webhook)")
     .option('--refresh', 'also update values that have changed on the node')
+    .option('--evict', 'evict pods that need a restart, one of each workload, if their disruption budgets allow it')
     .option(
-      '--evict',
-      'evict pods that need a restart, if a controller will replace them and their disruption budgets allow it',
+      '--force',
+      "use the default policy if the cluster's is not known, let --refresh drop a value, and let --evict destroy work",
     )
     .action(async (pod, options) => {
       const dryRun = Boolean(options.dryRun);

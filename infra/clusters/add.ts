@@ -53,8 +53,6 @@ function warningsFor(
     kind === 'gke' &&
       "GKE cannot call the Worker if the control plane's egress is restricted to NONE. Its DNS endpoint needs no tunnel: give it as --api-server, with --enable-k8s-tokens-via-dns on",
     kind === 'eks' && 'EKS cannot call the Worker in the egress mode CUSTOMER_ROUTED unless your VPC has a route out',
-    caller === 'urlSecret' &&
-      "a urlSecret is weaker than a token: the webhook's URL shows in the API server's log and in errors",
     caller === 'certificate' &&
       "a certificate needs mTLS switched on for the Worker's hostname, which must be in a zone of yours",
     hasFiles &&

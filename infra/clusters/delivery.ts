@@ -6,7 +6,7 @@ import type { RegistryFile } from '../deployment/registry-file.ts';
 import { messageOf, type Notify, UserError } from '../errors.ts';
 import { apply } from '../kube/apply.ts';
 import type { Kube } from '../kube/client.ts';
-import { calledNamespaces, hasEntry } from '../kube/installed.ts';
+import { calledNamespaces, hasEntry, installedDelivery } from '../kube/installed.ts';
 import { DEFAULT_PROBES, namespaceToProbe, probe } from '../kube/probe.ts';
 import { credentialsOf, type ManifestOptions } from '../manifests/cluster.ts';
 import { BRIDGE_ENTRY, entryName } from '../manifests/entries.ts';
@@ -22,23 +22,19 @@ const BRIDGE_WAIT = { timeoutMs: 15_000, intervalMs: 500 };
 export async function checkRoutes(
   live: LiveWorker,
   registry: RegistryFile,
-  { id, delivery = 'best-effort', rules = [] }: ManifestOptions,
+  { id, rules = [] }: ManifestOptions,
 ): Promise<void> {
   const routes = await live.routes(id).catch((error) => {
     throw new UserError(
       `the Worker must answer before the webhook is installed, but ${messageOf(error)}. Deploy first, or pass --force`,
     );
   });
-  for (const { name } of routes ? rules : []) {
-    if (!routes?.rules.includes(await ruleDigest(name, registry.content.rules?.[name])))
+  for (const { name } of rules) {
+    if (!routes.rules.includes(await ruleDigest(name, registry.content.rules?.[name])))
       throw new UserError(
         `the Worker does not have the rule ${name} as it is in ${registry.file}: deploy first, or pass --force`,
       );
   }
-  if (!routes?.deliveries.includes(delivery))
-    throw new UserError(
-      `${live.url} runs an older release, which lacks the routes of this webhook: deploy first, or pass --force`,
-    );
 }
 
 async function refuseUnbound(kube: Kube): Promise<true> {
@@ -62,15 +58,18 @@ export async function prepareChange(
   const dropsBindings = toKubelet && hasEntry(installed, entryName('bindings'));
   const addsBindings =
     !toKubelet && (!hasEntry(installed, entryName('pods')) || !hasEntry(installed, entryName('bindings')));
-  if (dropsBindings && !wanted.webhook)
+  if (dropsBindings && !wanted.webhook && !wanted.hasUnprovenCaller)
     throw new UserError(
       'the installed webhook still needs the right to get pods, which "kubelet" takes away: leave out --no-webhook',
     );
   if (dropsBindings && !force) await refuseUnbound(kube);
+  const before = installedDelivery(installed);
+  if (wanted.webhook && before !== wanted.delivery)
+    notify(`${dryRun ? 'Would change' : 'Changing'} the delivery of ${wanted.id} from ${before} to ${wanted.delivery}`);
   if (dryRun || !wanted.webhook || !(dropsBindings || addsBindings)) return;
 
-  notify('Changing the delivery: for a moment, every new pod that asks waits for its values');
-  for (const object of readerRights(wanted.id, credentialsOf(wanted)))
+  notify('For a moment, every new pod that asks waits for its values');
+  for (const object of readerRights(wanted.id, credentialsOf(wanted), { delivery: 'guaranteed' }))
     await apply(kube, withLabels(object, wanted.commonLabels));
   const bridge = webhookConfiguration(wanted, { between: true });
   await apply(kube, bridge);

@@ -102,13 +102,14 @@ export function setCluster(id: string, options: SetOptions) {
   });
 }
 
-/** Gives the names of the files that follow the registry. */
-export async function syncClusters(dir: string): Promise<string[]> {
+/** Gives the names of the files that follow the registry, and of the rules that it had to give an `onOutage`. */
+export async function syncClusters(dir: string) {
   return withLock({ dir }, async () => {
     const { registryJsonSchema, SCHEMA_FILE } = await import('../deployment/scaffold.ts');
-    await saveDeployment(await RegistryFile.open(dir), () =>
-      writeWhole(path.join(dir, SCHEMA_FILE), registryJsonSchema()),
-    );
-    return [WRANGLER_FILE, SCHEMA_FILE];
+    const registry = await RegistryFile.open(dir);
+    const rules = registry.checkRules().rules.flatMap(({ name, lacksOnOutage }) => (lacksOnOutage ? name : []));
+    for (const name of rules) registry.set(['rules', name, 'onOutage'], 'start');
+    await saveDeployment(registry, () => writeWhole(path.join(dir, SCHEMA_FILE), registryJsonSchema()));
+    return { files: [WRANGLER_FILE, SCHEMA_FILE], rules };
   });
 }

@@ -12,12 +12,16 @@ import { readWorkerSecrets, setWorkerSecret, UNSENT_FILE, writeClusterFiles } fr
 import { type Notify, UserError } from '../errors.ts';
 import { type Applied, apply, isInstalled, isInstalledByUs, remove } from '../kube/apply.ts';
 import type { Kube } from '../kube/client.ts';
-import { connect, installedRules, installedUrl, requesterToken } from '../kube/installed.ts';
+import { FAIL_OPEN_FIX, findFailOpenProblem } from '../kube/fail-open.ts';
+import { calledNamespaces, connect, installedRules, installedUrl, requesterToken } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { objectPath } from '../kube/paths.ts';
 import type { Probe } from '../kube/probe.ts';
 import { tryUrl } from '../kube/trial.ts';
 import { allObjects, clusterManifests } from '../manifests/cluster.ts';
+import { webhookConfiguration } from '../manifests/webhook.ts';
+import { freeStranded } from '../repair/stranded.ts';
+import { registryFacts } from '../repair/survey.ts';
 import { checkRoutes, prepareChange } from './delivery.ts';
 
 export interface ClusterOptions extends KubeconfigOptions {
@@ -84,6 +88,11 @@ export async function install(
         'without the urlSecret, not every API server gets through to the Worker yet: deploy, and give each its files, or pass --force',
       );
   }
+  const webhook = options.webhook ? webhookConfiguration(wanted) : undefined;
+  const tooSlow = webhook && !options.force && (await findFailOpenProblem(kube, webhook));
+  if (tooSlow) throw new UserError(`nothing was installed, since ${tooSlow}. ${FAIL_OPEN_FIX}`);
+  const leftOut =
+    installed && webhook && (await calledNamespaces(kube, installed)).difference(await calledNamespaces(kube, webhook));
   if (installed) await prepareChange(kube, installed, wanted, options, notify);
 
   notify(`Installing ${id} in ${kube.server}`);
@@ -96,6 +105,10 @@ export async function install(
     const result = lacksNamespace && object.metadata?.namespace ? 'created' : await apply(kube, object, options);
     if (object.kind === 'Namespace') lacksNamespace = !found && Boolean(options.dryRun);
     onChange({ object, result });
+  }
+  if (leftOut && leftOut.size > 0) {
+    const leaving = { id, namespaces: leftOut, settings: registryFacts(registry, cluster), dryRun: options.dryRun };
+    await freeStranded(kube, leaving, notify);
   }
   const kept = new Set(wanted.rules?.map(({ name }) => name));
   for (const name of options.webhook ? installedRules(installed) : []) {

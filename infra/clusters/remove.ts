@@ -7,14 +7,15 @@ import type { Cluster } from '../../functions/registry/schema.ts';
 import { withLock } from '../deployment/lock.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
 import { clusterDir, referencesOf, setWorkerSecret } from '../deployment/secrets.ts';
-import { COMMAND, deployStep, type Step } from '../deployment/steps.ts';
+import { deployStep, type Step } from '../deployment/steps.ts';
 import { saveDeployment } from '../deployment/wrangler-file.ts';
-import { messageOf, type Notify, UserError } from '../errors.ts';
+import { UserError } from '../errors.ts';
 import { isInstalled, remove, untilGone } from '../kube/apply.ts';
 import type { Kube } from '../kube/client.ts';
-import { connect, isNamedContext } from '../kube/installed.ts';
+import { connect, installedId, isNamedContext } from '../kube/installed.ts';
 import { allObjects } from '../manifests/cluster.ts';
-import { nameSome, stillGuarded } from '../repair/pending.ts';
+import { freeStranded } from '../repair/stranded.ts';
+import { registryFacts, type SurveySettings } from '../repair/survey.ts';
 import type { ClusterOptions, Watcher } from './install.ts';
 import { leaveHostSteps, leaveRouteSteps } from './leaving.ts';
 
@@ -55,24 +56,15 @@ async function removeObjects(
   return found;
 }
 
-/** With the webhook gone, nothing opens their guards. A failure to look must not fail an emergency's uninstall. */
-async function warnOfWaiting(kube: Kube, id: string | undefined, notify: Notify): Promise<void> {
-  const free = `"${COMMAND} repair --all${id ? ` --cluster ${id}` : ''}"`;
-  try {
-    const pods = await stillGuarded(kube);
-    if (pods.length > 0)
-      notify(
-        `warning: without the webhook, these pods will wait for their values forever: ${nameSome(pods)}. Once they have a node, ${free} lets them start.`,
-      );
-  } catch (error) {
-    notify(
-      `warning: could not look for pods that are waiting for their values (${messageOf(error)}). ${free} lets them start.`,
-    );
-  }
+/** Undefined if the folder has no valid entry for that cluster. */
+function knownFacts(registry: RegistryFile | undefined, id: string): SurveySettings | undefined {
+  const cluster = registry?.checkClusters().clusters.find((each) => each.id === id);
+  return registry && cluster && registryFacts(registry, cluster);
 }
 
 /** Finding nothing proves that the webhook is gone only where the kubeconfig was meant for this cluster. */
 async function uninstallForSure(
+  registry: RegistryFile,
   cluster: Pick<Cluster, 'id' | 'context'>,
   options: ClusterOptions,
   watcher: Watcher,
@@ -82,17 +74,20 @@ async function uninstallForSure(
   const isNamed = isNamedContext(kube, cluster, options);
   if (!(await removeObjects(kube, cluster.id, options, watcher)) && !isNamed)
     throw new UserError(`the current context "${context}" may lead to another cluster: pass --context`);
-  await warnOfWaiting(kube, undefined, watcher.notify);
+  const leaving = { id: cluster.id, settings: knownFacts(registry, cluster.id), dryRun: options.dryRun };
+  await freeStranded(kube, leaving, watcher.notify);
 }
 
 /** It needs no registry: taking the webhook out is what one does in an emergency. */
 export async function uninstall(id: string, options: ClusterOptions, watcher: Watcher): Promise<void> {
   const registry = await RegistryFile.open(options.dir).catch(() => undefined);
   const context = registry?.has(id) ? referencesOf(registry.uncheckedEntry(id)).context : undefined;
-  const { kube } = await connect({ id, context }, options);
+  const { kube, installed } = await connect({ id, context }, options);
+  const calledAs = await installedId(kube, installed);
   await removeObjects(kube, id, options, watcher);
-  // Nothing in the cluster says any more whose policy holds.
-  await warnOfWaiting(kube, registry?.has(id) ? id : undefined, watcher.notify);
+  const isKnown = calledAs !== undefined || isNamedContext(kube, { id, context }, options);
+  const settings = isKnown ? knownFacts(registry, calledAs ?? id) : undefined;
+  await freeStranded(kube, { id: calledAs ?? id, settings, dryRun: options.dryRun }, watcher.notify);
 }
 
 /** Uninstalls, and forgets the cluster and its secrets. `steps` are what is left to do. */
@@ -104,7 +99,7 @@ export async function removeCluster(id: string, options: ClusterOptions & { unin
     const entry = registry.checkClusters().clusters.find((each) => each.id === id);
     // A webhook that the Worker no longer knows would stop every strict namespace.
     if (options.uninstall) {
-      await uninstallForSure(cluster, options, watcher).catch((error) => {
+      await uninstallForSure(registry, cluster, options, watcher).catch((error) => {
         if (!(error instanceof UserError)) throw error;
         throw new UserError(
           `the webhook must go first, but ${error.message}. If it or the cluster is gone, pass --no-uninstall`,

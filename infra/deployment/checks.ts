@@ -28,12 +28,21 @@ export function routeProblem({ id, apiServer: { url, vpc } }: Cluster): string |
 
 export function deliveryProblem({ id, install, policy }: Cluster, rules: Rule[]): string | undefined {
   if (install.delivery !== 'kubelet') return undefined;
-  const hasty = rules.find((rule) => rule.onOutage !== 'wait' && isForCluster(rule, id));
+  const hasty = rules.find((rule) => rule.onOutage === 'start' && isForCluster(rule, id));
   if (hasty)
     return `rules.${hasty.name} must say "onOutage": "wait", or leave ${id} out of its clusters: under the delivery "kubelet" every pod waits`;
   if (policy.podLabels.length === 0) return undefined;
   return `clusters.${id}.policy.podLabels cannot work under the delivery "kubelet", where no label can be written: remove it, or use "guaranteed"`;
 }
+
+/** Such a rule also picks what nobody has thought of, so neither waiting nor starting is a safe default. */
+export const onOutageProblems = (rules: Rule[]): string[] =>
+  rules
+    .filter(({ lacksOnOutage }) => lacksOnOutage)
+    .map(
+      ({ name }) =>
+        `rules.${name} picks by exclusion alone, so it must say what its pods do in an outage: add the line "onOutage": "start", or "wait". "node-labels cluster sync" adds "start"`,
+    );
 
 export function checkRegistry(
   signing: Signing | undefined,
@@ -41,6 +50,7 @@ export function checkRegistry(
   rules: Rule[],
   { errors, warnings }: Findings,
 ): void {
+  errors.push(...onOutageProblems(rules));
   for (const rule of rules) {
     if (!clusters.some(({ id }) => isForCluster(rule, id)))
       warnings.push(`rules.${rule.name} is for none of the clusters`);

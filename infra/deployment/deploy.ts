@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
+import { ruleNameDigest } from '../../functions/registry/registry.ts';
 import { deployedUrl, wrangler } from '../cloudflare/wrangler.ts';
 import { type Notify, problemsIn, UserError } from '../errors.ts';
 import { PACKAGE_ROOT } from '../launcher/launch.js';
@@ -18,6 +19,7 @@ import { parseWrangler, readWrangler } from './wrangler-file.ts';
 export interface DeployOptions {
   dir: string;
   dryRun?: boolean;
+  force?: boolean;
   env?: string;
   withSecrets?: boolean;
   /** In place of all that the registry needs. */
@@ -41,6 +43,22 @@ async function secretsToSend(
   else if (lacking.length > 0)
     warnings.push(`these secrets are not on this machine, so Cloudflare must have them already: ${lacking.join(', ')}`);
   return Object.fromEntries(held);
+}
+
+/** A cluster calls a new rule only after `install`, so a rule that is renamed in one deploy would give pods nothing until then. */
+async function checkRenaming(live: LiveWorker, names: string[], { errors, warnings }: Findings): Promise<void> {
+  const ruleNames = (await live.routes('any').catch(() => undefined))?.ruleNames;
+  if (!ruleNames) {
+    warnings.push(`${live.url} does not say which rules it has, so this cannot tell whether a rule is being renamed`);
+    return;
+  }
+  const digests = await Promise.all(names.map(ruleNameDigest));
+  const added = names.filter((_, index) => !ruleNames.includes(digests[index] ?? ''));
+  if (added.length > 0 && ruleNames.some((digest) => !digests.includes(digest)))
+    errors.push(
+      `this drops a live rule and adds ${added.join(', ')}, which gives pods nothing until "install". ` +
+        'To rename a rule: add the new one, deploy, install, and then remove the old one. If they are unrelated, pass --force',
+    );
 }
 
 /** A folder where the package is not installed yet builds with the copy that is running. */
@@ -73,6 +91,9 @@ async function deployLocked(options: DeployOptions, notify: Notify): Promise<{ u
     ? await secretsToSend(dir, options.onlySecrets ?? neededSecrets(signing, registry.references()), findings)
     : undefined;
   if (secrets) checkSecrets(signing, secrets, findings);
+  const ruleNames = registry.rules().map(({ name }) => name);
+  if (!dryRun && !options.force && ruleNames.length > 0 && clusters.length > 0)
+    await checkRenaming(new LiveWorker(new URL(options.url ?? registry.url).origin, ca), ruleNames, findings);
   for (const warning of findings.warnings) notify(`warning: ${warning}`);
   if (findings.errors.length > 0) throw problemsIn('nothing was deployed', findings.errors);
 

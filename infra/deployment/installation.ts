@@ -1,4 +1,5 @@
 import { check } from '../../functions/kubernetes/validation.ts';
+import { isProven } from '../../functions/registry/callers.ts';
 import { type Cluster, type ClusterEntry, type Install, InstallSchema } from '../../functions/registry/schema.ts';
 import { admitPath, type Delivery, parseAdmitPath } from '../../functions/routes.ts';
 import { problemsIn, UserError } from '../errors.ts';
@@ -6,7 +7,7 @@ import { clusterManifests, helmValues, type ManifestOptions } from '../manifests
 import { NAMESPACE } from '../manifests/names.ts';
 import { DEFAULT_EXCLUDED } from '../manifests/webhook.ts';
 import { URL_SECRET_FILE } from './callers.ts';
-import { deliveryProblem } from './checks.ts';
+import { deliveryProblem, onOutageProblems } from './checks.ts';
 import { sha256Hex } from './credentials.ts';
 import { RegistryFile } from './registry-file.ts';
 import { clusterDir, readSecretFile } from './secrets.ts';
@@ -84,7 +85,7 @@ export function manifestOptions(
   );
   if (problems) throw problemsIn('the options', problems);
   const rules = registry.rules(cluster.id);
-  const conflict = deliveryProblem({ ...cluster, install: value }, rules);
+  const conflict = onOutageProblems(rules)[0] ?? deliveryProblem({ ...cluster, install: value }, rules);
   if (conflict) throw new UserError(conflict);
   return {
     ...value,
@@ -93,6 +94,7 @@ export function manifestOptions(
     nextCredential: cluster.nextCredential?.type,
     ca: registry.content.ca,
     credential: cluster.credential.type,
+    hasUnprovenCaller: !cluster.callers.every(isProven),
     aks: cluster.kind === 'aks',
     tunnelProtocol: cluster.apiServer.vpc ? 'quic' : undefined,
     webhook: flags.webhook,

@@ -54,13 +54,10 @@ export class LiveWorker {
     );
   }
 
-  /** Undefined for a Worker of the first release, which has the plain route alone. */
-  async routes(clusterId: string) {
-    const path = routesPath(clusterId);
-    const reply = await this.#send(path);
-    return reply.status === 404
-      ? undefined
-      : this.#parse(path, reply, v.object({ deliveries: v.array(v.string()), rules: v.array(v.string()) }));
+  /** Digests of its rules. A Worker of version 0.1 gives none of their names. */
+  routes(clusterId: string) {
+    const digests = v.array(v.string());
+    return this.#get(routesPath(clusterId), v.object({ rules: digests, ruleNames: v.optional(digests) }));
   }
 
   /** Whether a call to a webhook's URL gets through with no other credential. */
@@ -69,10 +66,7 @@ export class LiveWorker {
   }
 
   async #get<Schema extends v.GenericSchema>(path: string, schema: Schema): Promise<v.InferOutput<Schema>> {
-    return this.#parse(path, await this.#send(path), schema);
-  }
-
-  #parse<Schema extends v.GenericSchema>(path: string, { status, body }: Reply, schema: Schema): v.InferOutput<Schema> {
+    const { status, body } = await this.#send(path);
     const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), body);
     if (status === 200 && parsed.success) return parsed.output;
     throw new UserError(`${this.url}${path} answers with status ${status}, and not as the Worker does`);

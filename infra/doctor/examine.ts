@@ -1,15 +1,17 @@
 import pMap from 'p-map';
+import { isProven } from '../../functions/registry/callers.ts';
 import type { Delivery } from '../../functions/routes.ts';
 import { LiveWorker } from '../deployment/live.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
 import { messageOf, UserError } from '../errors.ts';
 import { unlessForbidden } from '../kube/client.ts';
-import { calledNamespaces, connect, installedDelivery } from '../kube/installed.ts';
+import { FAIL_OPEN_FIX, findFailOpenProblem } from '../kube/fail-open.ts';
+import { calledNamespaces, connect, installedDelivery, unservedNamespaces } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { DEFAULT_PROBES, namespaceToProbe, type Probe, probe } from '../kube/probe.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
 import { readResources } from '../manifests/rbac.ts';
-import { readPod, surveyPods } from '../repair/survey.ts';
+import { readPod, registryFacts, surveyPods } from '../repair/survey.ts';
 import { reinstall } from './fixes.ts';
 import { Broken, checkCall, checkCaller, checkKeys, checkWayBack, lackingRights } from './links.ts';
 import { findOwner, type OwnedCluster, type Owner } from './owner.ts';
@@ -115,13 +117,19 @@ async function followLoop(
   );
   reached.connection = { kube, installed };
   cluster.owner = await findOwner(kube, installed);
-  const delivery = installedDelivery(installed);
+  const needs = {
+    delivery: installedDelivery(installed) ?? cluster.install.delivery,
+    hasUnprovenCaller: !cluster.callers.every(isProven),
+  };
   const rights = 'Use a kubeconfig that may list namespaces, create pods and review access.';
   const namespace = await link(
     'webhook',
     rights,
     async () => {
-      reached.called = await calledNamespaces(kube, checkWebhook(registry, cluster, installed));
+      const webhook = checkWebhook(registry, cluster, installed);
+      reached.called = await calledNamespaces(kube, webhook);
+      const tooSlow = await findFailOpenProblem(kube, webhook);
+      if (tooSlow) throw new Broken(tooSlow, FAIL_OPEN_FIX);
       if (options.namespace && !reached.called.has(options.namespace)) {
         throw new Broken(
           `the namespace ${options.namespace} does not exist, or the webhook does not serve it`,
@@ -144,13 +152,13 @@ async function followLoop(
   const isForbidden = probes.some((each) => each.end === 'read-failed' && each.reason === 'read-forbidden');
   let lacking: string[] | undefined;
   await link('way-back', rights, async () => {
-    if (isForbidden) lacking = await lackingRights(kube, cluster, delivery);
+    if (isForbidden) lacking = await lackingRights(kube, cluster, needs);
     return checkWayBack(cluster, probes, Boolean(lacking?.length));
   });
   await link('rights', rights, async () => {
-    lacking ??= await lackingRights(kube, cluster, delivery);
+    lacking ??= await lackingRights(kube, cluster, needs);
     if (lacking.length > 0) throw new Broken(lacking.join(', '), reinstall(cluster));
-    return `the reader may get ${readResources(delivery).join(' and ')}`;
+    return `the reader may get ${readResources(needs).join(' and ')}`;
   });
 }
 
@@ -161,7 +169,7 @@ async function lookAround(
   reached: Reached,
   options: ExamineOptions,
 ): Promise<void> {
-  const { cluster, called } = reached;
+  const { cluster } = reached;
   if (!cluster || diagnosis.broken === 'kubeconfig') return;
   const { kube, installed } = reached.connection ?? (await connect(cluster, options));
   if (!reached.connection) cluster.owner = await findOwner(kube, installed);
@@ -171,16 +179,16 @@ async function lookAround(
   if (installed) warnings.push(...webhookWarnings(cluster, installed), ...ruleWarnings(registry, cluster, installed));
   warnings.push(...((await namespaceWarnings(kube).catch(unlessForbidden)) ?? []));
   warnings.push(...((await clusterWarnings(kube, cluster).catch(unlessForbidden)) ?? []));
+  const settings = {
+    ...registryFacts(registry, cluster),
+    unserved: installed && (await unservedNamespaces(kube, installed).catch(unlessForbidden)),
+  };
   if (options.pod) {
     const pod = await readPod(kube, options.pod, options.namespace);
-    diagnosis.pod = await tellPod(kube, pod, cluster, called);
+    diagnosis.pod = await tellPod(kube, pod, settings);
     return;
   }
-  const pods = await surveyPods(
-    kube,
-    { policy: cluster.policy, clusterId: cluster.id, called },
-    options.namespace,
-  ).catch(unlessForbidden);
+  const pods = await surveyPods(kube, settings, options.namespace).catch(unlessForbidden);
   if (!pods) warnings.push('the pods were not checked, since this kubeconfig may not list them');
   Object.assign(diagnosis, byTrouble(pods ?? []));
 }

@@ -1,14 +1,13 @@
 import type { V1SubjectAccessReview } from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/cluster/reader.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
-import type { Delivery } from '../../functions/routes.ts';
 import type { LiveWorker } from '../deployment/live.ts';
 import type { RegistryFile } from '../deployment/registry-file.ts';
 import { UserError } from '../errors.ts';
 import type { Kube } from '../kube/client.ts';
 import type { Probe } from '../kube/probe.ts';
 import { NAMESPACE, READER, REQUESTER } from '../manifests/names.ts';
-import { readResources } from '../manifests/rbac.ts';
+import { type ReaderNeeds, readResources } from '../manifests/rbac.ts';
 import { callerFix, callFix, wayBackFix } from './fixes.ts';
 
 export class Broken extends UserError {
@@ -72,15 +71,11 @@ export function checkCaller(cluster: Cluster, probes: Probe[], isDeployed: boole
 }
 
 /** The rights that the Worker's accounts lack, as the cluster itself says. */
-export async function lackingRights(
-  kube: Kube,
-  { credential }: Cluster,
-  delivery: Delivery | undefined,
-): Promise<string[]> {
+export async function lackingRights(kube: Kube, { credential }: Cluster, needs: ReaderNeeds): Promise<string[]> {
   const account = (name: string) => `system:serviceaccount:${NAMESPACE}:${name}`;
   const reader = credential.type === 'oidc' ? READER_USER : account(READER);
   const asks = [
-    ...readResources(delivery).map((resource) => ({ user: reader, resourceAttributes: { verb: 'get', resource } })),
+    ...readResources(needs).map((resource) => ({ user: reader, resourceAttributes: { verb: 'get', resource } })),
     ...(credential.type === 'tokenRequest'
       ? [
           {
@@ -108,11 +103,6 @@ export async function lackingRights(
 /** A 403 that missing rights account for shows that the way back works. */
 export function checkWayBack(cluster: Cluster, probes: Probe[], lacksRights: boolean): string {
   for (const each of probes) {
-    if (each.end === 'old-worker')
-      throw new Broken(
-        'the Worker is older than this command, and does not say whether it could read the cluster',
-        'Deploy.',
-      );
     if (each.end !== 'read-failed' || (each.reason === 'read-forbidden' && lacksRights)) continue;
     throw new Broken(
       `the Worker cannot read the cluster: ${each.reason} (${share(probes, each.end)})`,

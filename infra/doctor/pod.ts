@@ -7,13 +7,12 @@ import { isOurEntry } from '../../functions/pod/env.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { appliedRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
-import type { Cluster } from '../../functions/registry/schema.ts';
 import { workloadsIn } from '../explain/workloads.ts';
 import type { Kube } from '../kube/client.ts';
 import { allContainers } from '../kube/environment.ts';
 import { nodePath } from '../kube/paths.ts';
 import { schedulerMessage, type Trouble, wiringOfPod } from '../repair/plan.ts';
-import { type PodName, type PodRepair, surveyor } from '../repair/survey.ts';
+import { type PodName, type PodRepair, type SurveySettings, surveyor } from '../repair/survey.ts';
 
 export type PodLists = Record<Trouble, (PodName & { detail: string })[]>;
 
@@ -43,33 +42,28 @@ export interface PodStory {
 }
 
 /** Why each of a pod's variables holds what it does. */
-export async function tellPod(
-  kube: Kube,
-  pod: V1Pod,
-  { id: clusterId, policy }: Cluster,
-  called: ReadonlySet<string> | undefined,
-): Promise<PodStory> {
+export async function tellPod(kube: Kube, pod: V1Pod, settings: SurveySettings): Promise<PodStory> {
   const { namespace = '', name = '', annotations } = pod.metadata ?? {};
   const nodeName = pod.spec?.nodeName;
   const injection = readInjectionSpec(pod.metadata);
   const node = nodeName ? await kube.find<Node>(nodePath(nodeName)) : undefined;
-  const view = node && new NodeView(node, policy);
+  const view = node && new NodeView(node, settings.policy);
   const injected = new Set([...splitList(lookUp(annotations, INJECTED)), ...wiringOfPod(pod).names]);
   const missing = new Set(splitList(lookUp(annotations, MISSING)));
 
-  const { troubles, detail } = await surveyor(kube, { policy, clusterId, called })(pod);
+  const { troubles, detail } = await surveyor(kube, settings)(pod);
 
   function why(request: ValueRequest): string {
     const sources = request.sources.map(sourceText).join(', ');
     if (!injected.has(request.name)) {
-      return called && !called.has(namespace)
-        ? `it is not set: the webhook does not serve the namespace ${namespace}`
+      return settings.unserved?.has(namespace)
+        ? `it is not set: the webhook does not serve the namespace ${namespace}, since ${settings.unserved.get(namespace)}`
         : 'it is not set: the pod was created without the webhook, or the annotation was added later. Recreate the pod';
     }
     if (!nodeName) return `the pod has no node yet. ${schedulerMessage(pod)}`.trim();
     if (troubles.waiting) return `the pod is waiting: ${troubles.waiting}`;
     if (lookUp(annotations, NODE) !== nodeName)
-      return `the pod was bound while the webhook was down or failing. Run "node-labels repair ${name} -n ${namespace}"`;
+      return `${troubles.unserved ?? 'it was never read'}. Run "node-labels repair ${name} -n ${namespace}"`;
     if (missing.has(`${request.name}=withheld`)) return `the cluster's policy withholds a source among ${sources}`;
     if (missing.has(`${request.name}=too-large`))
       return "it is over 16 KiB, has a NUL, or does not fit in the pod's annotations";

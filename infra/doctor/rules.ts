@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { V1MutatingWebhook, V1MutatingWebhookConfiguration, V1Namespace } from '@kubernetes/client-node';
 import { NAMESPACE_NAME_LABEL } from '../../functions/kubernetes/names.ts';
 import { quote } from '../../functions/pod/annotations.ts';
+import { onOutageProblems } from '../deployment/checks.ts';
 import { plainUrl } from '../deployment/installation.ts';
 import type { RegistryFile } from '../deployment/registry-file.ts';
 import { isOurAnnotation, ON_NAMESPACE } from '../explain/lint.ts';
@@ -39,7 +40,7 @@ export function ruleWarnings(
   const wanted = webhookConfiguration({
     ...install,
     url: plainUrl(registry, { id }),
-    delivery: installedDelivery(installed),
+    delivery: installedDelivery(installed) ?? install.delivery,
     rules,
   });
   const shapesOf = ({ webhooks = [] }: V1MutatingWebhookConfiguration, rule: string) =>
@@ -51,6 +52,7 @@ export function ruleWarnings(
   );
   return [
     ...problems,
+    ...onOutageProblems(rules),
     ...gone.map(
       (name) =>
         `the cluster still calls the rule ${name}, which the registry no longer has for it. It changes nothing: ${reinstall}`,

@@ -8,7 +8,6 @@ import { installedDelivery } from '../kube/installed.ts';
 import { objectPath, WEBHOOKS_PATH } from '../kube/paths.ts';
 import { readerPriority } from '../manifests/priority.ts';
 import { type OwnedCluster, updateAdvice } from './owner.ts';
-import { isFirstRelease } from './webhook.ts';
 
 const NOTICE_DAYS = 30;
 
@@ -46,12 +45,8 @@ export function webhookWarnings(
   { id, install, owner }: OwnedCluster,
   installed: V1MutatingWebhookConfiguration,
 ): string[] {
-  const [wanted, found] = [install.delivery ?? 'best-effort', installedDelivery(installed)];
+  const [wanted, found] = [install.delivery, installedDelivery(installed)];
   const reinstall = updateAdvice({ id, owner });
-  if (isFirstRelease(installed))
-    return [
-      `the webhook was installed by an earlier release. It works, but pods that wait do not recover by themselves: ${reinstall}`,
-    ];
   return wanted === found
     ? []
     : [

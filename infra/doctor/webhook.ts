@@ -1,7 +1,6 @@
 // Whether the installed webhook is one that works.
 import { isDeepStrictEqual } from 'node:util';
 import type { V1MutatingWebhook, V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
-import { PLAIN, parseAdmitPath } from '../../functions/routes.ts';
 import { plainUrl, secretIn, URL_SECRET_VARIABLE, usesUrlSecret } from '../deployment/installation.ts';
 import type { RegistryFile } from '../deployment/registry-file.ts';
 import { hasEntry, installedDelivery, installedUrl } from '../kube/installed.ts';
@@ -20,12 +19,6 @@ const FIXED: (keyof V1MutatingWebhook)[] = [
   'reinvocationPolicy',
 ];
 
-/** The first release's entries all call the plain route, and have match conditions of their own. They still work. */
-export const isFirstRelease = ({ webhooks = [] }: V1MutatingWebhookConfiguration): boolean =>
-  webhooks.every(({ clientConfig }) => parseAdmitPath(clientConfig.url ?? '')?.purpose === PLAIN);
-
-const SINCE_FIRST_RELEASE = [entryName('unwire'), entryName('reports')];
-
 /** It goes by the installed delivery, which a flag of `install` may have chosen. */
 export function checkWebhook(
   registry: RegistryFile,
@@ -34,24 +27,20 @@ export function checkWebhook(
 ): V1MutatingWebhookConfiguration {
   const broken = (found: string) => new Broken(found, reinstall(cluster));
   if (!installed) throw broken('it is not installed');
-  const isOld = isFirstRelease(installed);
   const url = plainUrl(registry, cluster);
   const secret = secretIn(installedUrl(installed));
-  const options = { ...cluster.install, url, delivery: installedDelivery(installed) };
+  const options = { ...cluster.install, url, delivery: installedDelivery(installed) ?? cluster.install.delivery };
   for (const wanted of webhookConfiguration(options).webhooks ?? []) {
-    if (isOld && SINCE_FIRST_RELEASE.includes(wanted.name)) continue;
     const entry = installed.webhooks?.find(({ name }) => name === wanted.name);
     if (!entry) throw broken(`it lacks the entry ${wanted.name}`);
-    const wantedUrl = isOld ? url : wanted.clientConfig.url;
+    const wantedUrl = wanted.clientConfig.url;
     const own = secretIn(entry.clientConfig.url);
     if (entry.clientConfig.url !== (own ? `${wantedUrl}/${own}` : wantedUrl))
       throw broken(`${entry.name} does not call ${wantedUrl}`);
     if (usesUrlSecret(cluster) && own?.includes(URL_SECRET_VARIABLE))
       throw new Broken('its URL has the placeholder instead of the urlSecret', urlSecretFix(cluster));
     if (own !== secret) throw broken('its entries have different secrets in their URLs');
-    const field = FIXED.find(
-      (name) => !(isOld && name === 'matchConditions') && !isDeepStrictEqual(entry[name], wanted[name]),
-    );
+    const field = FIXED.find((name) => !isDeepStrictEqual(entry[name], wanted[name]));
     if (field) throw broken(`${field} of ${entry.name} is not what this release installs`);
     if (!isDeepStrictEqual(entry.objectSelector ?? {}, wanted.objectSelector ?? {}))
       throw broken(`the objectSelector of ${entry.name} is not what this release installs`);

@@ -2,7 +2,8 @@ import pMap from 'p-map';
 import { type Node, NodeSchema } from '../../functions/kubernetes/objects.ts';
 import { check } from '../../functions/kubernetes/validation.ts';
 import { defaultPolicy } from '../../functions/node/policy.ts';
-import type { Delivery } from '../../functions/routes.ts';
+import { DEFAULT_DELIVERY, type Delivery } from '../../functions/routes.ts';
+import { usesUrlSecret } from '../deployment/installation.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
 import { type Notify, UserError } from '../errors.ts';
 import { inputName } from '../files.ts';
@@ -74,11 +75,12 @@ export async function explain(files: string[], options: ExplainOptions, notify: 
   const target: Target = {
     policy: cluster?.policy ?? defaultPolicy(),
     clusterId: cluster?.id ?? 'CLUSTER-ID',
-    delivery: options.delivery ?? cluster?.install.delivery ?? 'best-effort',
+    delivery: options.delivery ?? cluster?.install.delivery ?? DEFAULT_DELIVERY,
     defaultNamespace,
     keys: knownKeys(objects, defaultNamespace),
     cluster: cluster && {
       install: cluster.install,
+      isProven: !usesUrlSecret(cluster),
       rules,
       labels: await namespaceLabels(cluster, names, objects, options, notify),
     },

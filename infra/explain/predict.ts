@@ -4,9 +4,10 @@ import { check } from '../../functions/kubernetes/validation.ts';
 import { withholds } from '../../functions/node/policy.ts';
 import { MIRROR, quote, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { decideCreation, type Settings } from '../../functions/pod/creation.ts';
+import { isCritical, type OnOutage, waits } from '../../functions/pod/outage.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { appliedRules, skipsRules, withRules } from '../../functions/pod/rules.ts';
-import { type OnOutage, readInjectionSpec, waits } from '../../functions/pod/spec.ts';
+import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import type { Install } from '../../functions/registry/schema.ts';
 import { dig, isRecord } from '../files.ts';
@@ -33,7 +34,7 @@ export interface Target extends Settings {
   defaultNamespace: string;
   keys: KnownKeys;
   /** Undefined if no cluster is named. `labels` are those of its namespaces, as far as they are known. */
-  cluster: { install: Install; rules: Rule[]; labels: ReadonlyMap<string, TextMap> } | undefined;
+  cluster: { install: Install; rules: Rule[]; labels: ReadonlyMap<string, TextMap>; isProven: boolean } | undefined;
 }
 
 /** Kubernetes takes a blank for the empty string, and refuses a number or a boolean. */
@@ -85,9 +86,18 @@ function predictPod(workload: Workload, target: Target, node: Node | undefined):
   if (reach.whyNot) return { ...nothing, mistakes: [...mistakes, `its pods get nothing, since ${reach.whyNot}`] };
 
   const written = { metadata: { annotations: asText(annotations, mistakes), labels: asText(labels, mistakes) }, spec };
-  if (cluster) written.metadata.annotations = Object.fromEntries(withRules(own, reach.rules));
   const { value: pod, problems } = check(PodSchema, written, podPath);
   if (problems) return { ...nothing, mistakes: [...mistakes, ...problems] };
+  const spared = isCritical(pod.spec) ? reach.rules.map(({ name }) => name).join(', ') : '';
+  const isLeftOut = Boolean(spared) && delivery === 'kubelet';
+  if (spared)
+    nothing.warnings.push(
+      `no rule holds a critical pod, so it gets ${isLeftOut ? `nothing from ${spared} under the delivery "kubelet"` : `the values of ${spared} without waiting for them`}`,
+    );
+  if (cluster) {
+    written.metadata.annotations = Object.fromEntries(withRules(own, isLeftOut ? [] : reach.rules, pod.spec));
+    pod.metadata = { ...pod.metadata, annotations: textsIn(written.metadata.annotations) };
+  }
   // The API server has yet to mount that account's token, which a name in the spec would otherwise rule out.
   pod.spec.serviceAccountName = undefined;
   const injection = readInjectionSpec(pod.metadata);
@@ -115,17 +125,16 @@ function predictPod(workload: Workload, target: Target, node: Node | undefined):
   const additions = additionsTo(patched(written as V1Pod, patch), pod, decision.values, node?.metadata.name);
   const containers = ['initContainers', 'containers'].flatMap((field) => dig(spec, field) ?? []);
   const warnings = [
-    ...workload.warnings,
+    ...nothing.warnings,
     ...decision.notes,
     ...unsteered(spec, injection.requests),
     ...gateWarnings(pod, injection.requests, target),
     ...hiddenVariables(containers, additions.variables, name, target.keys),
-    ...reach.doubts,
   ];
   return {
     ...identity,
     ...additions,
-    onOutage: waits(injection, delivery) ? 'wait' : 'start',
+    onOutage: waits(injection, pod.spec, delivery) ? 'wait' : 'start',
     rules: appliedRules(pod.metadata?.annotations),
     mistakes: [...new Set(mistakes)],
     warnings: [...new Set(warnings)],

@@ -1,12 +1,14 @@
 // What a cluster's rules would give to the pods that run there now, by the registry on this machine.
 import type { V1Namespace, V1Pod } from '@kubernetes/client-node';
 import type { TextMap } from '../../functions/kubernetes/objects.ts';
+import { usesUrlSecret } from '../deployment/installation.ts';
 import { RegistryFile } from '../deployment/registry-file.ts';
 import { UserError } from '../errors.ts';
 import { connect } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { nodeReader } from '../kube/nodes.ts';
 import { NAMESPACES_PATH, podsPath } from '../kube/paths.ts';
+import { workloadOf } from '../kube/workload.ts';
 import { type Prediction, predict, type Target } from './predict.ts';
 import { workloadsIn } from './workloads.ts';
 
@@ -14,16 +16,6 @@ export interface Preview extends Omit<Prediction, 'file'> {
   /** How many of its pods would be picked, and the node of the one whose values are shown. */
   pods: number;
   node: string | null;
-}
-
-/** A Deployment's pods belong to a ReplicaSet, whose name ends in the hash that they have as a label. */
-function workloadOf({ metadata }: V1Pod): { kind: string; name: string } {
-  const { kind = 'Pod', name = metadata?.name ?? '' } =
-    metadata?.ownerReferences?.find(({ controller }) => controller) ?? {};
-  const suffix = `-${metadata?.labels?.['pod-template-hash']}`;
-  return kind === 'ReplicaSet' && name.endsWith(suffix)
-    ? { kind: 'Deployment', name: name.slice(0, -suffix.length) }
-    : { kind, name };
 }
 
 /** With no name, for every rule of the cluster. */
@@ -50,10 +42,10 @@ export async function previewRules(
   const target: Target = {
     policy,
     clusterId,
-    delivery: install.delivery ?? 'best-effort',
+    delivery: install.delivery,
     defaultNamespace: '',
     keys: new Map(),
-    cluster: { install, rules, labels },
+    cluster: { install, rules, labels, isProven: !usesUrlSecret(cluster) },
   };
   const readNode = nodeReader(kube);
 
@@ -66,7 +58,7 @@ export async function previewRules(
     const [asPod] = workloadsIn({ file: '', object });
     if (!asPod) continue;
     const workload = { ...asPod, ...workloadOf(pod) };
-    const applied = predict(workload, target, undefined).rules;
+    const { rules: applied } = predict(workload, target, undefined);
     if (ruleName ? !applied.includes(ruleName) : applied.length === 0) continue;
     const key = [workload.namespace, workload.kind, workload.name, applied].join('/');
     const known = found.get(key);

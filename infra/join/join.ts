@@ -172,7 +172,7 @@ export const join = (id: string, options: JoinOptions, watcher: Watcher): Promis
     const site = new Site(registry, id, options, watcher);
     const cluster = registry.has(id) ? registry.cluster(id) : undefined;
     if (cluster) refuseChanges(cluster, options);
-    else await checkFlags(registry, id, options);
+    else await checkFlags(id, options);
     const choose = () =>
       cluster ? recordedPlan(site, registry, Boolean(options.dryRun)) : newPlan(site, registry, options);
     if (options.dryRun) {

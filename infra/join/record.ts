@@ -27,18 +27,12 @@ export function askedRoute({ route, zone, apiServer, vpcService, accessClientId 
   return route ?? implied;
 }
 
-const addOptions = (registry: RegistryFile, options: JoinOptions): AddOptions => ({
-  ...options,
-  delivery: options.delivery ?? (registry.content.defaults?.install?.delivery ? undefined : 'guaranteed'),
-  force: false,
-});
-
 /** Refuses wrong flags before anything is made. */
-export async function checkFlags(registry: RegistryFile, id: string, options: JoinOptions): Promise<void> {
+export async function checkFlags(id: string, options: JoinOptions): Promise<void> {
   if (options.kind === 'aks' && !options.force) throw new UserError(`${AKS_WARNING}. To try anyway, pass --force`);
   if (options.tunnel === false && !options.apiServer && !options.vpcService && askedRoute(options) !== 'public')
     throw new UserError('--no-tunnel needs a route that exists: pass --api-server or --vpc-service');
-  await addCluster(id, { ...addOptions(registry, options), dryRun: true });
+  await addCluster(id, { ...options, force: false, dryRun: true });
 }
 
 export function recordTask(site: Site, route: Route, options: JoinOptions): Task {
@@ -64,7 +58,7 @@ export function recordTask(site: Site, route: Route, options: JoinOptions): Task
     async run() {
       const registry = await site.registry();
       const { kube } = await connect({ id: site.id }, site.options);
-      const flags = { ...addOptions(registry, options), ...(await routeFlags(registry, kube.server)) };
+      const flags = { ...options, force: false, ...(await routeFlags(registry, kube.server)) };
       // A later run must find this cluster again, whichever context is current by then.
       const { warnings } = await addCluster(site.id, { ...flags, context: kube.config.currentContext });
       for (const text of warnings) site.watcher.notify(`warning: ${text}`);

@@ -4,7 +4,7 @@ import type { Cluster } from '../../functions/registry/schema.ts';
 import { type Delivery, parseAdmitPath } from '../../functions/routes.ts';
 import { UserError } from '../errors.ts';
 import { requesterSecret } from '../manifests/accounts.ts';
-import { CLUSTER_LABEL, PRODUCT, READER } from '../manifests/names.ts';
+import { CLUSTER_LABEL, MODE_LABEL, PRODUCT, READER } from '../manifests/names.ts';
 import { waitFor } from '../wait.ts';
 import { Kube, unlessForbidden } from './client.ts';
 import type { KubeconfigOptions } from './kubeconfig.ts';
@@ -69,6 +69,19 @@ export async function calledNamespaces(
     if (isCalled && namespace.status?.phase !== 'Terminating') names.add(namespace.metadata?.name ?? '');
   }
   return names;
+}
+
+/** By name: why the webhook is not called for a namespace. */
+export async function unservedNamespaces(kube: Kube, { webhooks = [] }: V1MutatingWebhookConfiguration) {
+  const causes = new Map<string, string>();
+  for await (const { metadata: { name = '', labels } = {} } of kube.list<V1Namespace>(NAMESPACES_PATH)) {
+    const isCalled = (having = labels) => webhooks.some(({ namespaceSelector }) => selects(namespaceSelector, having));
+    if (isCalled()) continue;
+    const mode =
+      labels?.[MODE_LABEL] === 'off' ? `it has the label ${MODE_LABEL}=off` : `it lacks the label ${MODE_LABEL}=on`;
+    causes.set(name, isCalled({ ...labels, [MODE_LABEL]: 'on' }) ? mode : 'it is excluded');
+  }
+  return causes;
 }
 
 /** The stored credential of `tokenRequest`, once the cluster has put it into its Secret. */

@@ -1,5 +1,5 @@
 import { FAILURE_STATUS, type FailureReason } from '../../functions/failure.ts';
-import { CALLER_NOTE, PROBE, REQUEST_PREFIX, REQUIRED, SKIP_RULES } from '../../functions/pod/annotations.ts';
+import { PROBE, PROBE_NOTES, REQUEST_PREFIX, REQUIRED, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { CAUSE_FIELD } from '../../functions/pod/decision.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { UserError } from '../errors.ts';
@@ -13,10 +13,7 @@ export const DEFAULT_PROBES = 12;
 
 export const PROBE_NAME = 'node-labels-doctor';
 
-/**
- * It requires a value from a node that does not exist. So its call fails closed, which brings any error into view,
- * and a Worker that is well denies it, before a quota or a policy could.
- */
+/** The probe requires a value, so that its call fails closed and any error comes into view. The handler always denies it. */
 const POD = {
   metadata: {
     name: PROBE_NAME,
@@ -27,7 +24,7 @@ const POD = {
 
 /** `entry` is the webhook's entry that was called. */
 export type Probe = { caller?: string | undefined; entry?: string | undefined } & (
-  | { end: 'read' | 'not-called' | 'caller-refused' | 'old-worker' }
+  | { end: 'read' | 'not-called' | 'caller-refused' }
   | { end: 'read-failed'; reason: FailureReason }
   | { end: 'call-failed' | 'not-probed'; message: string }
 );
@@ -36,7 +33,6 @@ function interpret({ message, causes }: KubeError): Probe {
   const codes = causes.filter(({ field }) => field === CAUSE_FIELD).map(({ reason }) => reason ?? '');
   const reason = codes.find((code): code is FailureReason => Object.hasOwn(FAILURE_STATUS, code));
   if (codes.length > 0) return reason ? { end: 'read-failed', reason } : { end: 'read' };
-  if (/^admission webhook "[\w.-]+\.injector\.node-labels" denied/.test(message)) return { end: 'old-worker' };
   const cause = /failed calling webhook "[\w.-]+\.injector\.node-labels": (.*)/s.exec(message)?.[1];
   if (!cause) return { end: 'not-probed', message };
   if (/provide credentials|unauthorized/i.test(cause)) return { end: 'caller-refused' };
@@ -49,7 +45,7 @@ export const withoutUrlSecret = (message: string): string => message.replace(/\/
 async function probeOnce({ config }: Kube, namespace: string): Promise<Probe> {
   let caller: string | undefined;
   const onWarnings = (header: string) => {
-    caller = new RegExp(`${CALLER_NOTE} ([\\w.-]+)`).exec(header)?.[1];
+    caller = new RegExp(`${PROBE_NOTES.caller} ([\\w.-]+)`).exec(header)?.[1];
   };
   try {
     // A connection of its own, which a load balancer may give to another API server.

@@ -1,14 +1,18 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
 import type { Install } from '../../functions/registry/schema.ts';
-import { parseAdmitPath } from '../../functions/routes.ts';
+import { DEFAULT_DELIVERY, parseAdmitPath } from '../../functions/routes.ts';
 import { tokenRequestAccounts } from './accounts.ts';
 import { type CredentialType, metadata, NAMESPACE, withLabels } from './names.ts';
 import { bindingPacing, readerPriority } from './priority.ts';
-import { readerRights } from './rbac.ts';
+import { type ReaderNeeds, readerRights } from './rbac.ts';
 import { type TunnelContext, tunnelObjects } from './tunnel.ts';
 import { DEFAULT_EXCLUDED, type WebhookOptions, webhookConfiguration } from './webhook.ts';
 
-export interface ManifestOptions extends WebhookOptions, TunnelContext, Pick<Install, 'tunnel' | 'paceBindings'> {
+export interface ManifestOptions
+  extends WebhookOptions,
+    ReaderNeeds,
+    TunnelContext,
+    Pick<Install, 'tunnel' | 'paceBindings'> {
   id: string;
   credential: CredentialType;
   /** During a rotation, it has the same rights. */
@@ -22,7 +26,7 @@ export const credentialsOf = ({ credential, nextCredential }: ManifestOptions): 
 
 /** All that a cluster needs, in the order to apply it: the webhook comes last, once the way back is open. */
 export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
-  const { id, credential, delivery, exclude, tunnel, paceBindings, webhook = true } = options;
+  const { id, credential, exclude, tunnel, paceBindings, webhook = true } = options;
   const credentials = credentialsOf(options);
   const namespaced = [
     ...(credentials.includes('tokenRequest') ? tokenRequestAccounts() : []),
@@ -31,7 +35,7 @@ export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
   return [
     ...(namespaced.length > 0 ? [{ apiVersion: 'v1', kind: 'Namespace', metadata: metadata(NAMESPACE) }] : []),
     ...namespaced,
-    ...readerRights(id, credentials, delivery),
+    ...readerRights(id, credentials, options),
     ...readerPriority(credential),
     ...(paceBindings ? bindingPacing(exclude) : []),
     ...(webhook ? [webhookConfiguration(options)] : []),
@@ -43,6 +47,7 @@ export const allObjects = (): KubernetesObject[] =>
   clusterManifests({
     id: '',
     url: '',
+    delivery: DEFAULT_DELIVERY,
     optIn: false,
     timeoutSeconds: 1,
     credential: 'tokenRequest',
@@ -56,7 +61,7 @@ export function helmValues({ id, url, tunnel, rules = [], ...options }: Manifest
     ca,
     credential,
     webhook = true,
-    delivery = 'best-effort',
+    delivery,
     optIn,
     exclude = DEFAULT_EXCLUDED,
     timeoutSeconds,

@@ -1,18 +1,18 @@
 // The webhook's entries: which requests are sent, and what happens if the call fails. `npm run generate` copies them to the chart.
 import type { V1MutatingWebhook } from '@kubernetes/client-node';
+import { OS_LABEL } from '../../functions/kubernetes/names.ts';
 import {
   ASKING_PREFIXES,
   FROM_RULES,
   GUARDED_LABEL,
-  INJECTED,
   MIRROR,
   NODE,
   ON_OUTAGE,
   REQUIRED,
-  RULES,
   SKIP_RULES,
   VALUE_PREFIX,
 } from '../../functions/pod/annotations.ts';
+import { CRITICAL_PRIORITIES, type OnOutage } from '../../functions/pod/outage.ts';
 import { settingItem } from '../../functions/pod/rules.ts';
 import { FILES_VOLUME } from '../../functions/pod/volumes.ts';
 import { type Delivery, PLAIN, type Purpose, purposePath } from '../../functions/routes.ts';
@@ -45,31 +45,28 @@ const ORDINARY = `has(${ANNOTATIONS}) && !(${has(MIRROR)})`;
 const ASKS = `${ANNOTATIONS}.exists(k, ${ASKING_PREFIXES.map((prefix) => `k.startsWith('${prefix}')`).join(' || ')})`;
 const REQUIRES = `(${has(REQUIRED)} && ${at(REQUIRED)}.matches('[^,[:space:]]'))`;
 const STAMPED = `(has(object.spec.nodeName) && ${has(NODE)} && ${at(NODE)} == object.spec.nodeName)`;
-const COPIED = `(${has(NODE)} && ${at(NODE)} != '' && !${STAMPED})`;
+/** Whatever node they are from: a new pod's values may be old, or invented. */
+const HAS_VALUES = `(${has(NODE)} && ${at(NODE)} != '')`;
+
+const CRITICAL = `(has(object.spec.priorityClassName) && object.spec.priorityClassName in [${CRITICAL_PRIORITIES.map((name) => `'${name}'`).join(', ')}])`;
+const SELECTOR = 'object.spec.nodeSelector';
+const WINDOWS = `((has(object.spec.os) && object.spec.os.name == 'windows') || (has(${SELECTOR}) && '${OS_LABEL}' in ${SELECTOR} && ${SELECTOR}['${OS_LABEL}'] == 'windows'))`;
 
 const some = (list: string, item: string, condition: string) =>
   `(has(${list}) && ${list}.exists(${item}, ${condition}))`;
 const READS_VALUE = `has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('${VALUE_PREFIX}')`;
 const WIRED = [
-  some('object.spec.volumes', 'v', `v.name.startsWith('${FILES_VOLUME}') && has(v.downwardAPI)`),
+  some('object.spec.volumes', 'v', `v.name.startsWith('${FILES_VOLUME}') && (has(v.projected) || has(v.downwardAPI))`),
   ...['containers', 'initContainers'].map((field) =>
     some(`object.spec.${field}`, 'c', some('c.env', 'e', READS_VALUE)),
   ),
 ].join(' || ');
 
-const SKIPS = says(SKIP_RULES, 'true');
-/** A rule's call does all the work, for the pod's own requests too, and leaves no other node's values. */
-const SERVED = `(${has(RULES)} && ${has(INJECTED)} && !${SKIPS} && !${COPIED} && (${WIRED}))`;
-const UNSERVED = `${ORDINARY} && !${SERVED}`;
-
 const WAITS: Record<Delivery, string> = {
   'best-effort': `(${says(ON_OUTAGE, 'wait')} && ${ASKS})`,
-  guaranteed: `(!${says(ON_OUTAGE, 'start')} && ${ASKS})`,
+  guaranteed: `(${ASKS} && !${says(ON_OUTAGE, 'start')} && (!(${CRITICAL} || ${WINDOWS}) || ${says(ON_OUTAGE, 'wait')}))`,
   kubelet: ASKS,
 };
-
-/** The pods that must not be created without us. */
-const needsUs = (delivery: Delivery) => `(${REQUIRES} || ${COPIED} || ${WAITS[delivery]})`;
 
 const WIRED_UNASKED = `!(has(${ANNOTATIONS}) && (${has(MIRROR)} || ${REQUIRES} || ${ASKS})) && (${WIRED})`;
 
@@ -116,7 +113,7 @@ const BINDINGS = [entry('bindings', 'open', 'Ignore', PLAIN), entry('strict-bind
 
 /** The API server goes through them in order, and tests each on the pod as the earlier ones left it. */
 export function entriesFor(delivery: Delivery): Entry[] {
-  const mayStart = `${UNSERVED} && !${needsUs(delivery)} && ${ASKS}`;
+  const mayStart = `${ORDINARY} && ${ASKS} && !${REQUIRES} && !${WAITS[delivery]}`;
   const forBindings = [
     entry('pods', 'open', 'Ignore', { delivery }, mayStart),
     entry('strict-pods', 'strict', 'Fail', { delivery, strict: true }, mayStart),
@@ -124,7 +121,13 @@ export function entriesFor(delivery: Delivery): Entry[] {
   ];
   return [
     // Before the other two, so that a copy goes on to the entry that it then belongs to. Only that one is called again for a new sidecar.
-    entry('required', 'called', 'Fail', { delivery }, `${UNSERVED} && ${needsUs(delivery)}`),
+    entry(
+      'required',
+      'called',
+      'Fail',
+      { delivery },
+      `${ORDINARY} && (${REQUIRES} || ${HAS_VALUES} || ${WAITS[delivery]})`,
+    ),
     ...(delivery === 'kubelet' ? [] : forBindings),
     entry('unwire', 'called', 'Ignore', { delivery }, WIRED_UNASKED, { reinvocationPolicy: 'Never' }),
     // Failing open, it would leave the kubelet with nothing to report again after an outage.
@@ -136,26 +139,38 @@ export function entriesFor(delivery: Delivery): Entry[] {
   ];
 }
 
-/** How a rule treats an outage. One that requires a value lets no pod start without it. */
+/** How a rule treats an outage. One that requires a value lets no pod start without it, but for a critical one. */
 export const RULE_KINDS = ['start', 'wait', 'require'] as const;
 export type RuleKind = (typeof RULE_KINDS)[number];
 
-const TAKES_RULES = `!(has(${ANNOTATIONS}) && (${has(MIRROR)} || ${SKIPS}))`;
+export function ruleKind(rule: { onOutage?: OnOutage | undefined; requires: boolean }, delivery: Delivery): RuleKind {
+  return rule.requires ? 'require' : (rule.onOutage ?? (delivery === 'best-effort' ? 'start' : 'wait'));
+}
+
+const TAKES_RULES = `!(has(${ANNOTATIONS}) && (${has(MIRROR)} || ${says(SKIP_RULES, 'true')}))`;
 /** By its own annotation, and not by an earlier rule's. */
 const CHOOSES_START = `(has(${ANNOTATIONS}) && ${says(ON_OUTAGE, 'start')} && !(${has(FROM_RULES)} && ${at(FROM_RULES)}.contains('${settingItem(ON_OUTAGE)}')))`;
 
+/** The pods that a rule of that kind lets start. */
+const STARTS = {
+  wait: `(${CRITICAL} || ${CHOOSES_START} || (${WINDOWS} && !(has(${ANNOTATIONS}) && ${says(ON_OUTAGE, 'wait')})))`,
+  require: CRITICAL,
+};
+
 /** They go before all others, with the rule's selectors added. A pod matches at most one of them. */
 export function ruleEntriesFor(delivery: Delivery, kind: RuleKind, rule: string): Entry[] {
-  const open = (name: string, failurePolicy: 'Ignore' | 'Fail', expression = TAKES_RULES) =>
-    entry(`${rule}.${name}`, 'open', failurePolicy, { delivery, rule }, expression);
-  const strict = entry(`${rule}.strict-rule`, 'strict', 'Fail', { delivery, strict: true, rule }, TAKES_RULES);
-  if (delivery === 'kubelet' || kind === 'require') return [open('rule', 'Fail'), strict];
-  if (kind === 'start') return [open('rule', 'Ignore'), strict];
-  return [
-    open('rule', 'Fail', `${TAKES_RULES} && !${CHOOSES_START}`),
-    open('start-rule', 'Ignore', `${TAKES_RULES} && ${CHOOSES_START}`),
-    strict,
-  ];
+  const own = (name: string, namespaces: Entry['namespaces'], failurePolicy: 'Ignore' | 'Fail', condition?: string) => {
+    const strict = namespaces === 'strict' && failurePolicy === 'Fail';
+    const expression = condition ? `${TAKES_RULES} && ${condition}` : TAKES_RULES;
+    return entry(`${rule}.${name}`, namespaces, failurePolicy, { delivery, strict, rule }, expression);
+  };
+  const strict = own('strict-rule', 'strict', 'Fail', `!${CRITICAL}`);
+  if (delivery === 'kubelet') return [own('rule', 'open', 'Fail', `!${CRITICAL}`), strict];
+  const open =
+    kind === 'start'
+      ? [own('rule', 'open', 'Ignore')]
+      : [own('rule', 'open', 'Fail', `!${STARTS[kind]}`), own('start-rule', 'open', 'Ignore', STARTS[kind])];
+  return [...open, strict, own('critical-rule', 'strict', 'Ignore', CRITICAL)];
 }
 
 /** Shows in the API server's answers while the bridge is in force. */

@@ -3,20 +3,25 @@ import { READER_USER } from '../../functions/cluster/reader.ts';
 import type { Delivery } from '../../functions/routes.ts';
 import { CLUSTER_LABEL, type CredentialType, metadata, RBAC_GROUP, READER, serviceAccount } from './names.ts';
 
-/** Only a binding needs the pod to be read. */
-export const readResources = (delivery?: Delivery): string[] =>
-  delivery === 'kubelet' ? ['nodes'] : ['nodes', 'pods'];
+export interface ReaderNeeds {
+  delivery: Delivery;
+  hasUnprovenCaller?: boolean | undefined;
+}
+
+/** The pod is read for a binding, and as the witness of a caller that proves nothing. */
+export const readResources = ({ delivery, hasUnprovenCaller }: ReaderNeeds): string[] =>
+  delivery === 'kubelet' && !hasUnprovenCaller ? ['nodes'] : ['nodes', 'pods'];
 
 export const readerRights = (
   id: string,
   credentials: CredentialType[],
-  delivery?: Delivery,
+  needs: ReaderNeeds,
 ): [V1ClusterRole, V1ClusterRoleBinding] => [
   {
     apiVersion: `${RBAC_GROUP}/v1`,
     kind: 'ClusterRole',
     metadata: metadata(READER, undefined, { [CLUSTER_LABEL]: id }),
-    rules: [{ apiGroups: [''], resources: readResources(delivery), verbs: ['get'] }],
+    rules: [{ apiGroups: [''], resources: readResources(needs), verbs: ['get'] }],
   },
   {
     apiVersion: `${RBAC_GROUP}/v1`,

@@ -2,7 +2,7 @@ import type { V1MutatingWebhook, V1MutatingWebhookConfiguration } from '@kuberne
 import { NAMESPACE_NAME_LABEL } from '../../functions/kubernetes/names.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import { clusterPath, type Delivery } from '../../functions/routes.ts';
-import { bridgeEntries, type Entry, entriesFor, MODES, ruleEntriesFor } from './entries.ts';
+import { bridgeEntries, type Entry, entriesFor, MODES, ruleEntriesFor, ruleKind } from './entries.ts';
 import { metadata, NAMESPACE, PRODUCT } from './names.ts';
 
 /** What the way back to the cluster runs on must never wait for the Worker. */
@@ -14,7 +14,7 @@ const AKS_ANNOTATIONS = { 'admissions.enforcer/disabled': 'true' };
 export interface WebhookOptions {
   /** The plain route's, with any secret. Each entry adds its purpose. */
   url: string;
-  delivery?: Delivery | undefined;
+  delivery: Delivery;
   /** PEM, for a Worker whose certificate is not publicly trusted. */
   ca?: string | undefined;
   optIn: boolean;
@@ -35,7 +35,7 @@ export function webhookConfiguration(
   { between = false } = {},
 ): V1MutatingWebhookConfiguration {
   const { url, ca, optIn, exclude = DEFAULT_EXCLUDED, timeoutSeconds, commonLabels, aks, rules = [] } = options;
-  const delivery = between ? 'kubelet' : (options.delivery ?? 'best-effort');
+  const delivery = between ? 'kubelet' : options.delivery;
   const notExcluded = exclude.length > 0 ? [{ key: NAMESPACE_NAME_LABEL, operator: 'NotIn', values: exclude }] : [];
 
   function webhookOf(
@@ -59,7 +59,7 @@ export function webhookConfiguration(
     };
   }
   const ofRule = (rule: RuleSelectors) =>
-    ruleEntriesFor(delivery, rule.requires ? 'require' : rule.onOutage, rule.name).map((each) => webhookOf(each, rule));
+    ruleEntriesFor(delivery, ruleKind(rule, delivery), rule.name).map((each) => webhookOf(each, rule));
   return {
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind: 'MutatingWebhookConfiguration',

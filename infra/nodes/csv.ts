@@ -61,7 +61,6 @@ export function parseCsv(text: string, columns: Columns, problems: Problem[]): I
   const width = header.cells.length;
   // Some exports end every row with a separator. In only some rows, it is the sign of cells that have shifted.
   const isPadded = rows.every(({ cells }) => cells.length > width && !cells.slice(width).some(Boolean));
-  const notes: string[] = [];
 
   const entries = rows.flatMap(({ line, cells }): Entry[] => {
     if (cells.length > width && !isPadded) {
@@ -69,10 +68,11 @@ export function parseCsv(text: string, columns: Columns, problems: Problem[]): I
       problems.push({ line, text: `${cause}: put quotes around a cell that has the separator in it` });
       return [];
     }
-    if (cells.length < width)
-      notes.push(
-        `line ${line}: it has ${cells.length} of the header's ${width} cells, so the last ones are read as empty`,
-      );
+    if (cells.length < width) {
+      const cause = `it has ${cells.length} cells, and the header has ${width}, so its values may be in the wrong columns`;
+      problems.push({ line, text: `${cause}: write the separator of each empty cell too` });
+      return [];
+    }
     const entry: Required<Entry> = { line, host: cells[hostPosition] ?? '', changes: [], kept: [], problems: [] };
     for (const { header: name, key, position } of labels) {
       const value = cells[position];
@@ -83,5 +83,5 @@ export function parseCsv(text: string, columns: Columns, problems: Problem[]): I
     }
     return [entry];
   });
-  return { entries, notes };
+  return { entries, notes: [] };
 }

@@ -48,12 +48,14 @@ export function holdsChangedValue(pod: V1Pod, { before, after }: Relabelling, cl
   const { name } = before.metadata;
   if (hasEnded(pod) || !isStamped(metadata, name)) return false;
   const wired = wiredRequests(metadata, name, wiringOfPod(pod).names);
-  if (!Array.isArray(wired)) return false;
+  if (wired.decision) return false;
   // Losing a required value is a change like any other here, and must not end in a denial.
-  const requests = wired.map((request) => ({ ...request, required: false }));
+  const requests = wired.requests.map((request) => ({ ...request, required: false }));
   const held = requests.map((request) => lookUp(metadata.annotations, VALUE_PREFIX + request.name));
-  const textsOn = (node: Node, policy: Policy) =>
-    stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node } }).values.map(({ text }) => text);
+  const textsOn = (node: Node, policy: Policy) => {
+    const stamp = stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node }, isGuarded: false });
+    return stamp.decision ? [] : stamp.values.map(({ text }) => text);
+  };
 
   const policies = likelyPolicies(pod, requests);
   const policy = policies.find((each) => textsOn(before, each).every((text, i) => text === held[i])) ?? policies[0];

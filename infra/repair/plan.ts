@@ -1,14 +1,14 @@
 // What one pod needs, decided as its binding would have been.
 import type { V1Pod } from '@kubernetes/client-node';
 import { lookUp, type Pod } from '../../functions/kubernetes/objects.ts';
-import { FACTS } from '../../functions/node/facts.ts';
 import type { Policy } from '../../functions/node/policy.ts';
 import { MISSING, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
 import { type Stamp, stampFor, wiredRequests } from '../../functions/pod/binding.ts';
 import { decideCreation } from '../../functions/pod/creation.ts';
 import { isOurEntry } from '../../functions/pod/env.ts';
-import { ANNOTATIONS_GONE } from '../../functions/pod/report.ts';
+import { ANNOTATIONS_GONE, obstacleIn } from '../../functions/pod/report.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
+import { type FindRule, outdatedRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { valueLabels } from '../../functions/pod/values.ts';
 import { isStamped, wiringOf } from '../../functions/pod/wiring.ts';
@@ -45,8 +45,11 @@ export interface PlanSettings {
   policy: Policy;
   /** Undefined if nothing says which cluster this is. */
   clusterId: string | undefined;
-  /** The cluster's own policy is not known, so what is withheld by it or by ours cannot be compared. */
-  isPolicyAssumed?: boolean;
+  /** Undefined if the cluster's rules are not known. */
+  findRule?: FindRule | undefined;
+  /** By name: why the webhook does not serve a namespace. Undefined if that is not known. */
+  unserved?: ReadonlyMap<string, string> | undefined;
+  force?: boolean | undefined;
   refresh?: boolean | undefined;
   readNode: ReadNode;
 }
@@ -63,6 +66,15 @@ const changedVariables = ({ metadata }: V1Pod, { values }: Stamp): string[] =>
   values.flatMap(({ request, text }) =>
     lookUp(metadata?.annotations, VALUE_PREFIX + request.name) === text ? [] : (request.variable ?? request.name),
   );
+
+/** The variables that have a value from the node, and would lose it. `recorded` are the items of `node-labels/missing`. */
+const lostValues = ({ metadata }: V1Pod, { values }: Stamp, recorded: string[]): string[] =>
+  values
+    .filter(({ request: { name }, missing, text }) => {
+      const wasMissing = recorded.some((item) => item.startsWith(`${name}=`));
+      return missing && !wasMissing && lookUp(metadata?.annotations, VALUE_PREFIX + name) !== text;
+    })
+    .map(({ request, missing }) => `${request.variable ?? request.name} (${missing})`);
 
 /** Writing new values onto a pod whose containers may have read the old ones. */
 function rewrite(pod: V1Pod, stamp: Stamp, policy: Policy): Pick<Repair, 'result' | 'detail' | 'write'> {
@@ -84,11 +96,6 @@ function rewrite(pod: V1Pod, stamp: Stamp, policy: Policy): Pick<Repair, 'result
   };
 }
 
-/** With a list or a wildcard, the pod has no record of what the policy left out. */
-const canHideWithholding = ({ sources }: ValueRequest): boolean =>
-  sources.length > 1 ||
-  sources.some(({ place, key, wildcard }) => wildcard || (place === 'node' && FACTS.get(key)?.labels));
-
 /** Why creating the pod again would not give it values either, if it would not. */
 function obstacleOf({ metadata, spec = { containers: [] } }: V1Pod, policy: Policy): string | undefined {
   const injection = readInjectionSpec(metadata);
@@ -103,7 +110,7 @@ async function planStamped(
   requests: ValueRequest[],
   settings: PlanSettings,
 ): Promise<Repair> {
-  const { policy, clusterId = '', isPolicyAssumed, refresh } = settings;
+  const { policy, clusterId = '', refresh, force } = settings;
   const metadata = pod.metadata ?? {};
   const recorded = splitList(lookUp(metadata.annotations, MISSING));
   const withoutDefault = new Set(requests.flatMap((request) => (request.default === undefined ? request.name : [])));
@@ -119,21 +126,20 @@ async function planStamped(
     return asItIs(
       `it has its values. They cannot be compared with its node, which ${node === null ? 'is gone' : 'this kubeconfig may not read'}`,
     );
-  const stamp = stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node } });
-  if (isPolicyAssumed && ('reason' in stamp || changedVariables(pod, stamp).length > 0)) {
-    const isWithheld =
-      recorded.some((item) => item.endsWith('=withheld')) || stamp.values.some((value) => value.missing === 'withheld');
-    const detail = "it has its values. To compare them with its node, pass --dir for the cluster's policy";
-    if (isWithheld || requests.some(canHideWithholding))
-      return refresh ? { result: 'blocked', detail, troubles: { ...troubles, stale: detail } } : asItIs(detail);
-  }
-  if ('reason' in stamp) {
-    const stale = `it keeps its old values, since ${stamp.denial ?? 'its annotations would be too large'}`;
+  const stamp = stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node }, isGuarded: false });
+  if (stamp.decision) {
+    const stale = `it keeps its old values, since ${obstacleIn(stamp.decision, name)}`;
     return { result: refresh ? 'blocked' : 'stale', detail: stale, troubles: { ...troubles, stale } };
   }
   const changed = changedVariables(pod, stamp).join(', ');
   if (!changed) return asItIs('its values are current');
   const stale = `its node would give other values now for ${changed}`;
+  const lost = lostValues(pod, stamp, recorded).join(', ');
+  if (lost && !force) {
+    const detail = `its node no longer gives ${lost}. --refresh --force would replace the value that it has by a default, or by nothing`;
+    const result = refresh ? 'blocked' : restart ? 'restart' : 'stale';
+    return { result, detail, troubles: { ...troubles, stale: detail } };
+  }
   if (refresh) return { ...rewrite(pod, stamp, policy), troubles: { ...troubles, stale } };
   return {
     ...(restart ? asItIs('') : { result: 'stale', detail: `${stale}: --refresh writes them` }),
@@ -147,12 +153,21 @@ export const schedulerMessage = ({ status }: V1Pod): string =>
 /** How the scheduler records a binding that one of our entries denied, or could not be called for. */
 const REFUSED_BINDING = /\.injector\.node-labels"(?: denied the request: node-labels)?: (.*)/s;
 
+/** A pod that is held keeps the form of a rule that it was created with, so only a new pod is rid of it. */
+function planOutdated({ metadata, spec }: V1Pod, { findRule }: PlanSettings): Repair | undefined {
+  const rules = findRule ? outdatedRules(metadata?.annotations, findRule, spec).join(', ') : '';
+  if (!rules) return undefined;
+  const detail = `it waits for a required value, and has an older form of the rule ${rules}: delete and recreate it`;
+  return { result: 'recreate', detail, troubles: { waiting: detail } };
+}
+
 /** Nothing can be written yet, but a pod that we keep off its node is waiting for its values too. */
-function planUnbound(pod: V1Pod): Repair {
+function planUnbound(pod: V1Pod, settings: PlanSettings): Repair {
   const cause = REFUSED_BINDING.exec(schedulerMessage(pod))?.[1];
   if (!cause) return leave('it has no node yet, and gets its values once it has one');
   const waiting = `it cannot be scheduled: ${cause}`;
-  return { result: 'unchanged', detail: waiting, troubles: { waiting } };
+  const outdated = cause.startsWith('required value') ? planOutdated(pod, settings) : undefined;
+  return outdated ?? { result: 'unchanged', detail: waiting, troubles: { waiting } };
 }
 
 export async function planRepair(pod: V1Pod, settings: PlanSettings): Promise<Repair> {
@@ -160,19 +175,23 @@ export async function planRepair(pod: V1Pod, settings: PlanSettings): Promise<Re
   const { metadata = {} } = pod;
   const name = pod.spec?.nodeName;
   const wiring = wiringOfPod(pod);
-  const requests = wiredRequests(metadata, name ?? '', wiring.names);
-  if (!Array.isArray(requests)) {
+  const cause = settings.unserved?.get(metadata.namespace ?? '');
+  const leftOut = cause && `the webhook does not serve its namespace, since ${cause}`;
+  const wired = wiredRequests(metadata, name ?? '', wiring.names);
+  if (wired.decision) {
     if (isStamped(metadata, name))
       return leave(
         'it has its values. Its annotations have been edited since, so they cannot be compared with its node',
       );
-    if (requests.reason === 'asks-nothing')
+    if (wired.decision.reason === 'asks-nothing')
       return wiring.isWired ? recreate(ANNOTATIONS_GONE) : leave('it asks for nothing');
+    if (leftOut) return recreate(`it has none of the variables: ${leftOut}. Change that, then recreate it`);
     const obstacle = obstacleOf(pod, settings.policy);
     if (obstacle) return { ...recreate(obstacle), isBeyondRecreating: true };
     return recreate('it was created without the variables: delete and recreate it');
   }
-  if (!name) return planUnbound(pod);
+  if (!name) return planUnbound(pod, settings);
+  const { requests } = wired;
   if (
     settings.clusterId === undefined &&
     requests.some(({ sources }) => sources.some(({ place }) => place === 'cluster'))
@@ -183,23 +202,25 @@ export async function planRepair(pod: V1Pod, settings: PlanSettings): Promise<Re
   if (isStamped(metadata, name)) return planStamped(pod, name, requests, settings);
 
   const { policy, clusterId = '' } = settings;
-  const stamp = stampFor({
-    pod: metadata,
-    requests,
-    policy,
-    clusterId,
-    placement: { name, node: (await settings.readNode(name, false)) ?? null },
-  });
-  const blocked = 'reason' in stamp ? (stamp.denial ?? 'its annotations would be too large') : undefined;
+  const placement = { name, node: (await settings.readNode(name, false)) ?? null };
+  // As for a guard: empty values for a node that is absent would pass for its real ones.
+  const stamp = stampFor({ pod: metadata, requests, policy, clusterId, placement, isGuarded: true });
+  const blocked = stamp.decision && obstacleIn(stamp.decision, name);
   const statuses = statusesOf(pod);
   const isWaiting = wiring.isGuarded && (statuses.length === 0 || statuses.some(({ state }) => state?.waiting));
   const said = statuses
     .map(({ state }) => /^node-labels: (.*)/s.exec(state?.waiting?.message ?? '')?.[1])
     .find(Boolean);
   const troubles = isWaiting
-    ? { waiting: blocked ?? said ?? 'no report of its kubelet has got through to the Worker' }
-    : { unserved: blocked ?? 'it was bound while the webhook was down or failing: run "node-labels repair --all"' };
-  if ('reason' in stamp) return { result: 'blocked', detail: blocked ?? '', troubles };
+    ? { waiting: blocked ?? leftOut ?? said ?? 'no report of its kubelet has got through to the Worker' }
+    : {
+        unserved:
+          blocked ?? leftOut ?? 'it was placed without its values, as in an outage: "node-labels repair" writes them',
+      };
+  if (stamp.decision) {
+    const outdated = stamp.decision.reason === 'required-missing' ? planOutdated(pod, settings) : undefined;
+    return outdated ?? { result: 'blocked', detail: blocked ?? '', troubles };
+  }
   if (!wiring.isGuarded) return { ...rewrite(pod, stamp, policy), troubles };
 
   // Past the guard a container had values, so with none of them waiting, only the annotations were lost.

@@ -1,13 +1,14 @@
-import { defaultPolicy, type Policy } from '../../functions/node/policy.ts';
+import { defaultPolicy } from '../../functions/node/policy.ts';
 import { DEFAULT_DIR, RegistryFile } from '../deployment/registry-file.ts';
 import { type Notify, UserError } from '../errors.ts';
 import { Kube, unlessForbidden } from '../kube/client.ts';
-import { calledNamespaces, installedId, installedWebhook } from '../kube/installed.ts';
+import { installedId, installedWebhook, unservedNamespaces } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { namespacePath } from '../kube/paths.ts';
 import { probe } from '../kube/probe.ts';
-import { type PodRepair, readPod, surveyor, surveyPods } from './survey.ts';
-import { evictPods, isEvictable, writeValues } from './write.ts';
+import { evictPods, isEvictable } from './evict.ts';
+import { type PodRepair, readPod, registryFacts, type SurveySettings, surveyor, surveyPods } from './survey.ts';
+import { writeValues } from './write.ts';
 
 export interface RepairOptions extends KubeconfigOptions {
   dir: string;
@@ -16,26 +17,34 @@ export interface RepairOptions extends KubeconfigOptions {
   cluster?: string;
   refresh?: boolean;
   evict?: boolean;
+  force?: boolean;
 }
 
-/** Undefined if nothing says. The default policy could write what the cluster's own withholds, so it is the last resort. */
-async function policyFor({ cluster, dir }: RepairOptions, calledAs: string | undefined): Promise<Policy | undefined> {
-  if (cluster && calledAs && cluster !== calledAs) {
+/** The default policy could write what the cluster's own withholds, so it is used only when asked for. */
+async function factsFor(
+  { cluster, dir, force }: RepairOptions,
+  calledAs: string | undefined,
+  notify: Notify,
+): Promise<SurveySettings> {
+  if (cluster && calledAs && cluster !== calledAs)
     throw new UserError(`the kubeconfig leads to the cluster "${calledAs}", not "${cluster}": pass --context`);
+  const id = cluster ?? calledAs;
+  const registry = dir !== DEFAULT_DIR || RegistryFile.existsIn(dir) ? await RegistryFile.open(dir) : undefined;
+  if (registry && id && (registry.has(id) || dir !== DEFAULT_DIR)) return registryFacts(registry, registry.cluster(id));
+  if (force) {
+    notify("warning: using the default policy, which may give pods what the cluster's own withholds");
+    return { policy: defaultPolicy(), clusterId: id };
   }
-  if (cluster || dir !== DEFAULT_DIR) {
-    const [registry, id] = [await RegistryFile.open(dir), cluster ?? calledAs];
-    if (id) return registry.cluster(id).policy;
-    throw new UserError('nothing that is installed says which cluster this is: pass --cluster');
-  }
-  const registry = calledAs && RegistryFile.existsIn(dir) ? await RegistryFile.open(dir) : undefined;
-  return calledAs && registry?.has(calledAs) ? registry.cluster(calledAs).policy : undefined;
+  const cause = id
+    ? `the policy of ${id} is in no clusters.json here: pass --dir`
+    : 'nothing that is installed says which cluster this is: pass --cluster, and --dir if need be';
+  throw new UserError(`nothing was changed, since ${cause}. --force uses the default policy`);
 }
 
 /** An evicted pod's replacement needs the webhook. Someone who may not make the probe goes by their own judgement. */
 async function checkServing(kube: Kube, namespace: string): Promise<void> {
   const ends = (await probe(kube, namespace, 3)).map(({ end }) => end);
-  const fault = ends.find((end) => end !== 'read' && end !== 'not-probed' && end !== 'old-worker');
+  const fault = ends.find((end) => end !== 'read' && end !== 'not-probed');
   if (fault)
     throw new UserError(
       `nothing was changed: a new pod would not get its values now (${fault}). Run "node-labels doctor", or leave out --evict`,
@@ -48,20 +57,16 @@ export async function repair(
   options: RepairOptions,
   notify: Notify,
 ): Promise<PodRepair[]> {
-  const { namespace, dryRun, refresh } = options;
+  const { namespace, dryRun, refresh, force } = options;
   const kube = new Kube(options);
   // Someone who may only patch the pods of one namespace can still repair them.
   const installed = await installedWebhook(kube).catch(unlessForbidden);
-  const called = installed && (await calledNamespaces(kube, installed).catch(unlessForbidden));
-  const calledAs = await installedId(kube, installed);
-  const policy = await policyFor(options, calledAs);
-  if (!policy) notify("warning: using the default policy. For the cluster's own, pass --dir and --cluster");
+  const unserved = installed && (await unservedNamespaces(kube, installed).catch(unlessForbidden));
   const settings = {
-    policy: policy ?? defaultPolicy(),
-    clusterId: options.cluster ?? calledAs,
-    isPolicyAssumed: !policy,
-    called,
+    ...(await factsFor(options, await installedId(kube, installed), notify)),
+    unserved,
     refresh,
+    force,
   };
 
   let plans: PodRepair[];
@@ -76,5 +81,5 @@ export async function repair(
   const evictable = options.evict ? plans.find(isEvictable) : undefined;
   if (evictable) await checkServing(kube, evictable.namespace);
   const written = dryRun ? plans : await writeValues(kube, plans);
-  return options.evict ? evictPods(kube, written, dryRun) : written;
+  return options.evict ? evictPods(kube, written, options) : written;
 }

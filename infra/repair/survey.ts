@@ -1,4 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
+import type { Cluster } from '../../functions/registry/schema.ts';
+import type { RegistryFile } from '../deployment/registry-file.ts';
 import { UserError } from '../errors.ts';
 import type { Kube } from '../kube/client.ts';
 import { nodeReader } from '../kube/nodes.ts';
@@ -16,9 +18,12 @@ export interface PodRepair extends PodName, Repair {
   pod: V1Pod;
 }
 
-export interface SurveySettings extends Omit<PlanSettings, 'readNode'> {
-  /** The namespaces that the webhook serves, if that is known. */
-  called: ReadonlySet<string> | undefined;
+export type SurveySettings = Omit<PlanSettings, 'readNode'>;
+
+/** What the registry says of how a cluster's pods are served. */
+export function registryFacts(registry: RegistryFile, { id, policy }: Cluster): SurveySettings {
+  const rules = new Map(registry.checkRules(id).rules.map((rule) => [rule.name, rule]));
+  return { policy, clusterId: id, findRule: (name) => rules.get(name) };
 }
 
 export const nameOf = ({ metadata, spec }: V1Pod): PodName => ({
@@ -38,24 +43,15 @@ export async function readPod(kube: Kube, typed: string, namespace: string | und
 }
 
 /** Gives a function that plans one pod's repair. */
-export function surveyor(kube: Kube, { called, ...settings }: SurveySettings) {
+export function surveyor(kube: Kube, settings: SurveySettings) {
   const readNode = nodeReader(kube);
   return async (whole: V1Pod): Promise<PodRepair> => {
     const identity = nameOf(whole);
     const repair = await planRepair(whole, { ...settings, readNode });
-    const isCalled = !called || called.has(identity.namespace);
-    if (!isCalled) repair.isBeyondRecreating = true;
-    if (repair.result === 'recreate' && !isCalled) {
-      repair.detail =
-        'it has none of the variables, since the webhook does not serve its namespace: change that, then recreate it';
-      repair.troubles.unserved = repair.detail;
-    }
-    const { uid, resourceVersion, ownerReferences, creationTimestamp } = whole.metadata ?? {};
-    return {
-      ...identity,
-      ...repair,
-      pod: { metadata: { uid, resourceVersion, ownerReferences, creationTimestamp }, status: whole.status },
-    };
+    if (settings.unserved?.has(identity.namespace)) repair.isBeyondRecreating = true;
+    const { annotations: _, managedFields: __, ...metadata } = whole.metadata ?? {};
+    const volumes = whole.spec?.volumes?.filter(({ emptyDir }) => emptyDir);
+    return { ...identity, ...repair, pod: { metadata, spec: { containers: [], volumes }, status: whole.status } };
   };
 }
 

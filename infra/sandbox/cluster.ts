@@ -1,16 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import type { V1Pod } from '@kubernetes/client-node';
 import * as v from 'valibot';
-import { ZONE_LABEL } from '../../functions/kubernetes/names.ts';
-import { NODE, REQUEST_PREFIX } from '../../functions/pod/annotations.ts';
-import type { Caller } from '../../functions/registry/callers.ts';
+import { type Caller, isProven } from '../../functions/registry/callers.ts';
 import { type ClusterEntry, InstallSchema } from '../../functions/registry/schema.ts';
 import { admitPath } from '../../functions/routes.ts';
 import { hostFiles } from '../clusters/host-files.ts';
 import { apiServerEntry, credentialEntry } from '../clusters/settings.ts';
 import { newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../deployment/callers.ts';
 import { apply } from '../kube/apply.ts';
-import { podsPath } from '../kube/paths.ts';
+import { probe } from '../kube/probe.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import type { CredentialType } from '../manifests/names.ts';
 import type { RuleSelectors } from '../manifests/webhook.ts';
@@ -82,6 +79,7 @@ export async function installWebhook(
     id,
     url: webhookUrl,
     ca,
+    hasUnprovenCaller: !entry.callers.every(isProven),
     credential: entry.credential?.type ?? 'oidc',
     ...v.parse(InstallSchema, entry.install ?? {}),
   };
@@ -90,10 +88,5 @@ export async function installWebhook(
 
 /** Whether a pod would get its values now. */
 export async function isServed({ kube }: ControlPlane): Promise<boolean> {
-  const probe = {
-    metadata: { name: 'probe', annotations: { [`${REQUEST_PREFIX}zone`]: ZONE_LABEL } },
-    spec: { nodeName: 'kube-08a', containers: [{ name: 'probe', image: 'none' }] },
-  };
-  const { metadata } = await kube.create<V1Pod>(podsPath('default'), probe, { dryRun: 'All' });
-  return Boolean(metadata?.annotations?.[NODE]);
+  return (await probe(kube, 'default', 1)).every(({ end }) => end === 'read');
 }

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { KubernetesObject, V1Node, V1Pod } from '@kubernetes/client-node';
 import * as v from 'valibot';
 import { REGISTRY_VERSION } from '../../functions/registry/schema.ts';
-import { admitPath, type Purpose } from '../../functions/routes.ts';
+import { admitPath, DEFAULT_DELIVERY, PLAIN, type Purpose } from '../../functions/routes.ts';
 import { newSecretText, newSigningKey, sha256Hex } from '../deployment/credentials.ts';
 import { patched } from '../kube/apply.ts';
 import { buildBundle } from './bundle.ts';
@@ -34,15 +34,18 @@ export async function runOnStandIn(progress: (line: string) => void): Promise<De
   try {
     worker = await startWorker({ bundle, registry, secrets: { [secretName]: pem }, publicCas: [standIn.ca] }, () => {});
     const origin = worker.url;
-    const admit = async <Item extends KubernetesObject>(object: Item, purpose?: Purpose): Promise<Item> => {
+    const admit = async <Item extends KubernetesObject>(object: Item, purpose: Purpose = PLAIN): Promise<Item> => {
       const url = new URL(admitPath('demo', purpose), origin);
       const body = JSON.stringify(reviewOf(object));
       const reply = await fetch(url, { method: 'POST', headers: { authorization: `Bearer ${token}` }, body });
       return patched(object, decodePatch(v.parse(AnswerSchema, await reply.json()).response.patch));
     };
-    const schedule = async ({ metadata, spec }: V1Pod, node: V1Node, purpose?: Purpose) => {
+    const schedule = async ({ metadata, spec }: V1Pod, node: V1Node, rule?: string) => {
       const stored = { ...metadata, namespace: 'default', uid: randomUUID() };
-      const pod = await admit<V1Pod>({ apiVersion: 'v1', kind: 'Pod', metadata: stored, spec }, purpose);
+      const pod = await admit<V1Pod>(
+        { apiVersion: 'v1', kind: 'Pod', metadata: stored, spec },
+        { delivery: DEFAULT_DELIVERY, rule },
+      );
       standIn.store(node);
       standIn.store(pod);
       return bound(pod, await admit(bindingOf(pod, node.metadata?.name ?? '')));
@@ -53,7 +56,7 @@ export async function runOnStandIn(progress: (line: string) => void): Promise<De
     return {
       replicas: await Promise.all(SANDBOX_NODES.map((node, index) => schedule(replica(index), node))),
       templated: await schedule(TEMPLATED_POD, first),
-      ruled: await schedule(RULED_POD, second, { delivery: 'best-effort', rule: RULE_NAME }),
+      ruled: await schedule(RULED_POD, second, RULE_NAME),
     };
   } finally {
     await Promise.all([worker?.miniflare.dispose(), standIn.stop()]);

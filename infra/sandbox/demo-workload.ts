@@ -1,6 +1,6 @@
 import type { V1Pod, V1PodTemplateSpec, V1StatefulSet } from '@kubernetes/client-node';
 import { INSTANCE_TYPE_LABEL, ZONE_LABEL } from '../../functions/kubernetes/names.ts';
-import { ON_OUTAGE, REQUEST_PREFIX, TEMPLATE_PREFIX } from '../../functions/pod/annotations.ts';
+import { REQUEST_PREFIX, TEMPLATE_PREFIX } from '../../functions/pod/annotations.ts';
 
 const labels = { app: 'demo' };
 
@@ -57,7 +57,7 @@ export const RULE_NAME = 'agents';
 export const RULE = { podSelector: { matchLabels: { app: 'agent' } }, values: { 'node-ip': 'node:internal-ip' } };
 export const RULED_POD = podOf('agent', { labels: RULE.podSelector.matchLabels });
 
-export const WAITING_POD = podOf('db', { annotations: { ...asksZone, [ON_OUTAGE]: 'wait' } });
+export const WAITING_POD = podOf('db', { annotations: asksZone });
 
 /** The demo's pods, once they have their nodes. */
 export interface DemoPods {

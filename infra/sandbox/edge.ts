@@ -79,7 +79,11 @@ export class Edge extends EventEmitter<{ log: [line: string] }> {
     }
     const { method, url: path } = request;
     const cf = { tlsClientAuth: tlsClientAuth(request.socket as TLSSocket, this.revoked) };
-    const headers = { ...request.headers, [CF_HEADER]: JSON.stringify(cf) };
+    const headers = {
+      ...request.headers,
+      [CF_HEADER]: JSON.stringify(cf),
+      'cf-connecting-ip': request.socket.remoteAddress,
+    };
     const upstream = http.request(version.url, { method, path, headers, agent: version.agent }, (answer) => {
       response.writeHead(answer.statusCode ?? 502, answer.headers);
       answer.on('error', () => response.destroy()).pipe(response);

@@ -5,7 +5,7 @@ import { deployedUrl, wrangler } from '../../infra/cloudflare/wrangler.ts';
 import { newSigningKey } from '../../infra/deployment/credentials.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { useCloudflare } from '../support/cloudflare.js';
-import { refusal } from '../support/command.js';
+import { ok, refusal } from '../support/command.js';
 import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { write } from '../support/files.js';
 import { post } from '../support/http.js';
@@ -88,6 +88,21 @@ test('a second operator, with none of the secret files, adds a cluster and rotat
   expect(second.wrangler.secrets.required).toEqual([newKey]);
 });
 
+test('a rule is not renamed in one step without --force, and is changed, added or removed freely', async () => {
+  const operator = first.copy();
+  function deploy(names, source, ...flags) {
+    const rule = { podSelector: { matchLabels: { a: 'b' } }, values: { a: source } };
+    operator.edit((all) => Object.assign(all, { rules: Object.fromEntries(names.map((name) => [name, rule])) }));
+    return operator.run('deploy', ...flags);
+  }
+  await ok(deploy(['old', 'gone'], 'a'));
+  await ok(deploy(['old'], 'changed'));
+  const uploads = cloudflare.uploads.length;
+  expect(await deploy(['new'], 'other')).toMatchObject(refusal('add the new one, deploy, install, and then remove'));
+  expect(cloudflare.uploads).toHaveLength(uploads);
+  await ok(deploy(['new'], 'other', '--force'));
+});
+
 test('a deploy after which the old version still answers is a failure', async () => {
   cloudflare.goesLive = false;
   onTestFinished(() => Object.assign(cloudflare, { goesLive: true }));
@@ -161,9 +176,14 @@ test.concurrent.for([
     'rules.one must say "onOutage": "wait"',
     (operator) =>
       operator.edit((all) => {
-        all.rules = { one: { podSelector: {}, values: { a: 'a' } } };
+        all.rules = { one: { podSelector: {}, values: { a: 'a' }, onOutage: 'start' } };
         all.clusters.prod.install = { delivery: 'kubelet' };
       }),
+  ],
+  [
+    'add the line "onOutage": "start"',
+    (operator) =>
+      operator.edit((all) => Object.assign(all, { rules: { one: { podSelector: {}, values: { a: 'a' } } } })),
   ],
   ['does not bind VPC_PROD', replacing('wrangler.toml', SERVICE_ID, 'other')],
   ['does not require the secret S1', editing((clusters) => Object.assign(clusters, { other: stored(1) }))],

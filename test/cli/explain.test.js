@@ -12,7 +12,9 @@ const ON_NODE = ['--node-file', write(dir, 'node.yaml', stringify(SANDBOX_NODES[
 async function explain(input, args = []) {
   const text = typeof input === 'string' ? input : JSON.stringify(input);
   const { status, stdout } = await cli(['explain', '-', '-o', 'json', ...args], { input: text });
-  return { status, ...JSON.parse(stdout) };
+  const result = JSON.parse(stdout);
+  for (const each of result.workloads) each.variables = each.variables.filter(({ source }) => source !== 'guard');
+  return { status, ...result };
 }
 
 const deployment = (annotations, spec) => workload('Deployment', 'shop', {}, template(annotations, spec));
@@ -37,10 +39,12 @@ test('a table shows each variable, its value and where it came from', async () =
   expect(stdout.split('\n').map((line) => line.split(/ {3,}/))).toEqual([
     ['Deployment shop/web'],
     ['CONTAINER', 'VARIABLE', 'VALUE', 'FROM'],
+    ['app', 'NODE_LABELS_NODE', 'kube-08a', 'guard'],
     ['app', 'RACK', '"a\\n\\u001b[2J"', 'default (absent)'],
     ['app', 'ZONE', 'pve-2', ZONE],
     ['app', 'AT', 'in-pve-2', 'composed'],
     ['Files: /node/rack, /node/zone'],
+    ['In an outage, its pods wait for their values.'],
     [''],
     [''],
   ]);
@@ -149,6 +153,7 @@ test('it says which pods wait in an outage, and that a mount path would keep one
     (await explain(objects, ['--delivery', delivery])).workloads.map(({ onOutage }) => onOutage);
   expect(await under('best-effort')).toEqual(['start', 'start', null]);
   expect(await under('guaranteed')).toEqual(['wait', 'start', null]);
+  expect((await explain(objects)).workloads.map(({ onOutage }) => onOutage)).toEqual(['wait', 'start', null]);
   expect(await under('kubelet')).toEqual(['wait', 'wait', null]);
   expect(
     await explain(

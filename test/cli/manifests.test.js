@@ -68,7 +68,8 @@ describeWith('helm', (helm) => {
     const namespaceSelector = { matchLabels: { team: 'on' }, matchExpressions: [{ key: 'tier', operator: 'Exists' }] };
     const rules = {
       z: { clusters: ['p*'], podSelector: { matchLabels: { app: '1' } }, values: { a: 'a' } },
-      all: { clusters: ['prod'], namespaceSelector: {}, podSelector: {}, values: { a: 'a' } },
+      all: { clusters: ['prod'], namespaceSelector: {}, podSelector: {}, values: { a: 'a' }, onOutage: 'start' },
+      11: { podSelector: { matchExpressions: [{ key: 'app', operator: 'Exists' }] }, values: { a: 'a' } },
       10: { namespaceSelector, values: { a: 'a' }, onOutage: 'wait' },
       9: { namespaceSelector, values: { a: { from: 'a', required: true } }, onOutage: 'wait' },
     };
@@ -79,15 +80,24 @@ describeWith('helm', (helm) => {
     expect(rendered).toEqual(byName(objectsIn(await printed())));
     const names = rendered['MutatingWebhookConfiguration/node-labels-injector'].webhooks.map(({ name }) => name);
     expect(names.filter((name) => name.includes('.rule.')).map((name) => name.split('.')[0])).toEqual(
-      id === 'prod' ? ['10', '9', 'all', 'z'] : ['10', '9'],
+      id === 'prod' ? ['10', '11', '9', 'all', 'z'] : ['10', '11', '9'],
     );
   });
 
+  test('the values that 0.1 printed keep their delivery and their rules', async () => {
+    const rendered = objectsIn(
+      await ok(run(helm, ['template', 'infra/chart', '-f', 'test/formats/0.1/plain.values.yaml'])),
+    );
+    const entriesIn = (objects) =>
+      objects
+        .at(-1)
+        .webhooks.map(({ name, failurePolicy, clientConfig }) => `${name} ${failurePolicy} ${clientConfig.url}`);
+    const before = entriesIn(objectsIn({ stdout: read('test/formats/0.1/plain.yaml') }));
+    expect(entriesIn(rendered)).toEqual(expect.arrayContaining(before));
+  });
+
   test.each([
-    [
-      { url, clusterId: 'prod', rules: { one: { podSelector: {}, onOutage: 'wait' } } },
-      'namespaceSelector that is not empty',
-    ],
+    [{ url, clusterId: 'prod', rules: { one: { podSelector: {} } } }, 'must say what its pods do in an outage'],
     [{ clusterId: 'prod' }, 'url'],
     [{ url, clusterId: 'prod', optin: true }, 'optin'],
   ])('the values %j are refused', async (values, field) => {

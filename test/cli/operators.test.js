@@ -24,7 +24,7 @@ const PLACES = {
 test.each(Object.entries(PLACES))('at %s, right ones pass and a wrong one is named with its path', async (path, at) => {
   expect(await explain(resource(at(ASKS_ZONE)))).toMatchObject({
     status: 0,
-    workloads: [{ variables: [{ variable: 'ZONE' }] }],
+    workloads: [{ variables: [{ source: 'guard' }, { variable: 'ZONE' }] }],
   });
   expect(await explain(resource(at({ ...ASKS_ZONE, 'node-labels/required': 'rack' })))).toMatchObject({
     status: 1,
@@ -36,7 +36,7 @@ test("a Knative Service's container needs no name", async () => {
   const service = resource({ template: template(ASKS_ZONE, { containers: [{ image: 'web' }] }) });
   expect(await explain({ ...service, apiVersion: 'serving.knative.dev/v1', kind: 'Service' })).toMatchObject({
     status: 0,
-    workloads: [{ variables: [{ variable: 'ZONE' }], mistakes: [] }],
+    workloads: [{ variables: [{ source: 'guard' }, { variable: 'ZONE' }], mistakes: [] }],
   });
 });
 

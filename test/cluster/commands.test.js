@@ -11,7 +11,7 @@ import { describeCluster } from '../support/cluster.js';
 import { cli, LAUNCHER, ok, run, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, readJson, scratch, write } from '../support/files.js';
-import { envOf, newPod } from '../support/pods.js';
+import { newPod, valuesOf } from '../support/pods.js';
 
 const processTable = () =>
   execFileSync('ps', ['-eo', 'pid=,ppid=,comm=,stat='], { encoding: 'utf8' })
@@ -54,7 +54,7 @@ describeCluster('node-labels sandbox', () => {
       const { stdout } = await ok(
         run(kubectl, ['--kubeconfig', clusters[0].kubeconfig, 'create', '-f-', '-ojson'], { input }),
       );
-      expect(envOf(JSON.parse(stdout))).toEqual({ ZONE: 'pve-2' });
+      expect(valuesOf(JSON.parse(stdout))).toEqual({ ZONE: 'pve-2' });
       expect(await cli(['sandbox', '--dir', dir])).toMatchObject({
         status: 1,
         stderr: expect.stringContaining('is using'),

@@ -87,6 +87,11 @@ describeCluster('deliveries', () => {
       start: await end(pod(STARTS)),
       required: await end(pod({ ...REQUIRES_ZONE, ...STARTS })),
       moved: await end(copy({ nodeName: 'kube-08a' }, { ...served.metadata.annotations, ...STARTS })),
+      recreated: await end(copy({}, { ...served.metadata.annotations, ...STARTS })),
+      critical: await end(pod(ASKS_ZONE, { priorityClassName: 'system-node-critical' })),
+      windows: await end(pod(ASKS_ZONE, { os: { name: 'windows' } })),
+      selectsWindows: await end(pod(ASKS_ZONE, { nodeSelector: { 'kubernetes.io/os': 'windows' } })),
+      windowsWaits: await end(pod({ ...ASKS_ZONE, [ON_OUTAGE]: 'wait' }, { os: { name: 'windows' } })),
       unplaced: await end(copy({ nodeName: undefined }, { 'node-labels/node': 'kube-01b' })),
       bare: await end(copy({}, {}), 'careful'),
       asksNothing: await end(pod({ [ON_OUTAGE]: 'wait' }), 'careful'),
@@ -94,6 +99,11 @@ describeCluster('deliveries', () => {
       ...expected,
       required: 'required',
       moved: 'required',
+      recreated: 'required',
+      critical: expected.start,
+      windows: expected.start,
+      selectsWindows: expected.start,
+      windowsWaits: 'required',
       unplaced: 'required',
       bare: 'open',
       asksNothing: 'open',
@@ -220,17 +230,16 @@ describeCluster('deliveries', () => {
     await box.deploy({
       bundle: { ...bundle, script: 'export default { fetch: () => new Response("", { status: 404 }) }' },
     });
-    expect(await toKubelet()).toMatchObject(refusal('runs an older release'));
+    expect(await toKubelet()).toMatchObject(refusal('not as the Worker does'));
     await box.edge.stop();
     expect(await toKubelet()).toMatchObject(refusal('the Worker must answer'));
     expect(await box.kube.call(OURS)).toEqual(before);
   });
 
-  test("the first release's webhook is served, doctor says what it lacks, and install replaces it whole", async () => {
+  test('a webhook whose entries all call the plain route is served, and install replaces it whole', async () => {
     const { webhooks } = readJson('test/formats/webhook-v1.json');
     const clientConfig = { url: box.clusters[0].webhookUrl, caBundle: btoa(box.edge.ca) };
     await box.kube.mergePatch(OURS, { webhooks: webhooks.map((entry) => ({ ...entry, clientConfig })) });
-    expect((await operator.ok('doctor', 'sandbox-1')).stdout).toMatch(/all checks pass.*an earlier release/s);
     await expectZones([await create(pod()), await create(pod(REQUIRES_ZONE))]);
     await install('kubelet');
     expect((await box.kube.call(OURS)).webhooks.map(({ name }) => name.split('.')[0])).toEqual([
@@ -240,15 +249,22 @@ describeCluster('deliveries', () => {
     ]);
   });
 
-  test('uninstall names the pods that wait, and the command that it gives frees them', async () => {
+  test('uninstall gives the pods that wait their values, and names the rest, which its command frees later', async () => {
     await install('guaranteed');
-    const stuck = pod(WITH_FILES);
-    const release = await createHeld(box.kube, [stuck]);
+    const [stuck, late] = [pod(WITH_FILES), pod(REQUIRES_ZONE)];
+    const [release, releaseLate] = [await createHeld(box.kube, [stuck]), await createHeld(box.kube, [late])];
     await box.edge.stop();
     await release();
     const { stderr } = await operator.ok('uninstall', 'sandbox-1');
-    expect(stderr).toContain(`forever: default/${stuck.metadata.name}.`);
-    await operator.ok(.../"npx node-labels (.*)"/.exec(stderr)[1].split(' '));
+    expect(stderr).toMatch(
+      new RegExp(
+        `forever: default/${late.metadata.name}\\..*require a value.*the Pod default/${late.metadata.name}`,
+        's',
+      ),
+    );
     await expectZones([stuck]);
+    await releaseLate();
+    await operator.ok(.../"npx node-labels (.*)"/.exec(stderr)[1].split(' '));
+    await expectZones([late]);
   });
 });

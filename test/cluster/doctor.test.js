@@ -28,7 +28,9 @@ const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
 const RIGHTS = '/apis/rbac.authorization.k8s.io/v1/clusterroles/node-labels-reader';
 
 describeCluster('node-labels doctor', () => {
-  const box = useSandbox({ clusters: [{}, { caller: 'urlSecret', credential: 'tokenRequest' }] });
+  const box = useSandbox({
+    clusters: [{ install: { delivery: 'best-effort' } }, { caller: 'urlSecret', credential: 'tokenRequest' }],
+  });
   let operator;
 
   beforeAll(() => {
@@ -143,6 +145,7 @@ describeCluster('node-labels doctor', () => {
           webhookConfiguration({
             url: box.clusters[0].webhookUrl,
             ca: box.clusters[0].plane.authority.cert,
+            delivery: 'best-effort',
             timeoutSeconds: 3,
           }),
         );
@@ -225,7 +228,10 @@ describeCluster('node-labels doctor', () => {
 
   test('it does not show a urlSecret that the API server quotes', async () => {
     const { webhookUrl, plane } = box.clusters[1];
-    await apply(plane.kube, webhookConfiguration({ url: webhookUrl, ca: plane.authority.cert, timeoutSeconds: 3 }));
+    await apply(
+      plane.kube,
+      webhookConfiguration({ url: webhookUrl, ca: plane.authority.cert, delivery: 'guaranteed', timeoutSeconds: 3 }),
+    );
     await waitFor('the change', async () => !(await isServed(plane)));
     const { broken, stdout } = await doctor('sandbox-2');
     expect(broken).toBe('call');

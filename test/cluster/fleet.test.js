@@ -13,10 +13,11 @@ import { ASK, ASKS_ZONE, envOf, newPod, ON_OUTAGE } from '../support/pods.js';
 
 const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
 const READER = '/apis/rbac.authorization.k8s.io/v1/clusterroles/node-labels-reader';
+const install = { delivery: 'best-effort' };
 const NO_PODS = { waiting: 0, unserved: 0, restart: 0, stale: 0, missing: 0 };
 
 describeCluster('a fleet', () => {
-  const box = useSandbox({ clusters: [{}, { caller: 'urlSecret', credential: 'tokenRequest' }] });
+  const box = useSandbox({ clusters: [{ install }, { install, caller: 'urlSecret', credential: 'tokenRequest' }] });
   let operator;
 
   beforeEach(() => {
@@ -42,8 +43,8 @@ describeCluster('a fleet', () => {
   });
 
   test('objects that are missing, changed or left over are drift, until install --all', async () => {
-    const install = { tunnel: {}, paceBindings: true, timeoutSeconds: 7 };
-    operator.edit((registry) => Object.assign(registry, { defaults: { install } }));
+    const defaults = { install: { tunnel: {}, paceBindings: true, timeoutSeconds: 7 } };
+    operator.edit((registry) => Object.assign(registry, { defaults }));
     expect((await status('sandbox-1')).clusters[0].drift).toEqual(
       expect.arrayContaining(['the Deployment cloudflared is missing', expect.stringContaining('timeoutSeconds')]),
     );

@@ -126,7 +126,8 @@ describeCluster('cluster join', () => {
       expect(await joinAs(operator, '--no-restart', ...flags())).toMatchObject(joined);
       await expectValues();
       expect(JSON.parse((await operator.ok('cluster', 'list', '-ojson')).stdout).clusters).toMatchObject([{ route }]);
-      expect(operator.registry.clusters.prod).toMatchObject({ context: 'bare', install: { delivery: 'guaranteed' } });
+      expect(operator.registry.clusters.prod).toMatchObject({ context: 'bare' });
+      expect((await operator.ok('status')).stdout).toMatch(/^prod +yes +guaranteed /m);
       expect(await joinAs(operator, '--delivery=kubelet')).toMatchObject(refusal('recorded with another delivery'));
       await expectTornDown(before);
     },

@@ -9,7 +9,7 @@ import { waitFor } from '../../infra/wait.ts';
 import { describeCluster, onNode, schedule, useSandbox } from '../support/cluster.js';
 import { cli, LAUNCHER, ok, refusal, run } from '../support/command.js';
 import { read, scratch, write } from '../support/files.js';
-import { ASK, envOf, newPod, ZONE } from '../support/pods.js';
+import { ASK, newPod, valuesOf, ZONE } from '../support/pods.js';
 
 const MASTER = 'node-role.kubernetes.io/master';
 const EXCLUSION = 'node.kubernetes.io/exclude-from-external-load-balancers';
@@ -242,7 +242,7 @@ describeCluster('node-labels nodes', () => {
       changes: ['a', 'b'].map((name) => ({ kind: 'Node', name, labels, error: null })),
     });
     await ok(nodes(['label', '127.0.8.1', 'rack=r8']));
-    expect(envOf(await schedule(box.kube, newPod('web', { [`${ASK}rack`]: 'rack' }, onNode('kube-08a'))))).toEqual({
+    expect(valuesOf(await schedule(box.kube, newPod('web', { [`${ASK}rack`]: 'rack' }, onNode('kube-08a'))))).toEqual({
       RACK: 'r8',
     });
   });

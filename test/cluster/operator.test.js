@@ -14,7 +14,7 @@ import { describeCluster, onNode, programs, schedule, scheduledPods } from '../s
 import { LAUNCHER, ok, refusal, run, start } from '../support/command.js';
 import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { scratch, write } from '../support/files.js';
-import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
+import { ASKS_ZONE, newPod, valuesOf } from '../support/pods.js';
 
 const POD_SECURITY = `apiVersion: apiserver.config.k8s.io/v1
 kind: AdmissionConfiguration
@@ -43,7 +43,7 @@ describeCluster("an operator's path", () => {
 
   async function expectValues() {
     await waitFor('the webhook', () => isServed(plane));
-    expect(envOf(await schedule(plane.kube, newPod(`pod-${++count}`, ASKS_ZONE, onNode('kube-08a'))))).toEqual({
+    expect(valuesOf(await schedule(plane.kube, newPod(`pod-${++count}`, ASKS_ZONE, onNode('kube-08a'))))).toEqual({
       ZONE: 'pve-2',
     });
   }

@@ -13,8 +13,8 @@ import {
 } from '../support/cluster.js';
 import { ASKS_ZONE, envOf, newPod, REQUIRES_ZONE } from '../support/pods.js';
 
-describeCluster('with the Worker stopped', () => {
-  const box = useSandbox();
+describeCluster('under best-effort, with the Worker stopped', () => {
+  const box = useSandbox({ clusters: [{ install: { delivery: 'best-effort' } }] });
 
   test('pods still schedule, and a strict namespace gets its pods, with their values, once it is back', async () => {
     const { kube } = box;

@@ -29,7 +29,7 @@ import {
 } from '../support/pods.js';
 
 describeCluster('node-labels repair', () => {
-  const box = useSandbox({ clusters: [{ policy: { deny: [INSTANCE_TYPE] } }] });
+  const box = useSandbox({ clusters: [{ policy: { deny: [INSTANCE_TYPE] }, install: { delivery: 'best-effort' } }] });
   const podOf = (name, namespace = 'default') => box.kube.call(podPath(namespace, name));
 
   async function repair(...args) {
@@ -63,7 +63,9 @@ describeCluster('node-labels repair', () => {
     const before = await listPods(box.kube);
     const { status, results, pods } = await repair('--all', '--dry-run');
     expect({ status, results }).toEqual({ status: 1, results: { ...NEEDS, unwired: 'recreate', system: 'recreate' } });
-    expect(pods.find(({ name }) => name === 'system').detail).toContain('does not serve its namespace');
+    expect(pods.find(({ name }) => name === 'system').detail).toContain(
+      'does not serve its namespace, since it is excluded',
+    );
     expect(await listPods(box.kube)).toEqual(before);
   });
 
@@ -116,6 +118,13 @@ describeCluster('node-labels repair', () => {
     });
     await setStatus(pod, runningStatus(pod));
     expect(await again()).toEqual({});
+
+    await setRack(null);
+    expect([await again('--refresh'), envOf(await podOf('web', namespace)).RACK]).toEqual([{ web: 'blocked' }, 'r2']);
+    expect([await again('--refresh', '--force'), envOf(await podOf('web', namespace)).RACK]).toEqual([
+      { web: 'restart' },
+      '',
+    ]);
   });
 
   test('--evict replaces the pods that have a controller, as far as their budget allows, and not during an outage', async () => {
@@ -139,15 +148,31 @@ describeCluster('node-labels repair', () => {
 
     expect(await evict()).toMatchObject(refusal('a new pod would not get its values now'));
     await box.deploy();
-    expect(Object.values((await evict('--dry-run')).results)).toEqual(['evicted', 'evicted']);
+    const allow = async (maxUnavailable) => {
+      await apply(box.kube, { ...budget, spec: { ...budget.spec, maxUnavailable } });
+      await waitFor(
+        'the budget',
+        async () => (await box.kube.call(objectPath(budget))).status.disruptionsAllowed === maxUnavailable,
+      );
+    };
+    await allow(0);
+    expect((await evict()).pods[0]).toMatchObject({
+      result: 'blocked',
+      detail: expect.stringContaining('disruption budget'),
+    });
+    await allow(2);
+    expect(Object.values((await evict('--dry-run')).results)).toEqual(['evicted', 'blocked']);
     expect(await staying()).toHaveLength(2);
     const { status, results } = await evict();
     expect([status, Object.values(results).sort()]).toEqual([1, ['blocked', 'evicted']]);
     await waitFor('the replacement', async () => (await staying()).some((pod) => envOf(pod).ZONE));
+    expect((await evict()).pods).toMatchObject([
+      { result: 'blocked', detail: expect.stringContaining('is not ready') },
+    ]);
     expect((await staying()).filter((pod) => !envOf(pod).ZONE)).toHaveLength(1);
   });
 
-  test('--evict leaves a pod whose replacement would be the same, and --refresh one whose policy it does not know', async () => {
+  test('--evict leaves a pod whose replacement would be the same, and with no folder, only --force writes', async () => {
     const namespace = await newNamespace(box.kube, 'hopeless');
     await apply(box.kube, workload('Deployment', namespace, {}, template({ [`${ASK}a`]: 'node:nonsense' })));
     await scheduledPods(box.kube, namespace, 1);
@@ -155,10 +180,17 @@ describeCluster('node-labels repair', () => {
       { result: 'recreate', detail: expect.stringMatching(/is not a node: source.*Not evicted/) },
     ]);
     await schedule(box.kube, newPod('family', { [`${ASK}all`]: 'node.kubernetes.io/*' }), namespace);
-    const { status } = await cli(['repair', 'family', '-n', namespace, '--refresh', '--kubeconfig', box.kubeconfig], {
-      cwd: scratch(),
+    const blind = (...flags) =>
+      cli(['repair', 'family', '-n', namespace, '--refresh', '--kubeconfig', box.kubeconfig, ...flags], {
+        cwd: scratch(),
+      });
+    expect(await blind()).toMatchObject(refusal('--force uses the default policy'));
+    expect(envOf(await podOf('family', namespace))).toEqual({ ALL: '' });
+    expect(await blind('--force')).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('using the default policy'),
     });
-    expect([status, envOf(await podOf('family', namespace))]).toEqual([1, { ALL: '' }]);
+    expect(envOf(await podOf('family', namespace)).ALL).toContain(INSTANCE_TYPE);
   });
 
   test('a pod whose annotations were wiped is known by its spec', async () => {

@@ -72,7 +72,7 @@ async function addSidecars(kube, namespace) {
 }
 
 describeCluster('rules', () => {
-  const box = useSandbox();
+  const box = useSandbox({ clusters: [{ install: { delivery: 'best-effort' } }] });
   let operator;
   const tryOut = (namespace, annotations = {}, labels = {}) =>
     box.kube.create(
@@ -155,11 +155,11 @@ describeCluster('rules', () => {
     ['quiet', {}, { app: 'a' }, {}],
     ['kube-system', {}, { app: 'a' }, {}],
     ['shop', { 'node-labels/skip-rules': 'true' }, {}, {}],
-    ['shop', {}, {}, { 'by-team.rule': 1 }],
-    ['shop', { ...ASKS_ZONE, 'node-labels/required': 'zone' }, {}, { 'by-team.rule': 1 }],
-    ['shop', { [ON_OUTAGE]: 'start' }, {}, { 'by-team.start-rule': 1 }],
-    ['careful', ASKS_ZONE, {}, { 'by-team.strict-rule': 1 }],
-    ['shop', {}, { app: 'a' }, { 'by-app.rule': 2, 'by-team.rule': 1 }],
+    ['shop', {}, {}, { 'by-team.rule': 1, required: 1 }],
+    ['shop', { ...ASKS_ZONE, 'node-labels/required': 'zone' }, {}, { 'by-team.rule': 1, required: 1 }],
+    ['shop', { [ON_OUTAGE]: 'start' }, {}, { 'by-team.start-rule': 1, pods: 1 }],
+    ['careful', ASKS_ZONE, {}, { 'by-team.strict-rule': 1, required: 1 }],
+    ['shop', {}, { app: 'a' }, { 'by-app.rule': 2, 'by-team.rule': 1, required: 1 }],
   ])('in %s, a pod with %j and the labels %j costs the calls %j', async (namespace, annotations, labels, calls) => {
     expect(await callsDuring(box.kube, () => tryOut(namespace, annotations, labels))).toEqual(calls);
   });

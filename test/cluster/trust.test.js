@@ -10,7 +10,7 @@ import { waitFor } from '../../infra/wait.ts';
 import { describeCluster, onNode, schedule, useSandbox } from '../support/cluster.js';
 import { read } from '../support/files.js';
 import { post } from '../support/http.js';
-import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
+import { ASKS_ZONE, newPod, valuesOf } from '../support/pods.js';
 import { statusOf, withToken } from '../support/tokens.js';
 
 /** A real service account token of that cluster, and the caller that accepts it. */
@@ -26,7 +26,7 @@ async function accountCaller(kube, audience) {
 }
 
 async function expectServed(box, { id, plane }, caller) {
-  expect(envOf(await schedule(plane.kube, newPod(caller.toLowerCase(), ASKS_ZONE, onNode('kube-08a'))))).toEqual({
+  expect(valuesOf(await schedule(plane.kube, newPod(caller.toLowerCase(), ASKS_ZONE, onNode('kube-08a'))))).toEqual({
     ZONE: 'pve-2',
   });
   const lines = () => box.logs.filter((line) => line.startsWith('{')).map((line) => JSON.parse(line));

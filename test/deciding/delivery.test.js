@@ -2,10 +2,12 @@ import { describe, expect, test } from 'vitest';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { useDecider } from '../support/decider.js';
+import { readJson } from '../support/files.js';
 import {
   ASK,
   ASKS_ZONE,
   envOf,
+  filesOf,
   isGuarded,
   newPod,
   ON_OUTAGE,
@@ -17,6 +19,9 @@ import {
 
 const worker = await useDecider((harness) => ({
   clusters: { main: harness.entry({ policy: { podLabels: [ZONE] } }) },
+  registry: {
+    rules: { racks: { podSelector: { matchLabels: { a: 'b' } }, values: { rack: { from: 'rack', required: true } } } },
+  },
 }));
 const GUARANTEED = { purpose: { delivery: 'guaranteed' } };
 const READY = { NODE_LABELS_NODE: 'kube-08a', ZONE: 'pve-2' };
@@ -95,6 +100,16 @@ describe('a report', () => {
     },
   );
 
+  test('keeps the guard shut while the node does not exist', async () => {
+    const { object } = await worker.report(await worker.placed(newPod('web'), GUARANTEED, 'late'));
+    expect([envOf(object).NODE_LABELS_NODE, waitingMessage(object)]).toEqual([
+      '',
+      expect.stringContaining('does not exist'),
+    ]);
+    worker.api.store({ ...SANDBOX_NODES[0], metadata: { name: 'late', labels: { [ZONE]: 'z9' } } });
+    expect(envOf((await worker.report(object)).object)).toEqual({ NODE_LABELS_NODE: 'late', ZONE: 'z9' });
+  });
+
   test('never stamps a pod that has no guard', async () => {
     expect(await worker.report(await worker.placed(newPod('web')))).toMatchObject({ allowed: true, patch: [] });
   });
@@ -155,4 +170,49 @@ test("a copy loses the label of its old node, and gets its new node's", async ()
   const movedTo = async (nodeName) =>
     (await worker.admit({ ...original, spec: { ...original.spec, nodeName } })).object.metadata.labels;
   expect([await movedTo('kube-01b'), await movedTo(undefined)]).toEqual([{ [ZONE]: 'pve-1' }, {}]);
+});
+
+describe('a value that a rule requires, and the node lacks', () => {
+  async function denialWith(changes) {
+    const { object: pod } = await worker.admitBy(['racks'], newPod('web', {}));
+    Object.assign(pod.metadata.annotations, changes);
+    const denial = (await worker.bind(pod, 'kube-08a')).status.message;
+    const { object } = await worker.report({ ...pod, spec: { ...pod.spec, nodeName: 'kube-08a' } });
+    expect(waitingMessage(object)).toBe(denial);
+    return denial;
+  }
+
+  test('names the rule', async () => {
+    expect(await denialWith({})).toMatch(
+      /Add it to the node.*the rule racks: if that is wrong, correct it and delete the pod/,
+    );
+  });
+
+  test.each([
+    ['corrected', 'racks', { [`${ASK}rack`]: 'rakc' }],
+    ['removed', 'old', { 'node-labels/rules': 'old', 'node-labels/from-rules': 'required:rack=old,value:rack=old' }],
+  ])('says only to delete the pod once the rule is %s', async (_name, rule, changes) => {
+    const denial = await denialWith(changes);
+    expect(denial).toMatch(new RegExp(`the rule ${rule} has been changed or removed.*Delete the pod`));
+    expect(denial).not.toContain('Add it to the node');
+  });
+});
+
+describe('a guarded pod that 0.1 stored', () => {
+  const old = () => readJson('test/formats/0.1/guarded-pod.json');
+
+  test('gets its values and its files, by its binding or by a report', async () => {
+    const { pod } = await worker.bind(old(), 'kube-08a');
+    expect(envOf(pod)).toMatchObject({ AT: 'type=12VCPU-56GB', NODE_LABELS_NODE: 'kube-08a', OTEL: 'zone=PVE-2' });
+    const { object } = await worker.report({ ...old(), spec: pod.spec });
+    expect([envOf(object).NODE_LABELS_NODE, filesOf(object)['/etc/node/zone.properties']]).toEqual([
+      '',
+      'zone=PVE-2\n',
+    ]);
+  });
+
+  test('has its volumes replaced, not doubled, when it is created again', async () => {
+    const { object } = await worker.admit(old(), GUARANTEED);
+    expect(object.spec.volumes.map((volume) => Object.keys(volume))).toEqual([['name', 'projected']]);
+  });
 });

@@ -1,8 +1,9 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { allContainers } from '../../infra/kube/environment.ts';
+import { bindingOf, bound } from '../../infra/sandbox/caller.ts';
 import { useDecider } from '../support/decider.js';
-import { ASK, ZONE } from '../support/pods.js';
+import { ASK, waitingStatus, ZONE } from '../support/pods.js';
 
 const RULES = {
   a: {
@@ -112,7 +113,7 @@ function remainder(pod, replaced) {
   }
   const { 'node-labels/guarded': _, ...labels } = copy.metadata.labels ?? {};
   copy.metadata.labels = labels;
-  copy.spec.volumes = (copy.spec.volumes ?? []).filter((volume) => !volume.downwardAPI);
+  copy.spec.volumes = (copy.spec.volumes ?? []).filter((volume) => !volume.projected);
   for (const each of allContainers(copy)) {
     each.env = (each.env ?? []).filter((item) => !isOurs(item) && !replaced(each.name).includes(item.name));
     each.volumeMounts = (each.volumeMounts ?? []).filter((mount) => namesOf(copy.spec.volumes).includes(mount.name));
@@ -143,7 +144,7 @@ test('for any valid pod and rules the patch applies, keeps it valid, touches not
 
     const written = result.metadata.annotations;
     const injected = written['node-labels/injected']?.split(',') ?? [];
-    const items = result.spec.volumes?.flatMap((volume) => volume.downwardAPI?.items ?? []) ?? [];
+    const items = result.spec.volumes?.flatMap((volume) => volume.projected?.sources[0]?.downwardAPI.items ?? []) ?? [];
     const listed = pod.metadata.annotations['node-labels-exporter.sinextra.dev/containers']?.match(/\w/g);
     const isChosen = (containerName) => !listed || listed.includes(containerName);
     const waits = injected.length > 0 && (requires || written['node-labels/on-outage'] === 'wait');
@@ -193,4 +194,58 @@ test('for any valid pod and rules the patch applies, keeps it valid, touches not
   });
   await fc.assert(property, { seed: 1, numRuns: 800 });
   for (const [kind, count] of Object.entries(seen)) expect(count, kind).toBeGreaterThan(10);
+});
+
+test("without the pod's UID, an unproven caller's answer does not depend on the node's labels", async () => {
+  const nodeWith = (text) => ({
+    apiVersion: 'v1',
+    kind: 'Node',
+    metadata: { name: 'kube-08a', labels: text && { [ZONE]: text, rack: text, 'kubernetes.io/a': text } },
+    status: { addresses: text && [{ type: 'InternalIP', address: text }] },
+  });
+  const purpose = { delivery: 'guaranteed' };
+  let witnessed = 0;
+  const uids = fc.constantFrom(undefined, '', 'guessed');
+  const property = fc.asyncProperty(
+    pods,
+    fc.boolean(),
+    uids,
+    fc.boolean(),
+    async (generated, requires, uid, isProbe) => {
+      const pod = completed(generated, requires);
+      const created = await worker.admit({ ...pod, spec: { ...pod.spec, nodeName: undefined } }, { purpose });
+      const binding = bindingOf(worker.store(created.object), 'kube-08a');
+      const stored = bound(
+        { ...created.object, metadata: { ...created.object.metadata, ...binding.metadata } },
+        binding,
+      );
+      const claiming = (object, claimed) => ({ ...object, metadata: { ...object.metadata, uid: claimed } });
+      const invented = { ...pod, spec: { ...pod.spec, nodeName: 'kube-08a' } };
+      if (isProbe) invented.metadata.annotations['node-labels/probe'] = uid ?? '';
+      worker.api.store(stored);
+      async function answersOn(text, claimed) {
+        worker.api.store(nodeWith(text));
+        const calls = [
+          [invented, purpose],
+          [invented, { ...purpose, rule: 'b' }],
+          [claiming(binding, claimed)],
+          [
+            { ...claiming(stored, claimed), status: waitingStatus(stored) },
+            { ...purpose, reports: true },
+          ],
+        ];
+        const answers = [];
+        for (const [object, each] of calls) {
+          const { uid: _, ...answer } = await worker.admit(object, { purpose: each, unproven: true });
+          answers.push(answer);
+        }
+        return answers;
+      }
+      const expected = await answersOn(undefined, uid);
+      expect(await answersOn('secret-1', uid)).toEqual(expected);
+      if (JSON.stringify(await answersOn('secret-1', binding.metadata.uid)).includes('secret-1')) witnessed++;
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 100 });
+  expect(witnessed, 'with the UID, the same calls do get the labels').toBeGreaterThan(10);
 });

@@ -5,10 +5,20 @@ import { bindDuringOutage, createHeld, programs, schedule, useSandbox } from '..
 import { cli, ok, run } from '../support/command.js';
 import { scratch, write } from '../support/files.js';
 import { wayBack } from '../support/link.js';
-import { ASK, ASKS_ZONE, INSTANCE_TYPE, isGuarded, newPod, REQUIRES_ZONE, WITH_FILES, ZONE } from '../support/pods.js';
+import {
+  ASK,
+  ASKS_ZONE,
+  INSTANCE_TYPE,
+  isGuarded,
+  newPod,
+  ON_OUTAGE,
+  REQUIRES_ZONE,
+  WITH_FILES,
+  ZONE,
+} from '../support/pods.js';
 import { container, ON_REAL_NODE, outputOf, startKubelet, untilHeld } from './kubelet.js';
 
-const box = useSandbox();
+const box = useSandbox({ clusters: [{ caller: 'urlSecret' }] });
 beforeAll(() => startKubelet(box.clusters[0].plane, scratch()));
 
 test('env prints the values in an init container and in a main one', async () => {
@@ -52,6 +62,20 @@ test('the files, a composed variable and a value in the command arrive, without 
   expect(await outputOf(box.kube, 'rich', 'command')).toEqual([`--zone=pve-3 --rack=${text}`]);
 });
 
+test('a pod that names its node starts with its values, by a projected guard and files, although the caller proves nothing', async () => {
+  const containers = [container('app', ['sh', '-c', 'read -r file < /etc/node/zone; echo "$file $ZONE"'])];
+  const pod = await box.kube.create(
+    podsPath('default'),
+    newPod('preset', WITH_FILES, { ...ON_REAL_NODE, nodeName: 'real', containers }),
+  );
+  expect(pod.spec.volumes.filter(({ name }) => name.startsWith('node-labels'))).toMatchObject([
+    { projected: {} },
+    { projected: {} },
+  ]);
+  expect(pod.metadata.annotations['value.node-labels/zone']).toBe('');
+  expect(await outputOf(box.kube, 'preset', 'app')).toEqual(['pve-3 pve-3']);
+});
+
 test('a program reads a whole file', async () => {
   const asks = {
     ...WITH_FILES,
@@ -88,15 +112,15 @@ test('files inside a ConfigMap that is mounted read-only arrive, and inside any 
   expect((await outputOf(box.kube, 'nested', 'data')).join()).toContain('No such file');
 });
 
-test('bound during an outage, a pod starts with its defaults, and one that requires a value waits for repair or the Worker', async () => {
+test('bound during an outage, a pod that says start does so with its defaults, and one that requires a value waits for repair or the Worker', async () => {
   const spec = { ...ON_REAL_NODE, containers: [container('app', ['sh', '-c', 'cat /etc/node/zone; echo; env'])] };
-  const easy = newPod('easy', { ...ASKS_ZONE, 'default.node-labels/zone': 'unknown' }, spec);
+  const easy = newPod('easy', { ...ASKS_ZONE, 'default.node-labels/zone': 'unknown', [ON_OUTAGE]: 'start' }, spec);
   const careful = { ...REQUIRES_ZONE, ...WITH_FILES };
   await bindDuringOutage(box, [easy, newPod('held', careful, spec), newPod('patient', careful, spec)]);
   expect(await outputOf(box.kube, 'easy', 'app')).toContain('ZONE=unknown');
   await untilHeld(box.kube, ['held', 'patient']);
 
-  const { stdout } = await ok(cli(['repair', 'held', '--kubeconfig', box.kubeconfig]));
+  const { stdout } = await ok(cli(['repair', 'held', '--dir', box.workerDir, '--kubeconfig', box.kubeconfig]));
   expect(stdout).toMatch(/held +real +starts/);
   expect(await outputOf(box.kube, 'held', 'app')).toEqual(expect.arrayContaining(['pve-3', 'ZONE=pve-3']));
   await box.deploy();

@@ -61,11 +61,10 @@ describe('CSV', () => {
     expect(plan(text, CSV).problems).toEqual([expect.stringMatching(problem)]);
   });
 
-  test('a short row is named', () => {
-    expect(plan('Name,Rack,Note\na,1', CSV)).toMatchObject({
-      changes: ['a rack=1'],
-      notes: [expect.stringMatching('line 2')],
-    });
+  test('a short row is an error, since nothing says which cell it lacks', () => {
+    expect(plan('Name,Site,Rack,Note\nb,dc1,r1,x\na,r2,spare', CSV).problems).toEqual([
+      expect.stringMatching(/^3: it has 3 cells, and the header has 4/),
+    ]);
   });
 
   test('an empty cell keeps its label from --prune', () => {

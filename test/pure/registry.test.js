@@ -31,3 +31,19 @@ test('a registry of format 1 opens whole', () => {
     expect({ ...cluster, policy: { ...policy, ...patterns } }).toMatchObject(entry);
   }
 });
+
+test('so does one with rules and defaults, where only what named no delivery or onOutage now waits', () => {
+  const registry = new Registry(Buffer.from(read('test/formats/0.1/clusters.json')));
+  for (const id of ['plain', 'managed']) {
+    const { install, policy } = registry.find(id).cluster;
+    expect([install, policy.deny.map(sourceText)]).toMatchObject([
+      { delivery: 'guaranteed', timeoutSeconds: 4 },
+      ['example.com/cost'],
+    ]);
+  }
+  expect(['everywhere', 'racks', 'shop'].map((name) => registry.findRule(name, 'plain').value)).toMatchObject([
+    { onOutage: 'start' },
+    { onOutage: 'wait', requires: true },
+    { onOutage: undefined, mountPath: '/etc/node' },
+  ]);
+});

@@ -16,11 +16,6 @@ test.each([
   [{ podSelector: { app: 'web' }, values }, 'podSelector.app is not a known field'],
   [{ podSelector: { matchExpressions: [{ key: 'a', operator: 'In' }] }, values }, 'must have values with In'],
   [{ podSelector: { matchLabels: { a: 'not valid' } }, values }, 'is not a valid label value'],
-  [{ podSelector, values, onOutage: 'wait' }, 'namespaceSelector that is not empty'],
-  [
-    { namespaceSelector: { matchLabels: {} }, values: { a: { from: 'a', required: true } } },
-    'namespaceSelector that is not empty',
-  ],
   [{ podSelector, values: { a: 'a | nope' } }, 'at character 5, "nope" is not a filter'],
   [{ podSelector, values: { a: { from: 'a', template: 'b' } } }, 'values.a must be a source'],
   [{ podSelector, values: { a: { template: '$(B)' } } }, '"B" is not a variable'],
@@ -31,6 +26,26 @@ test.each([
 ])('the rule %j is wrong', (rule, problem) => {
   expect(checkRule('one', rule).problems).toEqual([expect.stringMatching(/^rules\.one/)]);
   expect(checkRule('one', rule).problems[0]).toContain(problem);
+});
+
+const on = (key, operator, ...list) => ({
+  matchExpressions: [{ key, operator, ...(list.length > 0 && { values: list }) }],
+});
+const NAME = 'kubernetes.io/metadata.name';
+
+test.each([
+  [{ podSelector }, true],
+  [{ namespaceSelector: on(NAME, 'NotIn', 'a'), podSelector: on('a', 'DoesNotExist') }, true],
+  [{ namespaceSelector: on(NAME, 'Exists') }, true],
+  [{ namespaceSelector: on(NAME, 'In', 'a') }, false],
+  [{ namespaceSelector: {}, podSelector: on('app', 'Exists') }, false],
+  [{ podSelector: { matchLabels: { a: 'b' } } }, false],
+  [{ podSelector, onOutage: 'wait' }, false],
+])('the rule %j has yet to say onOutage: %s', (rule, lacksOnOutage) => {
+  expect(checkRule('one', { ...rule, values }).value).toMatchObject({
+    lacksOnOutage,
+    onOutage: lacksOnOutage ? 'start' : rule.onOutage,
+  });
 });
 
 test.each([
@@ -46,7 +61,7 @@ test.each([
 });
 
 test('a rule cannot require a name that the pod has a default for', () => {
-  const rule = { name: 'one', waits: true, values: [{ kind: 'value', name: 'zone', text: 'a', required: true }] };
+  const rule = { name: 'one', requires: true, values: [{ kind: 'value', name: 'zone', text: 'a', required: true }] };
   expect(withRules({}, [rule]).get('node-labels/required')).toBe('zone');
   expect(withRules({ 'default.node-labels/ZONE': 'none' }, [rule]).has('node-labels/required')).toBe(false);
 });

@@ -13,7 +13,7 @@ import {
   sharedCluster,
   workload,
 } from '../support/cluster.js';
-import { ASK, ASKS_ZONE, envOf, newPod, template } from '../support/pods.js';
+import { ASK, ASKS_ZONE, newPod, template, valuesOf } from '../support/pods.js';
 
 const ZONES = { 'kube-08a': 'pve-2', 'kube-01b': 'pve-1' };
 
@@ -45,7 +45,7 @@ describeCluster('on a real control plane', () => {
       watch.abort();
       expect(seen.length).toBeGreaterThan(placed().length);
       for (const pod of [...pods, ...placed()]) {
-        expect(envOf(pod)).toEqual({ ZONE: ZONES[pod.spec.nodeName] });
+        expect(valuesOf(pod)).toEqual({ ZONE: ZONES[pod.spec.nodeName] });
         expect(pod.metadata.annotations['node-labels/node']).toBe(pod.spec.nodeName);
       }
     },
@@ -53,18 +53,18 @@ describeCluster('on a real control plane', () => {
 
   test.each([{}, { dryRun: 'All' }])('a pod with a preset node has its values as it is created: %o', async (query) => {
     const pod = newPod(query.dryRun ? 'dry' : 'preset', ASKS_ZONE, { nodeName: 'kube-01b' });
-    expect(envOf(await box.kube.create(podsPath('default'), pod, query))).toEqual({ ZONE: 'pve-1' });
+    expect(valuesOf(await box.kube.create(podsPath('default'), pod, query))).toEqual({ ZONE: 'pve-1' });
   });
 
   test('the older bindings resource works as pods/binding does', async () => {
     const pod = await box.kube.create(podsPath('default'), newPod('by-hand', ASKS_ZONE, { schedulerName: 'none' }));
     await box.kube.create('/api/v1/namespaces/default/bindings', bindingOf(pod, 'kube-08a'));
-    expect(envOf(await box.kube.call(podPath('default', 'by-hand')))).toEqual({ ZONE: 'pve-2' });
+    expect(valuesOf(await box.kube.call(podPath('default', 'by-hand')))).toEqual({ ZONE: 'pve-2' });
   });
 
   const rackOn = async (kube, name, rack) => {
     if (rack) await kube.mergePatch(nodePath('kube-08a'), { metadata: { labels: { rack } } });
-    return envOf(await schedule(kube, newPod(name, { [`${ASK}rack`]: 'rack' }, onNode('kube-08a')))).RACK;
+    return valuesOf(await schedule(kube, newPod(name, { [`${ASK}rack`]: 'rack' }, onNode('kube-08a')))).RACK;
   };
 
   test('a node relabelled between two pods gives the second the new value', async () => {

@@ -96,9 +96,10 @@ class Decider extends Admissions {
     return this.#objects.get(key) ?? null;
   }
 
-  async admit(object, { cluster = 'main', purpose = PLAIN } = {}) {
+  async admit(object, { cluster = 'main', purpose = PLAIN, unproven = false } = {}) {
     const client = {
       node: (name) => this.#read(`Node/${name}`),
+      pod: (_namespace, name) => this.#read(`Pod/${name}`),
       podMetadata: async (_namespace, name) => (await this.#read(`Pod/${name}`))?.metadata ?? null,
     };
     const policy = v.parse(PolicySchema, this.clusters?.[cluster]?.policy ?? {});
@@ -111,6 +112,7 @@ class Decider extends Admissions {
       findRule: (name) => registry.findRule(name, cluster),
       purpose,
       caller: 'first',
+      isProven: !unproven,
       finishLater() {},
     });
     return {

@@ -1,3 +1,4 @@
+import { fieldItemsOf } from '../../functions/pod/volumes.ts';
 import { allContainers, resolveVariables } from '../../infra/kube/environment.ts';
 
 // Spelt out, not imported: these names are public, and a test must notice if one changes.
@@ -19,6 +20,12 @@ export function newPod(name, annotations, spec) {
 
 /** The variables of the first main container. */
 export const envOf = (pod) => Object.fromEntries(resolveVariables(pod, pod.spec.containers[0]));
+
+/** The same, without the guard's. */
+export function valuesOf(pod) {
+  const { NODE_LABELS_NODE: _, ...values } = envOf(pod);
+  return values;
+}
 
 /** Each container's variables as NAME=value, in order. */
 export const envLines = (pod) =>
@@ -64,7 +71,7 @@ export const waitingMessage = ({ status }) => status.containerStatuses?.[0].stat
 
 /** The files of the first main container that come from annotations, by their path. */
 export function filesOf({ metadata, spec }) {
-  const itemsOf = (mount) => spec.volumes.find(({ name }) => name === mount.name).downwardAPI?.items ?? [];
+  const itemsOf = (mount) => fieldItemsOf(spec.volumes.find(({ name }) => name === mount.name));
   const files = (spec.containers[0].volumeMounts ?? []).flatMap((mount) =>
     itemsOf(mount).map(({ path, fieldRef }) => [
       `${mount.mountPath}/${path}`,

@@ -14,6 +14,7 @@ import { Admissions, reviewFor } from './decider.js';
 import { post } from './http.js';
 
 export const TOKEN = newSecretText();
+export const URL_SECRET = newSecretText();
 export const KEY = newSigningKey();
 export const WORKER_URL = 'https://labels.example.com';
 
@@ -24,7 +25,10 @@ export class Harness extends Admissions {
 
   /** A registry entry for the stand-in. */
   entry(changes) {
-    const callers = [{ name: 'first', type: 'token', sha256: sha256Hex(TOKEN) }];
+    const callers = [
+      { name: 'first', type: 'token', sha256: sha256Hex(TOKEN) },
+      { name: 'url', type: 'urlSecret', sha256: sha256Hex(URL_SECRET) },
+    ];
     return { callers, apiServer: { url: this.api.url }, ...changes };
   }
 
@@ -72,9 +76,19 @@ export class Harness extends Admissions {
     return fetch(new URL(path, this.worker.url));
   }
 
-  post(body, { cluster = 'main', suffix = '', purpose, headers = { authorization: `Bearer ${TOKEN}` }, signal } = {}) {
+  post(
+    body,
+    {
+      cluster = 'main',
+      suffix = '',
+      purpose,
+      unproven,
+      headers = unproven ? {} : { authorization: `Bearer ${TOKEN}` },
+      signal,
+    } = {},
+  ) {
     const url = new URL(
-      `/v1/clusters/${cluster}${purpose ? purposePath(purpose) : ''}/admit${suffix}`,
+      `/v1/clusters/${cluster}${purpose ? purposePath(purpose) : ''}/admit${unproven ? `/${URL_SECRET}` : ''}${suffix}`,
       this.worker.url,
     );
     return post(url, body, { headers, agent, signal });

@@ -45,10 +45,13 @@ test('a Binding keeps the annotations that it came with, and a second call is em
   expect(await worker.admit(object)).toMatchObject(UNCHANGED);
 });
 
-test('a Binding with no UID is served', async () => {
+test('a Binding with no UID is served, and given the UID of the pod that was read', async () => {
   const binding = await worker.pending(newPod('web'));
-  delete binding.metadata.uid;
-  expect((await worker.admit(binding)).object.metadata.annotations['value.node-labels/zone']).toBe('pve-2');
+  const { uid, ...metadata } = binding.metadata;
+  expect((await worker.admit({ ...binding, metadata })).object.metadata).toMatchObject({
+    uid,
+    annotations: { 'value.node-labels/zone': 'pve-2' },
+  });
 });
 
 test('only the names that were wired in are stamped', async () => {

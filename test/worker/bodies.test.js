@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { bindingOf, reviewOf } from '../../infra/sandbox/caller.ts';
+import { reviewFor } from '../support/decider.js';
 import { ASK, ASKS_ZONE, envOf, newPod } from '../support/pods.js';
 import { useWorker } from '../support/worker.js';
 
@@ -64,6 +65,8 @@ test.each([
     reviewOf(newPod('web', ASKS_ZONE, { nodeName: name })),
   ];
   for (const review of reviews) expect((await worker.post(review)).status).toBe(400);
+  const purpose = { delivery: 'guaranteed', reports: true };
+  expect((await worker.post(reviewFor(newPod(name), purpose), { purpose, unproven: true })).status).toBe(400);
   expect(worker.api.requests).toEqual([]);
 });
 

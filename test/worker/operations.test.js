@@ -20,9 +20,9 @@ describe('rate limits', () => {
   const statusOf = async (review, options) => (await worker.post(review, options)).status;
 
   // Twice the limit and one more, since a window may end in between.
-  async function exhaust(review) {
+  async function exhaust(review, options) {
     for (let sent = 0; sent <= 2 * LIMIT; sent++) {
-      const reply = await worker.post(review);
+      const reply = await worker.post(review, options);
       if (reply.status !== 200) return [reply.status, reply.headers.get('retry-after')];
     }
   }
@@ -35,6 +35,15 @@ describe('rate limits', () => {
     expect(await exhaust(noisy)).toEqual([429, null]);
     expect(await statusOf(noisy, { cluster: 'other' })).toBe(200);
     expect(await statusOf(reviewOf(await worker.pending(newPod('web')), 'noisy'))).toBe(200);
+  });
+
+  test("a stranger with the urlSecret cannot spend the API server's", async () => {
+    await deploy();
+    const from = (address) => ({ unproven: true, headers: { 'cf-connecting-ip': address } });
+    for (const review of [reviewOf(await worker.pending(newPod('web'))), reviewOf(newPod('web'))]) {
+      expect(await exhaust(review, from('192.0.2.66'))).toEqual([429, null]);
+      expect(await statusOf(review, from('192.0.2.1'))).toBe(200);
+    }
   });
 
   test('bindings count for each cluster', async () => {

@@ -39,11 +39,11 @@ describe('a pod that names its node', () => {
     expect([auditAnnotations.reason, warnings]).toEqual(['wired-unread', [expect.stringContaining('read-forbidden')]]);
   });
 
-  test("keeps its own node's values, which an earlier call has read, and its new sidecar gets them", async () => {
+  test('does not keep the values that it says its own node gave', async () => {
     const { object: pod } = await worker.admit(preset());
-    pod.spec.containers.unshift({ name: 'sidecar' });
     forbid();
-    expect(envOf((await worker.admit(pod, under('best-effort'))).object)).toEqual({ ZONE: 'pve-2' });
+    expect(envOf((await worker.admit(pod, under('best-effort'))).object)).toEqual({ ZONE: 'unknown' });
+    expect((await worker.admit(pod)).auditAnnotations.reason).toBe('copy-unreadable');
   });
 
   test('is not let in with its defaults where the namespace may be strict, and never with old values', async () => {

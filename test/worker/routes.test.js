@@ -40,6 +40,13 @@ test('discovery leads to the public keys, which must not be cached', async () =>
   expect(await reply.json()).toEqual({ keys: [{ kty: 'RSA', use: 'sig', alg: 'RS256', ...KEY.publicKey }] });
 });
 
+test.each(['a/junk/v1/clusters/main', 'a/v1/clusters/main', 'main/junk'])(
+  '/v1/clusters/%s/admit is no route',
+  async (cluster) => {
+    expect((await worker.post(reviewOf(newPod('web')), { cluster })).status).toBe(404);
+  },
+);
+
 test('/healthz answers, and other routes do not', async () => {
   expect(await (await worker.get('/healthz')).json()).toMatchObject({ status: 'ok' });
   expect((await worker.get('/v1/clusters/main/admit')).status).toBe(404);

@@ -14,3 +14,11 @@ metadata:
 {{ include "node-labels.metadata" . }}
   namespace: node-labels
 {{- end }}
+
+{{/* Not empty if the given selector picks by a label, and not by exclusion alone. */}}
+{{- define "node-labels.picksByLabel" -}}
+{{- if .matchLabels }}yes{{ end }}
+{{- range .matchExpressions }}
+{{- if or (eq .operator "In") (and (eq .operator "Exists") (ne .key "kubernetes.io/metadata.name")) }}yes{{ end }}
+{{- end }}
+{{- end }}

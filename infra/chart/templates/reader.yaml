@@ -3,7 +3,7 @@ kind: ClusterRole
 {{ include "node-labels.metadata" (list $ "node-labels-reader") }}
     node-labels/cluster: {{ printf "%v" .Values.clusterId | quote }}
 rules:
-  - { apiGroups: [""], resources: {{ if eq (.Values.delivery | default "") "kubelet" }}[nodes]{{ else }}[nodes, pods]{{ end }}, verbs: [get] }
+  - { apiGroups: [""], resources: {{ if and (eq .Values.delivery "kubelet") (not .Values.urlSecret) }}[nodes]{{ else }}[nodes, pods]{{ end }}, verbs: [get] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,6 +1,5 @@
 {{- if .Values.tunnel.enabled }}
-{{- /* The defaults are here since "helm upgrade --reuse-values" does not read new ones from values.yaml. */}}
-{{- $replicas := .Values.tunnel.replicas | default 2 | int }}
+{{- $replicas := .Values.tunnel.replicas | int }}
 apiVersion: v1
 kind: ResourceQuota
 {{ include "node-labels.namespaced" (list $ "cloudflared") }}
@@ -27,11 +26,11 @@ spec:
     matchLabels: { app.kubernetes.io/name: cloudflared }
   template:
     metadata:
-      labels: {{ merge (dict "app.kubernetes.io/name" "cloudflared") (.Values.commonLabels | default dict) | toJson }}
+      labels: {{ merge (dict "app.kubernetes.io/name" "cloudflared") .Values.commonLabels | toJson }}
     spec:
       priorityClassName: system-cluster-critical
       automountServiceAccountToken: false
-      nodeSelector: {{ merge (dict) (.Values.tunnel.nodeSelector | default dict) (dict "kubernetes.io/os" "linux") | toJson }}
+      nodeSelector: {{ merge (dict) .Values.tunnel.nodeSelector (dict "kubernetes.io/os" "linux") | toJson }}
       {{- with .Values.tunnel.tolerations }}
       tolerations: {{ toJson . }}
       {{- end }}

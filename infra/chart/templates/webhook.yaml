@@ -4,17 +4,18 @@
 {{- with trim .Values.urlSecret }}{{ $end = printf "/admit/%s" (urlquery .) }}{{ end }}
 {{- $generated := .Files.Get "entries.yaml" | fromYaml }}
 {{- $modes := get $generated.modes (ternary "optIn" "optOut" .Values.optIn) }}
-{{- $delivery := .Values.delivery | default "best-effort" }}
+{{- $delivery := .Values.delivery }}
 
 {{- $entries := list }}
 {{- range $name, $rule := .Values.rules }}
-  {{- $kind := ternary "require" ($rule.onOutage | default "start") ($rule.requires | default false) }}
+  {{- $onOutage := $rule.onOutage | default (ternary "start" "wait" (eq $delivery "best-effort")) }}
+  {{- $kind := ternary "require" $onOutage ($rule.requires | default false) }}
   {{- $namespaces := $rule.namespaceSelector | default dict }}
-  {{- if and (ne $kind "start") (not (or $namespaces.matchLabels $namespaces.matchExpressions)) }}
-    {{- fail (printf "rules.%s makes pods wait, so it needs a namespaceSelector that is not empty" $name) }}
+  {{- if not (or $rule.onOutage (include "node-labels.picksByLabel" $namespaces) (include "node-labels.picksByLabel" ($rule.podSelector | default dict))) }}
+    {{- fail (printf "rules.%s picks by exclusion alone, so it must say what its pods do in an outage: add onOutage: start or wait" $name) }}
   {{- end }}
-  {{- if and (eq $delivery "kubelet") (ne ($rule.onOutage | default "start") "wait") }}
-    {{- fail (printf "rules.%s must say onOutage: wait under the delivery kubelet" $name) }}
+  {{- if and (eq $delivery "kubelet") (eq $onOutage "start") }}
+    {{- fail (printf "rules.%s cannot say onOutage: start under the delivery kubelet" $name) }}
   {{- end }}
   {{- range get (get $generated.ruleEntries $delivery) $kind }}
     {{- $entry := toJson . | replace "@RULE@" $name | fromJson }}

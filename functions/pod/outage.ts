@@ -1,0 +1,30 @@
+// Whether a pod waits for its values or starts without them. The webhook's match conditions say the same in CEL.
+import { OS_LABEL } from '../kubernetes/names.ts';
+import { lookUp, type Pod } from '../kubernetes/objects.ts';
+import type { Delivery } from '../routes.ts';
+import { requiresValue, type ValueRequest } from './requests.ts';
+
+export type OnOutage = 'wait' | 'start';
+
+export const CRITICAL_PRIORITIES = ['system-node-critical', 'system-cluster-critical'];
+
+/** The handler may need a critical pod, such as the network plugin's, in order to run. */
+export const isCritical = ({ priorityClassName }: Pod['spec']): boolean =>
+  CRITICAL_PRIORITIES.includes(priorityClassName ?? '');
+
+/** Kubernetes does not support the guard's sub-path mount on Windows. */
+export const isWindows = ({ os, nodeSelector }: Pod['spec']): boolean =>
+  os?.name === 'windows' || lookUp(nodeSelector, OS_LABEL) === 'windows';
+
+/** Whether the pod counts as `on-outage: start` unless it says otherwise. */
+export const startsByDefault = (spec: Pod['spec']): boolean => isCritical(spec) || isWindows(spec);
+
+/** Whether the pod is held until its node has been read. */
+export function waits(
+  { requests, onOutage }: { requests: ValueRequest[]; onOutage: OnOutage | undefined },
+  spec: Pod['spec'],
+  delivery: Delivery,
+): boolean {
+  if (requiresValue(requests) || delivery === 'kubelet') return true;
+  return onOutage ? onOutage === 'wait' : delivery === 'guaranteed' && !startsByDefault(spec);
+}
