@@ -36,7 +36,7 @@ export const isCalling = (kube) =>
 /** Resolves once the API server goes by that configuration, or by none. */
 export async function switchTo(sandbox, webhook, { kube } = sandbox.clusters[0].plane) {
   const soon = { intervalMs: 10 };
-  await kube.find(objectPath(webhookOf(sandbox)), { method: 'DELETE' });
+  await kube.find(objectPath(webhookOf(sandbox, 'guaranteed')), { method: 'DELETE' });
   await waitFor('the webhook to go', async () => !(await isCalling(kube)), soon);
   if (!webhook) return;
   await apply(kube, webhook);
