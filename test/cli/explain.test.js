@@ -216,7 +216,7 @@ test('--cluster tells which rules apply, which pods get nothing, and what it can
   expect(workloads).toMatchObject([
     {
       rules: ['team'],
-      variables: [{ variable: 'SITE', value: 'prod', source: 'cluster:id', rule: 'team' }],
+      variables: [{ source: 'guard' }, { variable: 'SITE', value: 'prod', source: 'cluster:id', rule: 'team' }],
       warnings: having(
         'SITE hides the variable of that name from envFrom\'s ConfigMap "has"',
         'would hide any variable',

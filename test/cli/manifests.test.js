@@ -90,7 +90,7 @@ describeWith('helm', (helm) => {
     );
     const entriesIn = (objects) =>
       objects
-        .at(-1)
+        .find(({ webhooks }) => webhooks)
         .webhooks.map(({ name, failurePolicy, clientConfig }) => `${name} ${failurePolicy} ${clientConfig.url}`);
     const before = entriesIn(objectsIn({ stdout: read('test/formats/0.1/plain.yaml') }));
     expect(entriesIn(rendered)).toEqual(expect.arrayContaining(before));
