@@ -216,7 +216,7 @@ test('--cluster tells which rules apply, which pods get nothing, and what it can
   expect(workloads).toMatchObject([
     {
       rules: ['team'],
-      variables: [{ source: 'guard' }, { variable: 'SITE', value: 'prod', source: 'cluster:id', rule: 'team' }],
+      variables: [{ variable: 'SITE', value: 'prod', source: 'cluster:id', rule: 'team' }],
       warnings: having(
         'SITE hides the variable of that name from envFrom\'s ConfigMap "has"',
         'would hide any variable',
@@ -227,7 +227,7 @@ test('--cluster tells which rules apply, which pods get nothing, and what it can
     {
       rules: [],
       labels: { [ZONE]: 'pve-2' },
-      warnings: having('PodTopologyLabelsAdmission', 'cannot tell whether the rule team applies'),
+      warnings: having('cannot tell whether the rule team applies', 'PodTopologyLabelsAdmission'),
     },
   ]);
 });
