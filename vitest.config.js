@@ -22,6 +22,6 @@ export default defineConfig({
       ...['cli', 'cluster', 'kubelet'].map((name) => project(name, [name], [SETUP])),
     ],
     // A cluster test runs a control plane or two, and spends much of its time waiting.
-    maxWorkers: 2,
+    maxWorkers: 4,
   },
 });

@@ -1,3 +1,5 @@
+import type { KubernetesObject } from '@kubernetes/client-node';
+
 /** A mistake or a condition that the user can mend. It is shown without a stack trace. */
 export class UserError extends Error {}
 
@@ -13,3 +15,21 @@ export const messageOf = (error: unknown): string => {
 
 /** Takes a line that the user should see now, since the work may yet take long or fail. */
 export type Notify = (line: string) => void;
+
+/** A failed check, with what to do about it. */
+export class Broken extends UserError {
+  readonly fix: string;
+
+  constructor(found: string, fix: string) {
+    super(found);
+    this.fix = fix;
+  }
+}
+
+export const reasonOf = (error: unknown): string => (error instanceof UserError ? error.message : messageOf(error));
+
+/** Hears of each change to a cluster as it is made, so that a failure halfway does not hide the ones before. */
+export interface Watcher {
+  notify: Notify;
+  onChange(change: { object: KubernetesObject; result: 'created' | 'configured' | 'unchanged' | 'deleted' }): void;
+}

@@ -1,5 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import path from 'node:path';
+import { writeFileSync } from 'atomically';
 import { UserError } from './errors.ts';
 
 export const MAX_INPUT_BYTES = 16 * 1024 * 1024;
@@ -38,16 +39,14 @@ export const isRecord = (input: unknown): input is Record<string, unknown> =>
   typeof input === 'object' && input !== null && !Array.isArray(input);
 
 /** Replaces a file in one step, so that a crash or a full disk leaves the old one whole. */
-export function writeWhole(file: string, content: string, mode?: number): void {
-  const exists = fs.existsSync(file);
-  const target = exists ? fs.realpathSync(file) : file;
-  const draft = `${target}.${randomUUID()}`;
-  try {
-    fs.writeFileSync(draft, content, { mode: mode ?? (exists ? fs.statSync(target).mode : undefined), flush: true });
-    fs.renameSync(draft, target);
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
+export const writeWhole = (file: string, content: string, mode?: number): void =>
+  writeFileSync(file, content, mode === undefined ? {} : { mode });
+
+/** Deletes the drafts that a killed `writeWhole` left in a folder. They may hold secrets. */
+export function removeDrafts(folder: string, { recursive = false } = {}): void {
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder, { recursive, encoding: 'utf8' }) : [];
+  for (const name of names)
+    if (/\.tmp-\d{10}[\da-f]{6}$/.test(name)) fs.rmSync(path.join(folder, name), { force: true });
 }
 
 export const dig = (input: unknown, ...path: string[]): unknown =>

@@ -28,11 +28,35 @@ export async function waitFor<Result>(
   }
 }
 
-/** Aborts on a signal to stop, or if the launcher is killed outright, so that the command can clean up. */
-export function interruption(): AbortSignal {
+const STOPS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Runs work that must clean up after itself. Its signal aborts on Ctrl-C, or if the launcher is killed outright. */
+export async function interruptibly<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
   const controller = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => controller.abort());
+  const abort = () => controller.abort();
   const launcher = process.ppid;
-  setInterval(() => process.ppid !== launcher && controller.abort(), 500).unref();
-  return controller.signal;
+  const watch = setInterval(() => process.ppid !== launcher && abort(), 500).unref();
+  for (const signal of STOPS) process.on(signal, abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const signal of STOPS) process.off(signal, abort);
+    clearInterval(watch);
+  }
+}
+
+/** For a few writes that belong together: Ctrl-C takes effect after the last. */
+export const uninterrupted = (work: () => Promise<void>): Promise<void> =>
+  interruptibly(async (signal) => {
+    await work();
+    signal.throwIfAborted();
+  });
+
+/** Does the work at the first call, and gives every call its result. */
+export function lazily<Result>(work: () => Promise<Result>): () => Promise<Result> {
+  let result: Promise<Result> | undefined;
+  return () => {
+    result ??= work();
+    return result;
+  };
 }

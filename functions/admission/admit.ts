@@ -1,28 +1,29 @@
 import * as v from 'valibot';
 import { authenticate } from '../callers/authenticate.ts';
-import { ClusterClient, type Serving } from '../cluster/client.ts';
 import { asFailure, Failure, failureResponse } from '../failure.ts';
-import { Deadline } from '../platform/deadline.ts';
-import { Claim } from '../platform/memory.ts';
+import type { Host } from '../host.ts';
+import { Deadline } from '../http/deadline.ts';
+import { Claim } from '../http/memory.ts';
 import type { Decision } from '../pod/decision.ts';
+import { ClusterReader } from '../reader/reader.ts';
 import { isProven } from '../registry/callers.ts';
 import { ClusterIdSchema } from '../registry/fields.ts';
 import type { Registry } from '../registry/registry.ts';
 import type { AdmitRoute } from '../routes.ts';
 import { answer } from './answer.ts';
 import { decide, holdReport } from './decide.ts';
-import { type CallRecord, logCall } from './log.ts';
-import { readReview } from './parse.ts';
-import { checkRate } from './rate-limit.ts';
+import { type CallRecord, logLineOf } from './log.ts';
+import { type Review, readReview } from './parse.ts';
 
-export interface Call extends AdmitRoute, Pick<Serving, 'env' | 'finishLater'> {
+export interface Call extends AdmitRoute {
   request: Request;
   timeout: string | undefined;
+  host: Host;
 }
 
 /** One admission call: authenticate, parse, read the cluster, decide, answer. */
 export async function admit(registry: Registry, call: Call): Promise<Response> {
-  const { request, env, clusterId, purpose, finishLater } = call;
+  const { request, host, clusterId, purpose, urlSecret } = call;
   const deadline = new Deadline(call.timeout);
   const claim = new Claim('reviews', clusterId, deadline);
   const record: CallRecord = {};
@@ -31,9 +32,13 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     // What cannot be an ID stays out of the log: it may be a secret in the wrong place.
     if (entry || v.is(ClusterIdSchema, clusterId)) record.cluster = clusterId;
     if (!entry) throw new Failure('unknown-cluster', 'the registry has no such cluster');
-    const proof = await authenticate(request, call.urlSecret, entry, deadline);
-    const caller = proof.name;
-    record.caller = caller;
+    const authorization = request.headers.get('authorization');
+    const caller = await authenticate(
+      entry,
+      { authorization, urlSecret, certificate: host.callerCertificate },
+      deadline,
+    );
+    record.caller = caller.name;
     record.rule = purpose.rule;
     if (entry.problem && !purpose.reports) throw entry.problem;
 
@@ -42,23 +47,17 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     let decision: Decision;
     try {
       if (entry.problem) throw entry.problem;
-      await checkRate(
-        env,
-        clusterId,
-        review,
-        isProven(proof) ? undefined : (request.headers.get('cf-connecting-ip') ?? ''),
-      );
-      const isReport = review.kind === 'Report';
-      record.client = new ClusterClient(registry, entry.cluster, { env, deadline, finishLater, isReport });
+      await checkRate(host, clusterId, review, isProven(caller));
+      record.reader = new ClusterReader(entry.cluster, { host, deadline, isReport: review.kind === 'Report' });
       decision = await decide(review, {
-        client: record.client,
-        caller,
-        isProven: isProven(proof),
+        reader: record.reader,
+        caller: caller.name,
+        isProven: isProven(caller),
         policy: entry.cluster.policy,
         clusterId,
         findRule: (name) => registry.findRule(name, clusterId),
         purpose,
-        finishLater,
+        finishLater: host.finishLater,
       });
     } catch (error) {
       // A refused report would leave the pod with no status, and nothing to say why.
@@ -66,14 +65,26 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
       decision = holdReport(review.object, error);
     }
 
-    const response = answer(review.uid, decision, caller);
-    logCall(env, record, decision);
+    const response = answer(review.uid, decision, caller.name);
+    host.log(logLineOf(record, decision));
     return response;
   } catch (error) {
     const failure = asFailure(error);
-    logCall(env, record, failure);
+    host.log(logLineOf(record, failure));
     return failureResponse(failure);
   } finally {
     claim.release();
   }
+}
+
+/**
+ * Any tenant can make creations, dry runs included, so each namespace has its own count and spends no other's.
+ * Bindings come from the scheduler, and reports from kubelets, with a count for each.
+ * An unproven caller counts by its address too, so that a stranger cannot spend the API server's share.
+ */
+async function checkRate(host: Host, clusterId: string, review: Review, isCallerProven: boolean): Promise<void> {
+  if (review.kind === 'other') return;
+  const key = clusterId + { Pod: `/${review.namespace}`, Binding: '', Report: '/reports' }[review.kind];
+  if (!(await host.isWithinRate(review.kind === 'Pod' ? 'creations' : 'bindings', key, !isCallerProven)))
+    throw new Failure('rate-limited', `too many ${review.kind} requests for ${key}`);
 }

@@ -1,8 +1,11 @@
 import { MAX_WARNING_CHARACTERS, MAX_WARNINGS } from '../limits.ts';
 import { CAUSE_FIELD, type Decision } from '../pod/decision.ts';
+import type { Operation } from '../pod/patch.ts';
 import { outcomeOf } from './log.ts';
 
-const encoder = new TextEncoder();
+/** `btoa` takes only Latin-1, so the JSON has everything beyond ASCII as an escape. */
+const encodePatch = (patch: Operation[]): string =>
+  btoa(JSON.stringify(patch).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`));
 
 /** Fits what the API server passes on, and says so if there was more. */
 function fitWarnings(all: string[]): string[] {
@@ -12,7 +15,7 @@ function fitWarnings(all: string[]): string[] {
   return more > 0 ? [...shown, `node-labels: and ${more} more warnings`] : shown;
 }
 
-/** The API server hands `details` on to its client, so a program need not read the message. */
+/** The API server hands `details` on to its reader, so a program need not read the message. */
 const statusOf = ({ denial, reason, cause }: Decision) => ({
   code: 403,
   reason: 'Forbidden',
@@ -39,7 +42,7 @@ export function answer(uid: string, decision: Decision, caller: string): Respons
     kind: 'AdmissionReview',
     response: {
       ...answerOf(uid, decision, caller),
-      ...(patch.length > 0 && { patchType: 'JSONPatch', patch: encoder.encode(JSON.stringify(patch)).toBase64() }),
+      ...(patch.length > 0 && { patchType: 'JSONPatch', patch: encodePatch(patch) }),
     },
   });
 }

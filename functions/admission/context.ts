@@ -1,16 +1,18 @@
 // What each kind of call has to work with, and what they all do when a read fails.
-import type { ClusterClient, Serving } from '../cluster/client.ts';
+
 import { asFailure } from '../failure.ts';
+import type { Host } from '../host.ts';
 import type { Checked } from '../kubernetes/validation.ts';
 import type { Decision } from '../pod/decision.ts';
 import { denyUnreadable } from '../pod/denials.ts';
 import { requiresValue, type ValueRequest } from '../pod/requests.ts';
 import type { ClusterFacts } from '../pod/values.ts';
+import type { ClusterReader } from '../reader/reader.ts';
 import type { Rule } from '../registry/rules.ts';
 import type { Purpose } from '../routes.ts';
 
-export interface Context extends ClusterFacts, Pick<Serving, 'finishLater'> {
-  client: ClusterClient;
+export interface Context extends ClusterFacts, Pick<Host, 'finishLater'> {
+  reader: Pick<ClusterReader, 'node' | 'pod' | 'podMetadata'>;
   findRule(name: string): Checked<Rule> | undefined;
   purpose: Purpose;
   caller: string;

@@ -7,12 +7,14 @@ import { denyCopy } from '../pod/denials.ts';
 import { isCritical, waits } from '../pod/outage.ts';
 import { patchMap } from '../pod/patch.ts';
 import { requiresValue } from '../pod/requests.ts';
-import { appliedRules, skipsRules, withRules } from '../pod/rules.ts';
+import { appliedRules, takesRules, withRules } from '../pod/rules.ts';
 import { type InjectionSpec, readInjectionSpec } from '../pod/spec.ts';
 import { needsWholeNode } from '../pod/values.ts';
 import { hasForeignValues, hasValues } from '../pod/wiring.ts';
 import type { Rule } from '../registry/rules.ts';
 import { type Context, causedBy, unread } from './context.ts';
+
+export const NO_RULE_FITS = 'no rule is applied, since the pod would then be past a limit';
 
 /** The API server calls once for each rule that picks the pod, and each call applies all that have so far. */
 export async function createWithRules(pod: Pod, context: Context): Promise<Decision> {
@@ -27,9 +29,9 @@ export async function createWithRules(pod: Pod, context: Context): Promise<Decis
   if ((!called && earlier.length === 0) || lookUp(annotations, MIRROR) !== undefined) return create(pod, context);
   // A cloned pod carries its source's list of rules. Discard it: the selectors may no longer match.
   const names = new Set([...(hasForeignValues(pod) ? [] : earlier), ...(called ? [called.value.name] : [])]);
-  // Under "kubelet" only a pod that waits can get values, and no rule may hold a critical pod.
-  const takesNone = skipsRules(annotations) || (purpose.delivery === 'kubelet' && isCritical(pod.spec));
-  const rules = takesNone ? [] : [...names].flatMap((name) => findRule(name)?.value ?? []);
+  const rules = takesRules(pod, purpose.delivery)
+    ? [...names].map((name) => findRule(name)?.value).filter((rule) => rule !== undefined)
+    : [];
 
   async function applying(applied: Rule[]): Promise<Decision> {
     const wanted = withRules(annotations, applied, pod.spec);
@@ -48,10 +50,10 @@ export async function createWithRules(pod: Pod, context: Context): Promise<Decis
   if (decision.reason !== 'no-room' || decision.denial || rules.length === 0) return decision;
   // A rule must not take a pod past a limit, nor cost it the values that it asks for itself.
   const own = await applying([]);
-  return { ...own, warnings: ['no rule is applied, since the pod would then be past a limit', ...own.warnings] };
+  return { ...own, warnings: [NO_RULE_FITS, ...own.warnings] };
 }
 
-async function create(pod: Pod, { client, policy, clusterId, purpose, isProven }: Context): Promise<Decision> {
+async function create(pod: Pod, { reader, policy, clusterId, purpose, isProven }: Context): Promise<Decision> {
   const injection = readInjectionSpec(pod.metadata);
   if (!injection) return decideUnwiring(pod);
   const settings = { policy, clusterId, delivery: purpose.delivery };
@@ -74,7 +76,7 @@ async function create(pod: Pod, { client, policy, clusterId, purpose, isProven }
     if (!requiresValue(requests) && hasValues(pod.metadata)) return causedBy(error, denyCopy(name, reason));
     return unread(requests, name, error);
   };
-  return client
+  return reader
     .node(name, { whole: needsWholeNode(requests, policy) })
     .then((node) => decideCreation(pod, injection, settings, { name, node }), withoutNode);
 }

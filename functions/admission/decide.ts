@@ -26,17 +26,17 @@ async function probe(pod: Pod, context: Context): Promise<Decision> {
 }
 
 async function report(namespace: string, reported: ReportedPod, context: Context): Promise<Decision> {
-  const { client, policy, isProven } = context;
+  const { reader, policy, isProven } = context;
   const early = decideWithoutValues(reported, Date.now());
   if (early) return early;
-  const pod = isProven ? reported : await client.pod(namespace, reported.metadata.name);
+  const pod = isProven ? reported : await reader.pod(namespace, reported.metadata.name);
   if (!pod || !(isProven || isWitnessed(reported.metadata, pod.metadata))) return unchanged('pod-gone');
   const name = pod.spec.nodeName;
   if (!name) return unchanged('not-waiting');
   const wired = wiredRequests(pod.metadata, name, wiringOf(pod).names);
   if (wired.decision) return holdFor(reported, wired.decision);
   const { requests } = wired;
-  const node = await client.node(name, { whole: needsWholeNode(requests, policy) });
+  const node = await reader.node(name, { whole: needsWholeNode(requests, policy) });
   const stamping = { ...stampingFacts(context), pod: pod.metadata, requests, placement: { name, node } };
   return decideReport(reported, stamping, Date.now());
 }
@@ -47,10 +47,10 @@ export const holdReport = (pod: ReportedPod, error: unknown): Decision =>
 
 async function bind(namespace: string, { metadata: binding, target }: Binding, context: Context): Promise<Decision> {
   if (target.kind && target.kind !== 'Node') return unchanged('not-ours');
-  const { client, policy, isProven } = context;
+  const { reader, policy, isProven } = context;
   const { name } = target;
-  const podRead = client.podMetadata(namespace, binding.name);
-  const nodeRead = client.node(name);
+  const podRead = reader.podMetadata(namespace, binding.name);
+  const nodeRead = reader.node(name);
   const nodeReadEnd = nodeRead.catch(() => {});
   let isNodeReadUsed = false;
   try {
@@ -62,7 +62,7 @@ async function bind(namespace: string, { metadata: binding, target }: Binding, c
     const { requests } = wired;
     // All values come from one read, so that they show the node at one moment.
     isNodeReadUsed = !needsWholeNode(requests, policy);
-    return (isNodeReadUsed ? nodeRead : client.node(name, { whole: true })).then(
+    return (isNodeReadUsed ? nodeRead : reader.node(name, { whole: true })).then(
       (node) => decideBinding({ ...stampingFacts(context), pod, requests, placement: { name, node } }, binding),
       (error) => unread(requests, name, error),
     );

@@ -1,7 +1,7 @@
-import type { ClusterClient } from '../cluster/client.ts';
 import { FAILURE_STATUS, Failure } from '../failure.ts';
-import type { Env } from '../platform/env.ts';
+import type { LogLine } from '../host.ts';
 import type { Decision } from '../pod/decision.ts';
+import type { ClusterReader } from '../reader/reader.ts';
 import type { Review } from './parse.ts';
 
 /** What has become known of a request, as far as it got. */
@@ -10,7 +10,7 @@ export interface CallRecord {
   caller?: string;
   rule?: string | undefined;
   review?: Review;
-  client?: ClusterClient;
+  reader?: ClusterReader;
 }
 
 const MAX_TEXT_LENGTH = 1000;
@@ -29,16 +29,11 @@ function subjectOf(review: Review | undefined): { namespace?: string; pod?: stri
   return { namespace: review.namespace, pod: (name || generateName)?.slice(0, 253), node: node || undefined };
 }
 
-/** One log line, and the same as an Analytics Engine point where that is bound. */
-export function logCall(
-  env: Env,
-  { cluster, caller, rule, review, client }: CallRecord,
-  result: Decision | Failure,
-): void {
+export function logLineOf({ cluster, caller, rule, review, reader }: CallRecord, result: Decision | Failure): LogLine {
   const failed = result instanceof Failure;
   const { namespace, pod, node } = subjectOf(review);
   const detail = (failed ? result.message : result.detail)?.slice(0, MAX_TEXT_LENGTH);
-  // Queries name a point's fields by position: add new ones at the end.
+  // Analytics Engine names the fields by position: add new ones at the end.
   const texts = {
     cluster,
     caller,
@@ -53,18 +48,9 @@ export function logCall(
   };
   const numbers = {
     status: failed ? FAILURE_STATUS[result.reason] : 200,
-    readMs: client?.readMs ?? 0,
-    reads: client?.reads ?? 0,
+    readMs: reader?.readMs ?? 0,
+    reads: reader?.reads ?? 0,
     missing: !failed && node ? result.values.filter((value) => value.missing).length : 0,
   };
-  console.log(JSON.stringify({ ...texts, ...numbers }));
-  try {
-    env.ANALYTICS?.writeDataPoint({
-      indexes: [cluster ?? ''],
-      blobs: Object.values(texts).map((text) => text ?? ''),
-      doubles: Object.values(numbers),
-    });
-  } catch {
-    // The line is in the log, and a lost point must not cost a pod its answer.
-  }
+  return { texts, numbers };
 }

@@ -1,5 +1,7 @@
 import * as v from 'valibot';
 import { Failure } from '../failure.ts';
+import { exceedsJsonLimits, parseJson, readBounded } from '../http/body.ts';
+import type { Claim } from '../http/memory.ts';
 import { isDnsLabel } from '../kubernetes/names.ts';
 import {
   type Binding,
@@ -11,8 +13,6 @@ import {
 } from '../kubernetes/objects.ts';
 import { check } from '../kubernetes/validation.ts';
 import { MAX_REVIEW_BYTES } from '../limits.ts';
-import { isTooIntricate, parseJson, readBounded } from '../platform/body.ts';
-import type { Claim } from '../platform/memory.ts';
 import type { Purpose } from '../routes.ts';
 
 const ReviewSchema = v.object({
@@ -52,7 +52,7 @@ export async function readReview(http: Request, purpose: Purpose, claim: Claim):
     throw error instanceof Failure ? error : new Failure('review-invalid', 'the body was cut short');
   });
   if (!bytes) throw new Failure('review-too-large', `the body is over ${MAX_REVIEW_BYTES} bytes`);
-  if (isTooIntricate(bytes)) throw new Failure('review-invalid', 'the body nests too deeply or has too many parts');
+  if (exceedsJsonLimits(bytes)) throw new Failure('review-invalid', 'the body nests too deeply or has too many parts');
   const json = parseJson(bytes);
   if (json === undefined) throw new Failure('review-invalid', 'the body is not JSON');
   return parseReview(json, purpose);

@@ -13,11 +13,11 @@ export const isWitnessed = (claimed: Metadata, stored: Metadata): boolean =>
 export const isProbe = ({ metadata }: Pod): boolean => lookUp(metadata?.annotations, PROBE) !== undefined;
 
 /** Tells whether the node could be read, and whether the UID in the annotation is that node's: not even whether it exists. */
-export async function answerProbe({ metadata }: Pod, nodeName: string, { client }: Context): Promise<Decision> {
+export async function answerProbe({ metadata }: Pod, nodeName: string, { reader }: Context): Promise<Decision> {
   const decision = denied('probe', `a pod with ${PROBE} and a node is only a test, and is never created`);
   const uid = lookUp(metadata?.annotations, PROBE);
   try {
-    const node = await client.node(nodeName);
+    const node = await reader.node(nodeName);
     if (uid) decision.notes.push(node?.metadata.uid === uid ? PROBE_NOTES.sameNode : PROBE_NOTES.otherNode);
     return decision;
   } catch (error) {

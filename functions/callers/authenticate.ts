@@ -1,52 +1,55 @@
+import { sha256 } from 'hono/utils/crypto';
 import { Failure } from '../failure.ts';
-import type { Deadline } from '../platform/deadline.ts';
+import type { Deadline } from '../http/deadline.ts';
 import type { Caller } from '../registry/callers.ts';
-import type { Entry } from '../registry/registry.ts';
-import { isDigest, presentedFingerprint, sha256 } from './digests.ts';
-import { jwtObjection } from './jwt.ts';
+import type { CheckedEntry } from '../registry/registry.ts';
+import { jwtRejectionReason } from './jwt.ts';
 
-interface Proof {
-  request: Request;
-  bearer: string | undefined;
+/** What a request shows of who sent it. */
+export interface Proof {
+  authorization: string | null;
   urlSecret: string | undefined;
-  deadline: Deadline;
+  certificate(): Promise<string | undefined>;
 }
 
-async function digestObjection(what: string, secret: string | undefined, expected: string) {
+/** Compares two digests in hex, in constant time. */
+function isSameDigest(given: string, expected: string): boolean {
+  let difference = given.length ^ expected.length;
+  for (let index = 0; index < expected.length; index++)
+    difference |= given.charCodeAt(index) ^ expected.charCodeAt(index);
+  return difference === 0;
+}
+
+async function secretRejectionReason(what: string, secret: string | undefined, expected: string) {
   if (!secret) return `no ${what}`;
-  return isDigest(await sha256(secret), expected) ? undefined : `another ${what}`;
+  return isSameDigest((await sha256(secret)) ?? '', expected) ? undefined : `another ${what}`;
 }
 
 /** Why the request is not from this caller. Undefined if it is. */
-async function objection(caller: Caller, { request, bearer, urlSecret, deadline }: Proof): Promise<string | undefined> {
+async function rejectionReason(caller: Caller, proof: Proof, deadline: Deadline): Promise<string | undefined> {
+  const bearer = /^Bearer +(\S+)$/i.exec(proof.authorization ?? '')?.[1];
   switch (caller.type) {
     case 'token':
-      return digestObjection('token', bearer, caller.sha256);
+      return secretRejectionReason('token', bearer, caller.sha256);
     case 'urlSecret':
-      return digestObjection('secret', urlSecret, caller.sha256);
+      return secretRejectionReason('secret', proof.urlSecret, caller.sha256);
     case 'jwt':
-      return bearer ? jwtObjection(bearer, caller, deadline) : 'no token';
+      return bearer ? jwtRejectionReason(bearer, caller, deadline) : 'no token';
     case 'certificate': {
-      const fingerprint = await presentedFingerprint(request.cf);
+      const fingerprint = await proof.certificate();
       if (!fingerprint) return 'no valid certificate';
-      return isDigest(fingerprint, caller.sha256) ? undefined : 'another certificate';
+      return isSameDigest(fingerprint, caller.sha256) ? undefined : 'another certificate';
     }
   }
 }
 
 /** The caller that the request proves itself to be. The newest is tried first, so the log shows when a rotation has taken. */
-export async function authenticate(
-  request: Request,
-  urlSecret: string | undefined,
-  entry: Entry,
-  deadline: Deadline,
-): Promise<Caller> {
-  const bearer = /^Bearer +(\S+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
-  const objections = entry.problem ? [entry.problem.message] : [];
+export async function authenticate(entry: CheckedEntry, proof: Proof, deadline: Deadline): Promise<Caller> {
+  const reasons = entry.problem ? [entry.problem.message] : [];
   for (const caller of entry.callers.toReversed()) {
-    const reason = await objection(caller, { request, bearer, urlSecret, deadline });
+    const reason = await rejectionReason(caller, proof, deadline);
     if (reason === undefined) return caller;
-    objections.push(`${caller.name}: ${reason}`);
+    reasons.push(`${caller.name}: ${reason}`);
   }
-  throw new Failure('caller-refused', objections.join('; '));
+  throw new Failure('caller-refused', reasons.join('; '));
 }

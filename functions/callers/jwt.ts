@@ -1,5 +1,5 @@
 import { createLocalJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
-import type { Deadline } from '../platform/deadline.ts';
+import type { Deadline } from '../http/deadline.ts';
 import type { JwtCaller } from '../registry/callers.ts';
 import { KeySetUnavailable, remoteKeys } from './key-sets.ts';
 
@@ -17,7 +17,11 @@ function keysOf(caller: JwtCaller, deadline: Deadline): JWTVerifyGetKey {
 }
 
 /** Why the token is not this caller's, in words that quote none of it. Undefined if it is. */
-export async function jwtObjection(token: string, caller: JwtCaller, deadline: Deadline): Promise<string | undefined> {
+export async function jwtRejectionReason(
+  token: string,
+  caller: JwtCaller,
+  deadline: Deadline,
+): Promise<string | undefined> {
   const { issuer, audience, subject } = caller;
   try {
     await jwtVerify(token, keysOf(caller, deadline), {

@@ -1,11 +1,11 @@
 // Key sets at a URL. jose's own fetcher has no share in our deadline, no bound on the reply and no pause after a failure.
 import { createLocalJWKSet, errors, type JWTVerifyGetKey } from 'jose';
 import * as v from 'valibot';
-import type { Deadline } from '../platform/deadline.ts';
-import { exchange, internet } from '../platform/fetch.ts';
+import type { Deadline } from '../http/deadline.ts';
+import { exchange, internet } from '../http/fetch.ts';
 
 const FRESH_MS = 5 * 60_000;
-/** How long known keys outlast their URL, so that its outage is not at once ours. */
+/** How long cached keys stay valid while the JWKS URL is down. */
 const USABLE_MS = 60 * 60_000;
 /** Anyone can send an unknown key ID, and must not make us fetch at will. */
 const PAUSE_MS = 10_000;

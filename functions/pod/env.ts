@@ -6,7 +6,7 @@ import type { PlacedContainer } from './containers.ts';
 import { type Operation, removeItems } from './patch.ts';
 import type { ValueRequest } from './requests.ts';
 
-type Entry = NonNullable<Container['env']>[number];
+type EnvEntry = NonNullable<Container['env']>[number];
 
 const VALUE_FIELD_START = fieldPathOf(VALUE_PREFIX).slice(0, -2);
 
@@ -32,7 +32,7 @@ export const nameReadBy = (fieldPath: string | undefined): string | undefined =>
   fieldPath?.startsWith(VALUE_FIELD_START) ? fieldPath.slice(VALUE_FIELD_START.length, -2) : undefined;
 
 /** Whether some request, present or past, would have made exactly this entry. */
-export function isOurEntry({ name, value, valueFrom }: Entry): boolean {
+export function isOurEntry({ name, value, valueFrom }: EnvEntry): boolean {
   const fieldPath = valueFrom?.fieldRef?.fieldPath;
   if (value || !fieldPath) return false;
   if (name === GUARD_VARIABLE) return fieldPath === fieldPathOf(NODE);
@@ -42,17 +42,17 @@ export function isOurEntry({ name, value, valueFrom }: Entry): boolean {
 
 /**
  * Brings each container to: our variables, in order, and then its own. What is in place already stays.
- * `yielding` are those that a container's own entry wins over.
+ * `overridable` are those that a container's own entry wins over.
  */
 export function patchEnv(
   containers: PlacedContainer[],
   variables: V1EnvVar[],
-  yielding: ReadonlySet<string>,
+  overridable: ReadonlySet<string>,
   notes: string[],
 ): Operation[] {
   return containers.flatMap(({ container, path, chosen }): Operation[] => {
     const own = new Set(
-      container.env?.flatMap((entry) => (yielding.has(entry.name) && !isOurEntry(entry) ? entry.name : [])),
+      container.env?.flatMap((entry) => (overridable.has(entry.name) && !isOurEntry(entry) ? entry.name : [])),
     );
     const wanted = chosen ? variables.filter(({ name }) => !own.has(name)) : [];
     const rankOf = new Map(wanted.map(({ name }, rank) => [name, rank]));
@@ -87,5 +87,5 @@ export function patchEnv(
   });
 }
 
-const sameField = (entry: Entry, wanted: V1EnvVar | undefined): boolean =>
+const sameField = (entry: EnvEntry, wanted: V1EnvVar | undefined): boolean =>
   entry.valueFrom?.fieldRef?.fieldPath === wanted?.valueFrom?.fieldRef?.fieldPath;

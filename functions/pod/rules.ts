@@ -1,11 +1,14 @@
 // A rule asks on a pod's behalf, by writing the annotations that the pod could have had. A record tells them from the pod's own.
+
 import { compareText } from '../kubernetes/names.ts';
 import { lookUp, type Pod, type TextMap } from '../kubernetes/objects.ts';
+import type { Delivery } from '../routes.ts';
 import {
   ASKING_PREFIXES,
   DEFAULT_PREFIX,
   FILE_PREFIX,
   FROM_RULES,
+  MIRROR,
   MOUNT_PATH,
   ON_OUTAGE,
   REQUEST_PREFIX,
@@ -105,10 +108,8 @@ export function withRules(
   const record = new Map<string, string>();
   const required = splitList(result.get(REQUIRED));
   const asksItself = required.length > 0 || variablesUnder(result, ...ASKING_PREFIXES).size > 0;
-  const [asked, defaulted] = [
-    variablesUnder(result, REQUEST_PREFIX, TEMPLATE_PREFIX),
-    variablesUnder(result, DEFAULT_PREFIX),
-  ];
+  const asked = variablesUnder(result, REQUEST_PREFIX, TEMPLATE_PREFIX);
+  const defaulted = variablesUnder(result, DEFAULT_PREFIX);
   const write = (rule: RuleRequests, item: string, key: string, text: string) => {
     result.set(key, text);
     record.set(item, rule.name);
@@ -168,3 +169,17 @@ export function outdatedRules(
   const now = requestsByRule(Object.fromEntries(withRules(annotations, rules, spec)));
   return applied.filter((name) => then.get(name) !== now.get(name));
 }
+
+/** Those among the rules that pick a pod which it lacks, or has in an older form. One that would add nothing is not missed. */
+export function missedRules({ metadata, spec }: Pod, picking: RuleRequests[]): string[] {
+  if (picking.length === 0) return [];
+  const then = requestsByRule(metadata?.annotations);
+  const now = requestsByRule(Object.fromEntries(withRules(metadata?.annotations, picking, spec)));
+  return picking.map(({ name }) => name).filter((name) => then.get(name) !== now.get(name));
+}
+
+/** Under "kubelet" only a pod that waits can get values, and no rule may hold a critical pod. */
+export const takesRules = ({ metadata, spec }: Pod, delivery: Delivery | undefined): boolean =>
+  !skipsRules(metadata?.annotations) &&
+  lookUp(metadata?.annotations, MIRROR) === undefined &&
+  !(delivery === 'kubelet' && isCritical(spec));

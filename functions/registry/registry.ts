@@ -7,7 +7,7 @@ import { checkRule, isForCluster, type Rule } from './rules.ts';
 import type { Cluster, Signing } from './schema.ts';
 
 /** A wrong entry keeps its callers where they are valid, so that only they learn that it is wrong. */
-export type Entry =
+export type CheckedEntry =
   { callers: Caller[]; cluster: Cluster; problem?: undefined } | { callers: Caller[]; problem: Failure };
 
 // Each keeps a string as it is. Patterns, since a parser in JavaScript would add 100 ms to a large fleet's start-up.
@@ -39,7 +39,7 @@ export class Registry {
   readonly #uncheckedRules: Record<string, unknown>;
   readonly #rules = new Map<string, Checked<Rule>>();
   #ruleDigests: { rules: string[]; ruleNames: string[] } | undefined;
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, CheckedEntry>();
 
   /** Throws if the file as a whole is wrong. That happens at start-up, so the upload fails and the old version stays. */
   constructor(file: ArrayBuffer) {
@@ -76,7 +76,7 @@ export class Registry {
   }
 
   /** An entry is checked at its first use, so start-up does not grow with the fleet. */
-  find(id: string): Entry | undefined {
+  find(id: string): CheckedEntry | undefined {
     let entry = this.#entries.get(id);
     if (!entry && Object.hasOwn(this.#unchecked, id)) {
       entry = checkEntry(id, this.#unchecked[id], this.#content.defaults);
@@ -86,7 +86,7 @@ export class Registry {
   }
 }
 
-function checkEntry(id: string, input: unknown, defaults: Defaults | undefined): Entry {
+function checkEntry(id: string, input: unknown, defaults: Defaults | undefined): CheckedEntry {
   const { value, problems } = checkCluster(id, input, defaults);
   if (value) return { callers: value.callers, cluster: value };
   const partial = v.safeParse(v.object({ callers: CallersSchema }), input);

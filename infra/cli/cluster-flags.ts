@@ -1,6 +1,6 @@
 // The flags that describe a cluster.
 import { type Command, InvalidArgumentError, Option, type OptionValues } from '@commander-js/extra-typings';
-import { KINDS, type KindName } from '../clusters/kinds.ts';
+import { KINDS, type KindName } from '../api-server/kinds.ts';
 import { absolutePath, dirOption, dryRunOption, outputOption, withCaller, withInstall, withRoute } from './options.ts';
 
 const KIND_NAMES = Object.keys(KINDS) as KindName[];
@@ -13,7 +13,7 @@ function kindName(text: string): KindName {
 
 const files = "a copy of the API server's current";
 
-export const withHostFiles = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
+export const withApiServerFiles = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
   command
     .option('--admission-config <file>', `${files} admission file, to merge with`)
     .option('--authentication-config <file>', `${files} authentication file, to merge with`)
@@ -21,7 +21,10 @@ export const withHostFiles = <Args extends unknown[], Flags extends OptionValues
     .option('--host-dir <dir>', 'where the files will be on the control-plane nodes', absolutePath);
 
 export const kindOption = () =>
-  new Option('--kind <kind>', 'the kind of cluster, which decides the defaults and the setup steps')
+  new Option(
+    '--kind <kind>',
+    'the kind of cluster, which decides the defaults and the setup steps (a new one is kubeadm)',
+  )
     .choices(KIND_NAMES)
     .argParser(kindName);
 
@@ -31,9 +34,9 @@ export const credentialOption = () =>
   new Option('--credential <type>', 'how the Worker authenticates to the API server').choices(KINDS.other.credentials);
 
 export const withAddFlags = (command: Command) =>
-  withHostFiles(withCaller(withInstall(withRoute(command.addOption(dirOption()).addOption(dryRunOption())))))
+  withApiServerFiles(withCaller(withInstall(withRoute(command.addOption(dirOption()).addOption(dryRunOption())))))
     .argument('<id>', 'a name for the cluster: up to 40 lower-case letters, digits and dashes')
-    .addOption(kindOption().default<KindName>('kubeadm'))
+    .addOption(kindOption())
     .addOption(callerOption())
     .addOption(credentialOption())
     .addOption(

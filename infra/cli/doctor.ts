@@ -1,7 +1,9 @@
 import { type Command, Option } from '@commander-js/extra-typings';
-import type { Diagnosis } from '../doctor/examine.ts';
+import { type Diagnosis, examine, failedCheck, type Patient } from '../doctor/examine.ts';
 import { UserError } from '../errors.ts';
-import type { Trouble } from '../repair/plan.ts';
+import { lookAtEach } from '../fleet/all.ts';
+import type { Trouble } from '../pods/state.ts';
+import { RegistryFile } from '../registry/registry-file.ts';
 import { CLUSTER_ID, dirOption, outputOption, wholeNumber, withKube } from './options.ts';
 import { counted, print, printJson, progress, shown, table } from './output.ts';
 
@@ -9,25 +11,38 @@ const MAX_PODS_SHOWN = 20;
 
 const HEADINGS: [Trouble, string][] = [
   ['missing', 'with an empty value, since the node has none and there is no default'],
-  ['stale', 'with values that have since changed on the node'],
+  ['stale', 'with values that their node or a rule has changed since'],
   ['restart', 'in need of a restart'],
   ['waiting', 'waiting for values'],
   ['unserved', 'asked for values and never got them'],
 ];
 
-/** The JSON has waiting pods among the unserved ones too. Here each shows once. */
-function podsWith(diagnosis: Diagnosis, trouble: Trouble) {
-  const waiting = new Set(
-    trouble === 'unserved' ? diagnosis.waiting.map(({ namespace, name }) => `${namespace}/${name}`) : [],
-  );
-  return diagnosis[trouble].filter(({ namespace, name }) => !waiting.has(`${namespace}/${name}`));
+const PARALLEL_DIAGNOSES = 4;
+
+const podsWith = ({ pods = [] }: Diagnosis, ...wanted: Trouble[]) =>
+  pods.flatMap(({ namespace, name, node, troubles }) => {
+    const detail = wanted.map((trouble) => troubles[trouble]).find(Boolean);
+    return detail ? [{ namespace, name, node, detail }] : [];
+  });
+
+/** The documented JSON, whose names for checks and fixes are `links` and `cure`. */
+function jsonOf(diagnosis: Diagnosis) {
+  const { checks, pods: _, ...rest } = diagnosis;
+  return {
+    ...rest,
+    broken: failedCheck(diagnosis),
+    links: checks.map(({ name, ok, detail, fix }) => ({ link: name, ok, detail, cure: fix })),
+    ...Object.fromEntries(HEADINGS.map(([trouble]) => [trouble, podsWith(diagnosis, trouble)])),
+    // Programs read this as all that asked for values and do not have them.
+    unserved: podsWith(diagnosis, 'unserved', 'waiting'),
+  };
 }
 
 /** `repair` can do nothing for a pod that waits for a node. */
 const isRepairable = (diagnosis: Diagnosis): boolean =>
-  diagnosis.restart.length + podsWith(diagnosis, 'unserved').length > 0 || diagnosis.waiting.some(({ node }) => node);
+  podsWith(diagnosis, 'restart', 'unserved').length > 0 || podsWith(diagnosis, 'waiting').some(({ node }) => node);
 
-/** The last line, so that a loop that works does not hide pods that were not served. */
+/** The last line, so that checks that pass do not hide pods that were not served. */
 function summary(clusters: Diagnosis[]): string | undefined {
   const count = (trouble: Trouble) => clusters.reduce((sum, cluster) => sum + podsWith(cluster, trouble).length, 0);
   const words: [Trouble, string][] = [
@@ -50,13 +65,14 @@ function summary(clusters: Diagnosis[]): string | undefined {
 }
 
 function show(diagnosis: Diagnosis): void {
-  const { id, broken, links, warnings, errors, pod } = diagnosis;
-  const but = diagnosis.unserved.length + diagnosis.restart.length > 0 ? ', but some pods need attention' : '';
-  const verdict = links.at(-1)?.link === 'rights' ? `all checks pass${but}` : 'some checks could not be run';
+  const { id, checks, warnings, errors, pod } = diagnosis;
+  const broken = failedCheck(diagnosis);
+  const but = podsWith(diagnosis, 'unserved', 'waiting', 'restart').length > 0 ? ', but some pods need attention' : '';
+  const verdict = checks.at(-1)?.name === 'rights' ? `all checks pass${but}` : 'some checks could not be run';
   print(`${id}: ${broken ? `the check "${broken}" failed` : verdict}`);
-  for (const { link, ok, detail, cure } of links) {
-    print(`  ${ok ? 'ok    ' : 'BROKEN'}  ${link.padEnd(10)}  ${shown(detail.replace(/\s*\n\s*/g, ' '))}`);
-    if (cure) print(`  fix     ${cure}`);
+  for (const { name, ok, detail, fix } of checks) {
+    print(`  ${ok ? 'ok    ' : 'BROKEN'}  ${name.padEnd(10)}  ${shown(detail.replace(/\s*\n\s*/g, ' '))}`);
+    if (fix) print(`  fix     ${fix}`);
   }
   for (const warning of warnings) print(`  warning: ${warning}`);
   for (const error of errors) progress(`error: ${id}: ${error}`);
@@ -95,10 +111,11 @@ export function doctorCommand(program: Command): void {
     .option('--probes <n>', 'how many dry-run pods to test with (default: 12)', wholeNumber(1, 100))
     .action(async (id, options) => {
       if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
-      const { examineClusters } = await import('../doctor/examine.ts');
-      const clusters = await examineClusters(options.dir, id, options);
-      const ok = clusters.every(({ broken, errors }) => !broken && errors.length === 0);
-      if (options.output === 'json') printJson({ ok, clusters });
+      const registry = await RegistryFile.open(options.dir);
+      const look = (each: string, patient: Patient) => examine(each, patient, options);
+      const clusters = await lookAtEach(registry, id ? [id] : [], options, look, PARALLEL_DIAGNOSES);
+      const ok = clusters.every((cluster) => !failedCheck(cluster) && cluster.errors.length === 0);
+      if (options.output === 'json') printJson({ ok, clusters: clusters.map(jsonOf) });
       else clusters.forEach(show);
       const lastLine = options.output === 'text' && summary(clusters);
       if (lastLine) print(`\n${lastLine}`);

@@ -1,9 +1,9 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { DELIVERIES } from '../../functions/routes.ts';
-import { DEFAULT_DIR } from '../deployment/registry-file.ts';
 import { UserError } from '../errors.ts';
 import type { Prediction } from '../explain/predict.ts';
 import { inputName } from '../files.ts';
+import { DEFAULT_DIR, RegistryFile } from '../registry/registry-file.ts';
 import { dirOption, outputOption, withKube } from './options.ts';
 import { counted, print, printJson, progress, shown, table, warn } from './output.ts';
 
@@ -51,7 +51,8 @@ export function explainCommand(program: Command): void {
       if (!options.cluster && options.dir !== DEFAULT_DIR)
         warn("using the default policy. For a cluster's own, pass --cluster beside --dir");
       const { explain } = await import('../explain/explain.ts');
-      const result = await explain(files.length > 0 ? files : ['-'], options, progress);
+      const registry = options.cluster ? await RegistryFile.open(options.dir) : undefined;
+      const result = await explain(files.length > 0 ? files : ['-'], registry, options, progress);
       const { node, ok, workloads, unreadable } = result;
       if (options.output === 'json') printJson(result);
       else
@@ -82,7 +83,7 @@ export function rulesCommand(program: Command): void {
     .addOption(outputOption('text', 'json'))
     .action(async (name, options) => {
       const { previewRules } = await import('../explain/preview.ts');
-      const workloads = await previewRules(name, options);
+      const workloads = await previewRules(await RegistryFile.open(options.dir), name, options);
       const ok = workloads.every(({ mistakes }) => mistakes.length === 0);
       if (options.output === 'json') printJson({ cluster: options.cluster, ok, workloads });
       for (const each of options.output === 'json' ? [] : workloads) {

@@ -1,12 +1,17 @@
 // The commands on a cluster's objects: manifests, install and uninstall.
 
 import { type Command, Option } from '@commander-js/extra-typings';
-import type { install, Watcher } from '../clusters/install.ts';
-import { installChanges, renderManifests } from '../deployment/installation.ts';
-import { WORKER_SECRETS_FILE } from '../deployment/secrets.ts';
-import { COMMAND } from '../deployment/steps.ts';
-import { UserError } from '../errors.ts';
-import type { Rendered } from '../fleet/all.ts';
+import { connect, isTrusted } from '../cluster/connect.ts';
+import type { Snapshot } from '../cluster/snapshot.ts';
+import { UserError, type Watcher } from '../errors.ts';
+import { changeEach, writeManifests } from '../fleet/all.ts';
+import { targetOf } from '../hosts/pick.ts';
+import { install } from '../install/install.ts';
+import { uninstall } from '../install/uninstall.ts';
+import { type Rendered, renderManifests } from '../install/wanted.ts';
+import { COMMAND } from '../instructions.ts';
+import { installChanges } from '../registry/install-options.ts';
+import { RegistryFile } from '../registry/registry-file.ts';
 import { CLUSTER_ID, dirOption, dryRunOption, outputOption, withInstall, withKube } from './options.ts';
 import { print, progress, reportFailures, warn, yamlText } from './output.ts';
 
@@ -50,9 +55,9 @@ function manifestsCommand(program: Command): void {
       if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
       const { outDir } = options;
       const format = FORMATS[options.output];
+      const registry = await RegistryFile.open(options.dir);
       if (outDir) {
-        const { writeManifests } = await import('../fleet/all.ts');
-        const outcomes = await writeManifests(id, { ...options, outDir }, format);
+        const outcomes = await writeManifests(registry, id, { ...options, outDir }, format);
         for (const { id, value } of outcomes) {
           if (!value) continue;
           warnOfManifests(value, options, `${id}: `);
@@ -61,19 +66,10 @@ function manifestsCommand(program: Command): void {
         return reportFailures(outcomes);
       }
       if (!id) throw new UserError('--all writes one file for each cluster: pass --out-dir');
-      const rendered = await renderManifests(options.dir, id, options);
+      const rendered = await renderManifests(targetOf(registry, id, options), options);
       warnOfManifests(rendered, options);
       print(await format.textOf(rendered));
     });
-}
-
-function showInstalled({ leftovers, savedSecret }: Awaited<ReturnType<typeof install>>, prefix = ''): void {
-  for (const { kind, metadata } of leftovers)
-    warn(`${prefix}the ${kind} ${metadata?.name} is left over from other options: --prune deletes it`);
-  if (savedSecret)
-    progress(
-      `Saved ${savedSecret} in ${WORKER_SECRETS_FILE}. If the Worker does not have it yet: ${COMMAND} deploy --with-secrets`,
-    );
 }
 
 export function installCommands(program: Command): void {
@@ -89,18 +85,18 @@ export function installCommands(program: Command): void {
     )
     .option(
       '--force',
-      'install even if the cluster has another ID, the Worker is not ready, or pods would lose their values',
+      'install even if the cluster has another ID or an owner, the Worker is not ready, or pods would lose their values',
     )
     .action(async (id, options) => {
       if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
+      const registry = await RegistryFile.open(options.dir);
       if (id) {
-        const { install } = await import('../clusters/install.ts');
-        showInstalled(await install(id, options, printChanges(options)));
+        const target = targetOf(registry, id, options);
+        await install(target, await connect(target.cluster, options), options, printChanges(options));
       } else {
-        const { installAll } = await import('../fleet/all.ts');
-        const outcomes = await installAll(options, (each) => printChanges(options, `${each}: `));
-        for (const { id, value } of outcomes) if (value) showInstalled(value, `${id}: `);
-        reportFailures(outcomes);
+        const installIn = (each: string, snapshot: Snapshot) =>
+          install(targetOf(registry, each, options), snapshot, options, printChanges(options, `${each}: `));
+        reportFailures(await changeEach(registry, options, installIn));
       }
       if (Object.keys(installChanges(options)).length > 0)
         progress(`These options last until the next install. "${COMMAND} cluster set ${id ?? 'ID'}" records them.`);
@@ -112,7 +108,18 @@ export function installCommands(program: Command): void {
     .addOption(dryRunOption())
     .option('--force', 'uninstall even if the cluster is installed under another ID')
     .action(async (id, options) => {
-      const { uninstall } = await import('../clusters/remove.ts');
-      await uninstall(id, options, printChanges(options));
+      const registry = await RegistryFile.open(options.dir).catch(() => undefined);
+      const address = registry?.addressOf(id) ?? { id };
+      const snapshot = await connect(address, options);
+      // Only a cluster that is known to be this one may have its waiting pods served by this entry's policy.
+      const isKnown = snapshot.id || isTrusted('chosen', snapshot.kube.config.currentContext, address, options);
+      const cluster = isKnown ? registry?.validCluster(snapshot.id ?? id) : undefined;
+      await uninstall(
+        snapshot.id ?? id,
+        snapshot,
+        registry && cluster && { registry, cluster },
+        options,
+        printChanges(options),
+      );
     });
 }

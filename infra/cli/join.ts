@@ -1,9 +1,10 @@
 // The commands that run a cluster's steps themselves.
 
 import { type Command, Option } from '@commander-js/extra-typings';
-import type { Watcher } from '../clusters/install.ts';
-import { ROUTES } from '../clusters/settings.ts';
-import type { Joining } from '../join/join.ts';
+import type { Watcher } from '../errors.ts';
+import type { Joining } from '../fleet/join.ts';
+import { ROUTES } from '../registry/entry.ts';
+import { RegistryFile } from '../registry/registry-file.ts';
 import { withAddFlags } from './cluster-flags.ts';
 import { CLUSTER_ID, dirOption, outputOption, wholeNumber, withKube, withoutContext } from './options.ts';
 import { print, printJson, progress, table } from './output.ts';
@@ -58,7 +59,8 @@ export function joinCommands(cluster: Command): void {
     .addOption(waitOption())
     .option('--force', 'try to join an AKS cluster anyway')
     .action(async (id, options) => {
-      const result = await (await import('../join/join.ts')).join(id, options, narrate);
+      const { join } = await import('../fleet/join.ts');
+      const result = await RegistryFile.change(options, (registry) => join(registry, id, options, narrate));
       printJoining(result, options.output);
       endWith(result);
       if (result.done) progress(`${id} has joined. Commit clusters.json and wrangler.toml.`);
@@ -69,6 +71,7 @@ export function joinCommands(cluster: Command): void {
     .argument('<id>', CLUSTER_ID)
     .addOption(outputOption('text', 'json'))
     .action(async (id, options) => {
-      printJoining(await (await import('../join/join.ts')).joinSteps(id, options), options.output);
+      const { inspectJoin } = await import('../fleet/join.ts');
+      printJoining(await inspectJoin(await RegistryFile.open(options.dir), id, options), options.output);
     });
 }

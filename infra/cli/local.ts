@@ -1,11 +1,12 @@
 // The commands that run on this machine alone.
+
 import type { Command } from '@commander-js/extra-typings';
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { GUARD_VARIABLE } from '../../functions/pod/annotations.ts';
 import { allContainers, resolveVariables } from '../kube/environment.ts';
 import type { Demo } from '../sandbox/demo.ts';
 import { LOCALITY } from '../sandbox/demo-workload.ts';
-import { interruption } from '../wait.ts';
+import { interruptibly } from '../wait.ts';
 import { wholeNumber } from './options.ts';
 import { print, progress } from './output.ts';
 
@@ -48,7 +49,7 @@ export function localCommands(program: Command): void {
     .description('show the variables that pods get on a local control plane, also through an outage')
     .action(async () => {
       const { runDemo } = await import('../sandbox/demo.ts');
-      showDemo(await runDemo(progress, interruption()));
+      showDemo(await interruptibly((signal) => runDemo(progress, signal)));
     });
 
   program
@@ -57,16 +58,17 @@ export function localCommands(program: Command): void {
     .requiredOption('--dir <dir>', 'where to keep kubeconfigs, logs and sandbox.json')
     .option('--clusters <n>', 'how many clusters', wholeNumber(1, 8), 1)
     .action(async (options) => {
-      const signal = interruption();
       const { serveSandbox } = await import('../sandbox/serve.ts');
-      await serveSandbox({
-        ...options,
-        signal,
-        progress,
-        onReady({ summaryFile, kubectl, kubeconfig }) {
-          print(`ready: ${summaryFile}`);
-          progress(`Try: ${kubectl} --kubeconfig ${kubeconfig} get nodes --show-labels\nStop with Ctrl-C.`);
-        },
-      });
+      await interruptibly((signal) =>
+        serveSandbox({
+          ...options,
+          signal,
+          progress,
+          onReady({ summaryFile, kubectl, kubeconfig }) {
+            print(`ready: ${summaryFile}`);
+            progress(`Try: ${kubectl} --kubeconfig ${kubeconfig} get nodes --show-labels\nStop with Ctrl-C.`);
+          },
+        }),
+      );
     });
 }

@@ -1,6 +1,4 @@
-import { UserError } from '../errors.ts';
-import { MissingProgram } from '../launcher/programs.js';
-import { program } from './program.ts';
+import { runCommand } from './program.ts';
 
 // With nobody reading, as after `| head -1`, the work goes on and its status holds. Any other lost output is a failure.
 for (const stream of [process.stdout, process.stderr]) {
@@ -9,12 +7,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await program.parseAsync();
-} catch (error) {
+await runCommand(process.argv.slice(2)).catch((error) => {
   if (error instanceof Error && error.name === 'AbortError') process.exit(130);
-  const isSystemError = error instanceof Error && 'syscall' in error;
-  if (!(error instanceof UserError || error instanceof MissingProgram || isSystemError)) throw error;
-  console.error(`error: ${error.message}`);
-  process.exitCode = 1;
-}
+  throw error;
+});

@@ -2,8 +2,8 @@ import { type Command, InvalidArgumentError, Option, type OptionValues } from '@
 import { MAX_TIMEOUT_SECONDS } from '../../functions/limits.ts';
 import { splitList } from '../../functions/pod/annotations.ts';
 import { DELIVERIES } from '../../functions/routes.ts';
-import { DEFAULT_DIR } from '../deployment/registry-file.ts';
 import { DEFAULT_TIMEOUT_MS, durationMs } from '../kube/timeout.ts';
+import { DEFAULT_DIR } from '../registry/registry-file.ts';
 
 export const CLUSTER_ID = "the cluster's ID in clusters.json";
 

@@ -1,4 +1,4 @@
-import type { Step } from '../deployment/steps.ts';
+import type { Instruction } from '../instructions.ts';
 
 /** Data goes to standard output, and everything else to standard error. */
 export const print = (text: string): void => console.log(text);
@@ -55,7 +55,7 @@ export function table(header: string[], rows: string[][]): string {
     .join('\n');
 }
 
-export function printSteps(title: string, steps: Step[]): void {
+export function printInstructions(title: string, steps: Instruction[]): void {
   print(`\n${title}`);
   for (const [index, [text, ...commands]] of steps.entries()) {
     print(`\n${index + 1}. ${text}`);

@@ -1,14 +1,18 @@
 import { type Command, Option } from '@commander-js/extra-typings';
+import { connect } from '../cluster/connect.ts';
 import { UserError } from '../errors.ts';
-import type { PodRepair } from '../repair/survey.ts';
+import { changeEach } from '../fleet/all.ts';
+import { repair } from '../pods/repair.ts';
+import type { PodReport } from '../pods/survey.ts';
+import { RegistryFile } from '../registry/registry-file.ts';
 import { dirOption, dryRunOption, outputOption, withKube } from './options.ts';
 import { counted, print, printJson, progress, reportFailures, table } from './output.ts';
 
 const HEADER = ['NAMESPACE', 'POD', 'NODE', 'RESULT', 'DETAIL'];
 
-const rowOf = ({ namespace, name, node, result, detail }: PodRepair) => [namespace, name, node ?? '-', result, detail];
+const rowOf = ({ namespace, name, node, result, detail }: PodReport) => [namespace, name, node ?? '-', result, detail];
 
-const jsonOf = ({ namespace, name, node, result, detail, write }: PodRepair) => ({
+const jsonOf = ({ namespace, name, node, result, detail, write }: PodReport) => ({
   namespace,
   name,
   node,
@@ -17,7 +21,7 @@ const jsonOf = ({ namespace, name, node, result, detail, write }: PodRepair) => 
   annotations: Object.fromEntries(write?.annotations ?? []),
 });
 
-function summarise(done: PodRepair[], { evict, dryRun }: { evict?: boolean; dryRun?: boolean }): void {
+function summarise(done: PodReport[], { evict, dryRun }: { evict?: boolean; dryRun?: boolean }): void {
   const written = counted(done.filter(({ write }) => write).length, 'pod');
   const evicted = evict ? `, and ${done.filter(({ result }) => result === 'evicted').length} evicted` : '';
   progress(dryRun ? `Dry run: ${written} would be repaired${evicted}` : `${written} repaired${evicted}`);
@@ -46,8 +50,10 @@ export function repairCommand(program: Command): void {
       const dryRun = Boolean(options.dryRun);
       if (options.allClusters) {
         if (pod) throw new UserError('--all-clusters is for every pod that needs it: name none');
-        const { repairAll } = await import('../fleet/all.ts');
-        const outcomes = await repairAll(options, progress);
+        const registry = await RegistryFile.open(options.dir);
+        const outcomes = await changeEach(registry, options, (id, snapshot) =>
+          repair(snapshot, registry, undefined, { ...options, cluster: id }, (line) => progress(`${id}: ${line}`)),
+        );
         const clusters = outcomes.map(({ id, error = null, value = [] }) => ({ id, error, pods: value.map(jsonOf) }));
         const rows = outcomes.flatMap(({ id, value = [] }) => value.map((each) => [id, ...rowOf(each)]));
         if (options.output === 'json') printJson({ dryRun, clusters });
@@ -59,8 +65,9 @@ export function repairCommand(program: Command): void {
         return reportFailures(outcomes);
       }
       if (!pod === !options.all) throw new UserError('name one pod, or pass --all');
-      const { repair } = await import('../repair/repair.ts');
-      const done = await repair(pod, options, progress);
+      const registry = await RegistryFile.find(options.dir);
+      const address = options.cluster ? (registry?.addressOf(options.cluster) ?? { id: options.cluster }) : undefined;
+      const done = await repair(await connect(address, { ...options, force: false }), registry, pod, options, progress);
       if (options.output === 'json') printJson({ dryRun, pods: done.map(jsonOf) });
       else if (done.length > 0) print(table(HEADER, done.map(rowOf)));
       summarise(done, options);

@@ -1,6 +1,8 @@
 import type { Command } from '@commander-js/extra-typings';
+import { type ClusterStatus, statusOf } from '../doctor/status.ts';
 import { UserError } from '../errors.ts';
-import type { ClusterStatus } from '../fleet/status.ts';
+import { lookAtEach } from '../fleet/all.ts';
+import { RegistryFile } from '../registry/registry-file.ts';
 import { dirOption, outputOption, withKube } from './options.ts';
 import { print, printJson, progress, shown, table } from './output.ts';
 
@@ -20,8 +22,8 @@ export function statusCommand(program: Command): void {
     .addOption(outputOption('text', 'json'))
     .action(async (ids, options) => {
       if (options.context && ids.length !== 1) throw new UserError('--context is for one cluster: name it');
-      const { fleetStatus } = await import('../fleet/status.ts');
-      const { ok, clusters } = await fleetStatus(ids, options);
+      const clusters = await lookAtEach(await RegistryFile.open(options.dir), ids, options, statusOf);
+      const ok = clusters.every((cluster) => cluster.ok);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(({ isComplete, errors, ...row }) => row) });
       else print(table(HEADER, clusters.map(rowOf)));
       for (const { id, drift, errors, pods } of clusters) {

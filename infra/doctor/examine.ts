@@ -1,225 +1,201 @@
-import pMap from 'p-map';
-import { isProven } from '../../functions/registry/callers.ts';
 import type { Delivery } from '../../functions/routes.ts';
-import { LiveWorker } from '../deployment/live.ts';
-import { RegistryFile } from '../deployment/registry-file.ts';
-import { messageOf, UserError } from '../errors.ts';
+import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
+import { installedDelivery, installedRoute } from '../cluster/installed.ts';
+import { type Owner, updateAdvice } from '../cluster/owner.ts';
+import { DEFAULT_PROBES, namespaceToProbe, probe } from '../cluster/probe.ts';
+import { Broken, reasonOf, UserError } from '../errors.ts';
+import type { CheckName, Examiner, JoinContext } from '../hosts/host.ts';
+import { wantedOptions } from '../install/wanted.ts';
+import { sentence } from '../instructions.ts';
 import { unlessForbidden } from '../kube/client.ts';
-import { FAIL_OPEN_FIX, findFailOpenProblem } from '../kube/fail-open.ts';
-import { calledNamespaces, connect, installedDelivery, unservedNamespaces } from '../kube/installed.ts';
-import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
-import { DEFAULT_PROBES, namespaceToProbe, type Probe, probe } from '../kube/probe.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
 import { readResources } from '../manifests/rbac.ts';
-import { readPod, registryFacts, surveyPods } from '../repair/survey.ts';
-import { reinstall } from './fixes.ts';
-import { Broken, checkCall, checkCaller, checkKeys, checkWayBack, lackingRights } from './links.ts';
-import { findOwner, type OwnedCluster, type Owner } from './owner.ts';
-import { byTrouble, type PodLists, type PodStory, tellPod } from './pod.ts';
-import { namespaceWarnings, ruleWarnings } from './rules.ts';
-import { clusterWarnings, expiresSoon, registryWarnings, webhookWarnings } from './warnings.ts';
-import { checkWebhook } from './webhook.ts';
+import { type PodReport, podFacts, readPod, surveyPods } from '../pods/survey.ts';
+import { URL_SECRET_PLACEHOLDER } from '../registry/callers.ts';
+import { onOutageProblems } from '../registry/install-options.ts';
+import { lazily } from '../wait.ts';
+import { checkCall, checkCaller, checkWayBack, lackingRights, type Probed } from './checks.ts';
+import { type PodStory, tellPod } from './pod.ts';
+import { clusterWarnings, namespaceWarnings } from './warnings.ts';
+import { judgeWebhook } from './webhook.ts';
 
-export interface ExamineOptions extends KubeconfigOptions {
-  namespace?: string;
-  pod?: string;
-  probes?: number;
+export interface ExamineOptions {
+  namespace?: string | undefined;
+  pod?: string | undefined;
+  probes?: number | undefined;
 }
 
-export type Link =
-  'registry' | 'worker' | 'keys' | 'kubeconfig' | 'webhook' | 'call' | 'caller' | 'way-back' | 'rights';
+/** A cluster that is yet to be opened, since each of these may be the check that fails. `connect` is called more than once. */
+export type Patient = Pick<JoinContext, 'target' | 'connect'>;
 
-export interface Diagnosis extends PodLists {
+export interface Diagnosis {
   id: string;
   /** Null if no webhook was found. */
   delivery: Delivery | null;
-  /** The GitOps tool or Helm release that applies the objects, if one does. */
   owner?: Owner | undefined;
-  /** The first link that is broken. Those after it are not tried. */
-  broken: Link | null;
-  /** `cure` is the fix, by the name that the JSON output has. */
-  links: { link: Link; ok: boolean; detail: string; cure?: string }[];
+  /** In order, up to the first that fails. */
+  checks: { name: CheckName; ok: boolean; detail: string; fix?: string }[];
   warnings: string[];
-  /** Why something beside the loop could not be looked at. */
+  /** Why something beside the checks could not be looked at. */
   errors: string[];
+  /** The pods that have any trouble. Undefined if they were not looked at. */
+  pods?: PodReport[] | undefined;
   pod?: PodStory;
 }
 
-/** What the walk along the loop has reached, for the checks that need no whole loop. */
-interface Reached {
-  cluster?: OwnedCluster;
-  connection?: Awaited<ReturnType<typeof connect>>;
-  called?: Set<string>;
-}
+export const failedCheck = ({ checks }: Diagnosis): CheckName | null => checks.find(({ ok }) => !ok)?.name ?? null;
 
-async function followLoop(
-  registry: RegistryFile,
-  diagnosis: Diagnosis,
-  reached: Reached,
-  options: ExamineOptions,
-): Promise<void> {
-  /** `fix` is for an error that has none of its own. */
-  async function link<Found>(
-    name: Link,
-    fix: string,
-    check: () => Found | Promise<Found>,
-    say: (found: Found) => string = String,
-  ) {
+const RIGHTS_FIX = 'Use a kubeconfig that may list namespaces, create pods and review access.';
+
+class Examination implements Examiner {
+  readonly diagnosis: Diagnosis;
+  readonly #patient: Patient;
+  readonly #options: ExamineOptions;
+
+  constructor(id: string, patient: Patient, options: ExamineOptions) {
+    this.diagnosis = { id, delivery: null, checks: [], warnings: [], errors: [] };
+    this.#patient = patient;
+    this.#options = options;
+  }
+
+  async check(name: CheckName, fix: string, look: () => string | Promise<string>): Promise<void> {
     try {
-      const found = await check();
-      diagnosis.links.push({ link: name, ok: true, detail: say(found) });
-      return found;
+      this.diagnosis.checks.push({ name, ok: true, detail: await look() });
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      diagnosis.links.push({
-        link: name,
-        ok: false,
-        detail: error.message,
-        cure: 'fix' in error ? String(error.fix) : fix,
-      });
-      diagnosis.broken = name;
+      if (error instanceof UserError)
+        this.diagnosis.checks.push({
+          name,
+          ok: false,
+          detail: error.message,
+          fix: 'fix' in error ? String(error.fix) : fix,
+        });
       throw error;
     }
   }
 
-  const cluster: OwnedCluster = await link(
-    'registry',
-    registry.has(diagnosis.id) ? 'Correct the file.' : 'Check the ID and --dir, or add the cluster.',
-    () => ({ ...registry.cluster(diagnosis.id) }),
-    () => 'the entry is valid',
-  );
-  reached.cluster = cluster;
-  diagnosis.warnings.push(...registryWarnings(registry, cluster));
-  const live = new LiveWorker(registry.url, registry.content.ca);
-  const publicly =
-    'Deploy, and check that the hostname leads to the Worker, with Bot Fight Mode and Browser Integrity Check off.';
-  const isDeployed = await link(
-    'worker',
-    publicly,
-    () => live.runs(registry),
-    () => `${live.url} answers`,
-  );
-  if (!isDeployed)
-    diagnosis.warnings.push(
-      'the deployed clusters.json differs from this one. If you changed it, run "node-labels deploy". If someone else did, run "git pull"',
-    );
-  diagnosis.warnings.push(
-    ...expiresSoon("the Worker's certificate", live.certificateExpiry, 'check that it is being renewed'),
-  );
-  if (cluster.credential.type === 'oidc') await link('keys', publicly, () => checkKeys(live, registry));
-
-  const context = `Pass --kubeconfig or --context, or record the context with "node-labels cluster set ${cluster.id} --context NAME".`;
-  const { kube, installed } = await link(
-    'kubeconfig',
-    context,
-    () => connect(cluster, options),
-    (found) => `${found.kube.server} answers`,
-  );
-  reached.connection = { kube, installed };
-  cluster.owner = await findOwner(kube, installed);
-  const needs = {
-    delivery: installedDelivery(installed) ?? cluster.install.delivery,
-    hasUnprovenCaller: !cluster.callers.every(isProven),
-  };
-  const rights = 'Use a kubeconfig that may list namespaces, create pods and review access.';
-  const namespace = await link(
-    'webhook',
-    rights,
-    async () => {
-      const webhook = checkWebhook(registry, cluster, installed);
-      reached.called = await calledNamespaces(kube, webhook);
-      const tooSlow = await findFailOpenProblem(kube, webhook);
-      if (tooSlow) throw new Broken(tooSlow, FAIL_OPEN_FIX);
-      if (options.namespace && !reached.called.has(options.namespace)) {
-        throw new Broken(
-          `the namespace ${options.namespace} does not exist, or the webhook does not serve it`,
-          `Check its name, its label ${MODE_LABEL}, and the install's --opt-in and --exclude.`,
-        );
-      }
-      const found = namespaceToProbe(reached.called, options.namespace);
-      if (found) return found;
-      throw new Broken('it serves no namespace', `Label one with ${MODE_LABEL}=on.`);
-    },
-    () => `it is installed, and serves ${reached.called?.size} of the cluster's namespaces`,
-  );
-
-  let probes: Probe[] = [];
-  await link('call', context, async () => {
-    probes = await probe(kube, namespace, options.probes ?? DEFAULT_PROBES);
-    return checkCall(cluster, probes, namespace);
-  });
-  await link('caller', '', () => checkCaller(cluster, probes, isDeployed));
-  const isForbidden = probes.some((each) => each.end === 'read-failed' && each.reason === 'read-forbidden');
-  let lacking: string[] | undefined;
-  await link('way-back', rights, async () => {
-    if (isForbidden) lacking = await lackingRights(kube, cluster, needs);
-    return checkWayBack(cluster, probes, Boolean(lacking?.length));
-  });
-  await link('rights', rights, async () => {
-    lacking ??= await lackingRights(kube, cluster, needs);
-    if (lacking.length > 0) throw new Broken(lacking.join(', '), reinstall(cluster));
-    return `the reader may get ${readResources(needs).join(' and ')}`;
-  });
-}
-
-/** An outage of the Worker is just when pods go without their values, so they are looked at even then. */
-async function lookAround(
-  registry: RegistryFile,
-  diagnosis: Diagnosis,
-  reached: Reached,
-  options: ExamineOptions,
-): Promise<void> {
-  const { cluster } = reached;
-  if (!cluster || diagnosis.broken === 'kubeconfig') return;
-  const { kube, installed } = reached.connection ?? (await connect(cluster, options));
-  if (!reached.connection) cluster.owner = await findOwner(kube, installed);
-  diagnosis.owner = cluster.owner;
-  const { warnings } = diagnosis;
-  diagnosis.delivery = installedDelivery(installed) ?? null;
-  if (installed) warnings.push(...webhookWarnings(cluster, installed), ...ruleWarnings(registry, cluster, installed));
-  warnings.push(...((await namespaceWarnings(kube).catch(unlessForbidden)) ?? []));
-  warnings.push(...((await clusterWarnings(kube, cluster).catch(unlessForbidden)) ?? []));
-  const settings = {
-    ...registryFacts(registry, cluster),
-    unserved: installed && (await unservedNamespaces(kube, installed).catch(unlessForbidden)),
-  };
-  if (options.pod) {
-    const pod = await readPod(kube, options.pod, options.namespace);
-    diagnosis.pod = await tellPod(kube, pod, settings);
-    return;
+  warn(...warnings: string[]): void {
+    this.diagnosis.warnings.push(...warnings);
   }
-  const pods = await surveyPods(kube, settings, options.namespace).catch(unlessForbidden);
-  if (!pods) warnings.push('the pods were not checked, since this kubeconfig may not list them');
-  Object.assign(diagnosis, byTrouble(pods ?? []));
+
+  readonly #cluster = lazily(async () => {
+    const target = this.#patient.target();
+    const snapshot = await this.#patient.connect();
+    const owner = await snapshot.owner();
+    const wanted = await wantedOptions(target, snapshot);
+    const advice = updateAdvice(target.cluster.id, owner);
+    Object.assign(this.diagnosis, { owner, delivery: installedDelivery(snapshot.webhook) ?? null });
+    return {
+      target,
+      snapshot,
+      owner,
+      wanted,
+      advice,
+      verdict: snapshot.webhook && judgeWebhook(wanted, snapshot.webhook, advice),
+    };
+  });
+
+  /** One list of the pods serves both the check of the webhook and the report on them. */
+  readonly #survey = lazily(async () => {
+    const { target, snapshot } = await this.#cluster();
+    const judge = await failOpenJudge(snapshot, snapshot.webhook).catch(unlessForbidden);
+    let tooSlow = judge?.();
+    if (this.#options.pod && !judge) return {};
+    const pods = await surveyPods(snapshot.kube, await podFacts(snapshot, target), this.#options.namespace, (pod) => {
+      tooSlow ??= judge?.(pod);
+    }).catch(unlessForbidden);
+    return { pods, tooSlow };
+  });
+
+  async #checkWebhook(): Promise<string> {
+    const { target, snapshot, owner, advice, verdict } = await this.#cluster();
+    const { namespace } = this.#options;
+    if (!verdict || verdict.problem) throw new Broken(verdict?.problem ?? 'it is not installed', sentence(advice));
+    if (installedRoute(snapshot.webhook)?.urlSecret === URL_SECRET_PLACEHOLDER)
+      throw new Broken(
+        'its URL has the placeholder instead of the urlSecret',
+        await target.host.fixFor(target, { end: 'caller-refused' }, owner),
+      );
+    const served = await snapshot.served();
+    if (namespace && !served.has(namespace))
+      throw new Broken(
+        `the namespace ${namespace} does not exist, or the webhook does not serve it`,
+        `Check its name, its label ${MODE_LABEL}, and the install's --opt-in and --exclude.`,
+      );
+    if (served.size === 0) throw new Broken('it serves no namespace', `Label one with ${MODE_LABEL}=on.`);
+    const { tooSlow } = await this.#survey();
+    if (tooSlow) throw new Broken(tooSlow, FAIL_OPEN_FIX);
+    return `it is installed, and serves ${served.size} of the cluster's namespaces`;
+  }
+
+  async runConnectivityChecks(): Promise<void> {
+    const { id } = this.diagnosis;
+    await this.check(
+      'registry',
+      'Check the ID and --dir, and correct the file.',
+      () => this.#patient.target() && 'the entry is valid',
+    );
+    const target = this.#patient.target();
+    await target.host.checkOutside(target, this);
+    const contextFix = `Pass --kubeconfig or --context, or record the context with "node-labels cluster set ${id} --context NAME".`;
+    await this.check('kubeconfig', contextFix, async () => {
+      const { kube, forbidden } = await this.#patient.connect();
+      if (forbidden) throw forbidden;
+      return `${kube.server} answers`;
+    });
+    await this.check('webhook', RIGHTS_FIX, () => this.#checkWebhook());
+
+    const { snapshot, owner, wanted, advice } = await this.#cluster();
+    const namespace = namespaceToProbe(await snapshot.served(), this.#options.namespace) ?? '';
+    const probed: Probed = { target, owner, namespace, probes: [] };
+    await this.check('call', contextFix, async () => {
+      probed.probes = await probe(snapshot.kube, namespace, this.#options.probes ?? DEFAULT_PROBES);
+      return checkCall(probed);
+    });
+    await this.check('caller', '', () => checkCaller(probed));
+    const needs = { ...wanted, delivery: this.diagnosis.delivery ?? wanted.delivery };
+    const lacking = lazily(() => lackingRights(snapshot.kube, needs));
+    const isForbidden = probed.probes.some(({ reason }) => reason === 'read-forbidden');
+    await this.check('way-back', RIGHTS_FIX, async () =>
+      checkWayBack(probed, isForbidden && (await lacking()).length > 0),
+    );
+    await this.check('rights', RIGHTS_FIX, async () => {
+      if ((await lacking()).length > 0) throw new Broken((await lacking()).join(', '), sentence(advice));
+      return `the reader may get ${readResources(needs).join(' and ')}`;
+    });
+  }
+
+  /** An outage is just when pods go without their values, so they are looked at even then. */
+  async checkPods(): Promise<void> {
+    const { target, snapshot, wanted, advice, verdict } = await this.#cluster();
+    const { rules, problems } = target.registry.checkRules(target.cluster.id);
+    const isOfWrongRule = (warning: string) =>
+      problems.some((text) => warning.includes(`calls the rule ${text.split(/[.: ]/)[1]},`));
+    this.warn(
+      ...problems,
+      ...onOutageProblems(rules),
+      ...(verdict?.warnings.filter((text) => !isOfWrongRule(text)) ?? []),
+    );
+    this.warn(...namespaceWarnings((await snapshot.namespaces().catch(unlessForbidden)) ?? []));
+    this.warn(...((await clusterWarnings(snapshot, wanted, advice).catch(unlessForbidden)) ?? []));
+    if (this.#options.pod) {
+      const pod = await readPod(snapshot.kube, this.#options.pod, this.#options.namespace);
+      this.diagnosis.pod = await tellPod(snapshot.kube, pod, await podFacts(snapshot, target));
+      return;
+    }
+    this.diagnosis.pods = (await this.#survey()).pods;
+    if (!this.diagnosis.pods) this.warn(PODS_UNSEEN);
+  }
 }
+
+export const PODS_UNSEEN = 'the pods were not checked, since this kubeconfig may not list them';
 
 /** It does not throw, so that an error costs neither what has been found nor another cluster's diagnosis. */
-export async function examine(registry: RegistryFile, id: string, options: ExamineOptions): Promise<Diagnosis> {
-  const diagnosis: Diagnosis = {
-    id,
-    delivery: null,
-    broken: null,
-    links: [],
-    warnings: [],
-    errors: [],
-    ...byTrouble([]),
-  };
-  const reached: Reached = {};
-  const note = (error: unknown) => diagnosis.errors.push(error instanceof UserError ? error.message : messageOf(error));
-  await followLoop(registry, diagnosis, reached, options).catch((error) => diagnosis.broken ?? note(error));
-  await lookAround(registry, diagnosis, reached, options).catch(note);
+export async function examine(id: string, patient: Patient, options: ExamineOptions): Promise<Diagnosis> {
+  const examination = new Examination(id, patient, options);
+  const { diagnosis } = examination;
+  const note = (error: unknown) => diagnosis.errors.push(reasonOf(error));
+  await examination.runConnectivityChecks().catch((error) => failedCheck(diagnosis) ?? note(error));
+  const failed = failedCheck(diagnosis);
+  if (failed !== 'registry' && failed !== 'kubeconfig') await examination.checkPods().catch(note);
   return diagnosis;
-}
-
-const PARALLEL_CLUSTERS = 4;
-
-/** With no ID, every cluster in the registry. */
-export async function examineClusters(
-  dir: string,
-  id: string | undefined,
-  options: ExamineOptions,
-): Promise<Diagnosis[]> {
-  const registry = await RegistryFile.open(dir);
-  if (!id && registry.ids.length === 0) throw new UserError(`${registry.file} has no cluster yet`);
-  return pMap(id ? [id] : registry.ids, (each) => examine(registry, each, options), { concurrency: PARALLEL_CLUSTERS });
 }

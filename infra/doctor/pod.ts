@@ -1,4 +1,4 @@
-import type { V1Pod } from '@kubernetes/client-node';
+import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { lookUp, type Node } from '../../functions/kubernetes/objects.ts';
 import { sourceText } from '../../functions/node/source.ts';
 import { NodeView } from '../../functions/node/view.ts';
@@ -9,55 +9,43 @@ import { appliedRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { workloadsIn } from '../explain/workloads.ts';
 import type { Kube } from '../kube/client.ts';
-import { allContainers } from '../kube/environment.ts';
+import { allContainers, resolveVariables } from '../kube/environment.ts';
 import { nodePath } from '../kube/paths.ts';
-import { schedulerMessage, type Trouble, wiringOfPod } from '../repair/plan.ts';
-import { type PodName, type PodRepair, type SurveySettings, surveyor } from '../repair/survey.ts';
-
-export type PodLists = Record<Trouble, (PodName & { detail: string })[]>;
-
-export function byTrouble(pods: PodRepair[]): PodLists {
-  const having = (...troubles: Trouble[]) =>
-    pods.flatMap(({ namespace, name, node, troubles: found }) => {
-      const detail = troubles.map((trouble) => found[trouble]).find(Boolean);
-      return detail ? { namespace, name, node, detail } : [];
-    });
-  return {
-    waiting: having('waiting'),
-    // Programs read this as all that asked for values and do not have them.
-    unserved: having('unserved', 'waiting'),
-    restart: having('restart'),
-    stale: having('stale'),
-    missing: having('missing'),
-  };
-}
+import { type PodFacts, schedulerMessage, whyLeftOut, wiringOfPod } from '../pods/state.ts';
+import { surveyor } from '../pods/survey.ts';
 
 export interface PodStory {
   namespace: string;
   name: string;
   rules: string[];
   /** A file stands by its name. */
-  variables: { variable: string; value: string | null; why: string; rule?: string | undefined }[];
+  variables: {
+    variable: string;
+    value: string | null;
+    why: string;
+    rule?: string | undefined;
+    containers?: string[];
+  }[];
   notes: string[];
 }
 
 /** Why each of a pod's variables holds what it does. */
-export async function tellPod(kube: Kube, pod: V1Pod, settings: SurveySettings): Promise<PodStory> {
+export async function tellPod(kube: Kube, pod: V1Pod, facts: PodFacts): Promise<PodStory> {
   const { namespace = '', name = '', annotations } = pod.metadata ?? {};
   const nodeName = pod.spec?.nodeName;
   const injection = readInjectionSpec(pod.metadata);
   const node = nodeName ? await kube.find<Node>(nodePath(nodeName)) : undefined;
-  const view = node && new NodeView(node, settings.policy);
+  const view = node && new NodeView(node, facts.policy);
   const injected = new Set([...splitList(lookUp(annotations, INJECTED)), ...wiringOfPod(pod).names]);
   const missing = new Set(splitList(lookUp(annotations, MISSING)));
 
-  const { troubles, detail } = await surveyor(kube, settings)(pod);
+  const { troubles, detail } = await surveyor(kube, facts)(pod);
 
   function why(request: ValueRequest): string {
     const sources = request.sources.map(sourceText).join(', ');
     if (!injected.has(request.name)) {
-      return settings.unserved?.has(namespace)
-        ? `it is not set: the webhook does not serve the namespace ${namespace}, since ${settings.unserved.get(namespace)}`
+      return whyLeftOut(pod, facts)
+        ? `it is not set: the webhook does not serve the namespace ${namespace}, since ${whyLeftOut(pod, facts)}`
         : 'it is not set: the pod was created without the webhook, or the annotation was added later. Recreate the pod';
     }
     if (!nodeName) return `the pod has no node yet. ${schedulerMessage(pod)}`.trim();
@@ -79,6 +67,31 @@ export async function tellPod(kube: Kube, pod: V1Pod, settings: SurveySettings):
     return `${nodeName} did not have ${sources} when the pod was bound${hasItNow ? `. It has now: recreate the pod, or run "node-labels repair ${name} -n ${namespace} --refresh"` : ''}`;
   }
 
+  /** One row for the containers that get our value, and one for each that sets the variable itself. */
+  function rowsFor(request: ValueRequest): PodStory['variables'] {
+    const { variable = request.name, rule } = request;
+    const entryIn = ({ env }: V1Container) => env?.findLast((entry) => entry.name === request.variable);
+    const isOurs = (container: V1Container) => isOurEntry(entryIn(container) ?? { name: '' });
+    const own = allContainers(pod).filter((container) => entryIn(container) && !isOurs(container));
+    const containers = allContainers(pod)
+      .filter(isOurs)
+      .map((container) => container.name);
+    const ours = {
+      variable,
+      value: injected.has(request.name) ? (lookUp(annotations, VALUE_PREFIX + request.name) ?? '') : null,
+      why: `${own.length > 0 ? `in ${containers.join(', ')}: ` : ''}${why(request)}${rule ? ` (asked for by the rule ${rule})` : ''}`,
+      rule,
+      containers,
+    };
+    const theirs = own.map((container) => ({
+      variable,
+      value: resolveVariables(pod, container).get(variable) ?? null,
+      why: `the container ${container.name} sets it itself${rule ? `, which wins over the rule ${rule}` : ''}`,
+      containers: [container.name],
+    }));
+    return own.length > 0 && containers.length === 0 ? theirs : [ours, ...theirs];
+  }
+
   const unserved = injected.size > 0 ? allContainers(pod).filter(({ env }) => !env?.some(isOurEntry)) : [];
   const mistakes = workloadsIn({ file: '', object: { ...pod, apiVersion: 'v1', kind: 'Pod' } })[0]?.mistakes ?? [];
   const mayBeMisplaced = mistakes.length === 0 && pod.metadata?.ownerReferences?.length;
@@ -87,12 +100,7 @@ export async function tellPod(kube: Kube, pod: V1Pod, settings: SurveySettings):
     namespace,
     name,
     rules: appliedRules(annotations),
-    variables: (injection?.requests ?? []).map((request) => ({
-      variable: request.variable ?? request.name,
-      value: injected.has(request.name) ? (lookUp(annotations, VALUE_PREFIX + request.name) ?? '') : null,
-      why: why(request) + (request.rule ? ` (asked for by the rule ${request.rule})` : ''),
-      rule: request.rule,
-    })),
+    variables: (injection?.requests ?? []).flatMap(rowsFor),
     notes: [
       ...(injection ? [...injection.warnings, ...injection.impossible] : [troubles.unserved ? detail : asksNothing]),
       ...[troubles.restart, troubles.stale].flatMap((note) => note ?? []),

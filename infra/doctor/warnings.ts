@@ -1,13 +1,13 @@
 // What works today and needs an operator's eye all the same.
-import { X509Certificate } from 'node:crypto';
-import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
-import type { Cluster } from '../../functions/registry/schema.ts';
-import type { RegistryFile } from '../deployment/registry-file.ts';
-import type { Kube } from '../kube/client.ts';
-import { installedDelivery } from '../kube/installed.ts';
-import { objectPath, WEBHOOKS_PATH } from '../kube/paths.ts';
+
+import type { V1Namespace } from '@kubernetes/client-node';
+import { quote } from '../../functions/pod/annotations.ts';
+import type { Webhook } from '../cluster/installed.ts';
+import type { Snapshot } from '../cluster/snapshot.ts';
+import { isOurAnnotation, ON_NAMESPACE } from '../explain/lint.ts';
+import { WEBHOOKS_PATH } from '../kube/paths.ts';
+import type { ManifestOptions } from '../manifests/cluster.ts';
 import { readerPriority } from '../manifests/priority.ts';
-import { type OwnedCluster, updateAdvice } from './owner.ts';
 
 const NOTICE_DAYS = 30;
 
@@ -18,56 +18,25 @@ export function expiresSoon(what: string, end: Date | undefined, fix: string): s
     : [];
 }
 
-export function registryWarnings(
-  { content: { signing, ca } }: RegistryFile,
-  { id, callers, credential }: Cluster,
-): string[] {
-  const rotate = `run "node-labels cluster rotate ${id}"`;
-  return [
-    ...callers.flatMap((caller) =>
-      caller.type === 'certificate' && caller.notAfter
-        ? expiresSoon(`the certificate of the caller ${caller.name}`, new Date(caller.notAfter), rotate)
-        : [],
-    ),
-    ...(ca?.includes('BEGIN CERTIFICATE')
-      ? expiresSoon("the Worker's CA", new X509Certificate(ca).validToDate, 'replace "ca" in the registry')
-      : []),
-    ...(callers.length > 1
-      ? [`it has ${callers.length} callers: finish the rotation with "node-labels cluster rotate ${id} --finish"`]
-      : []),
-    ...(credential.type === 'oidc' && signing && signing.keys.length > 1
-      ? ['several signing keys are published: finish the rotation with "node-labels keys rotate"']
-      : []),
-  ];
-}
-
-export function webhookWarnings(
-  { id, install, owner }: OwnedCluster,
-  installed: V1MutatingWebhookConfiguration,
-): string[] {
-  const [wanted, found] = [install.delivery, installedDelivery(installed)];
-  const reinstall = updateAdvice({ id, owner });
-  return wanted === found
-    ? []
-    : [
-        `the installed delivery is ${found}, and the registry's is ${wanted}: ${reinstall}, or "node-labels cluster set ${id} --delivery ${found}"`,
-      ];
-}
-
-export async function clusterWarnings(kube: Kube, { id, credential, owner }: OwnedCluster): Promise<string[]> {
+export async function clusterWarnings(snapshot: Snapshot, wanted: ManifestOptions, advice: string): Promise<string[]> {
   const warnings: string[] = [];
-  for await (const { metadata, webhooks } of kube.list<V1MutatingWebhookConfiguration>(WEBHOOKS_PATH)) {
-    if (webhooks?.some(({ name }) => name.endsWith('node-labels-exporter.sinextra.dev'))) {
+  for await (const { metadata, webhooks } of snapshot.kube.list<Webhook>(WEBHOOKS_PATH)) {
+    if (webhooks?.some(({ name }) => name.endsWith('node-labels-exporter.sinextra.dev')))
       warnings.push(
         `node-labels-exporter is still installed, as ${metadata?.name}: remove it once none of its pods is pending`,
       );
-    }
   }
-  for (const object of readerPriority(credential.type)) {
-    if (await kube.find(objectPath(object))) continue;
-    warnings.push(
-      `the ${object.kind} is missing, so under load the Worker's reads can be queued behind the requests that are waiting for them: ${updateAdvice({ id, owner })}`,
-    );
+  for (const object of readerPriority(wanted.credential)) {
+    if (!(await snapshot.find(object)))
+      warnings.push(
+        `the ${object.kind} is missing, so under load the reads of nodes can be queued behind the requests that are waiting for them: ${advice}`,
+      );
   }
   return warnings;
 }
+
+export const namespaceWarnings = (namespaces: V1Namespace[]): string[] =>
+  namespaces.flatMap(({ metadata }) => {
+    const key = Object.keys(metadata?.annotations ?? {}).find(isOurAnnotation);
+    return key ? [`the namespace ${metadata?.name} has the annotation ${quote(key)}, which ${ON_NAMESPACE}`] : [];
+  });

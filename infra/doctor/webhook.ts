@@ -1,51 +1,50 @@
-// Whether the installed webhook is one that works.
-import { isDeepStrictEqual } from 'node:util';
-import type { V1MutatingWebhook, V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
-import { plainUrl, secretIn, URL_SECRET_VARIABLE, usesUrlSecret } from '../deployment/installation.ts';
-import type { RegistryFile } from '../deployment/registry-file.ts';
-import { hasEntry, installedDelivery, installedUrl } from '../kube/installed.ts';
-import { entryName } from '../manifests/entries.ts';
+// What the comparison of the wanted and the installed webhook means for `doctor`.
+
+import { differences } from '../cluster/compare.ts';
+import { installedOptions, installedRoute, installedRules, ruleOfEntry, type Webhook } from '../cluster/installed.ts';
+import type { ManifestOptions } from '../manifests/cluster.ts';
 import { webhookConfiguration } from '../manifests/webhook.ts';
-import { reinstall, urlSecretFix } from './fixes.ts';
-import { Broken } from './links.ts';
-import type { OwnedCluster } from './owner.ts';
+import { withSecret } from '../registry/callers.ts';
 
-/** What no install option changes. */
-const FIXED: (keyof V1MutatingWebhook)[] = [
-  'rules',
-  'matchConditions',
-  'failurePolicy',
-  'sideEffects',
-  'reinvocationPolicy',
-];
+/**
+ * It goes by the installed options, which a flag of `install` may have chosen, and by the installed secret and CA, which the
+ * probes test. A difference in a rule's entries costs only that rule, so it is a warning.
+ */
+export function judgeWebhook(
+  wanted: ManifestOptions,
+  installed: Webhook,
+  advice: string,
+): { problem?: string; warnings: string[] } {
+  const options = installedOptions(installed);
+  const url = withSecret(wanted.url, installedRoute(installed)?.urlSecret);
+  const expected = webhookConfiguration({ ...wanted, ...options, url });
+  const ruleOf = new Map(
+    [...(installed.webhooks ?? []), ...(expected.webhooks ?? [])].map((entry) => [entry.name, ruleOfEntry(entry)]),
+  );
+  const found = differences(expected, installed).filter(({ field }) => !/^metadata|caBundle$/.test(field));
 
-/** It goes by the installed delivery, which a flag of `install` may have chosen. */
-export function checkWebhook(
-  registry: RegistryFile,
-  cluster: OwnedCluster,
-  installed: V1MutatingWebhookConfiguration | undefined,
-): V1MutatingWebhookConfiguration {
-  const broken = (found: string) => new Broken(found, reinstall(cluster));
-  if (!installed) throw broken('it is not installed');
-  const url = plainUrl(registry, cluster);
-  const secret = secretIn(installedUrl(installed));
-  const options = { ...cluster.install, url, delivery: installedDelivery(installed) ?? cluster.install.delivery };
-  for (const wanted of webhookConfiguration(options).webhooks ?? []) {
-    const entry = installed.webhooks?.find(({ name }) => name === wanted.name);
-    if (!entry) throw broken(`it lacks the entry ${wanted.name}`);
-    const wantedUrl = wanted.clientConfig.url;
-    const own = secretIn(entry.clientConfig.url);
-    if (entry.clientConfig.url !== (own ? `${wantedUrl}/${own}` : wantedUrl))
-      throw broken(`${entry.name} does not call ${wantedUrl}`);
-    if (usesUrlSecret(cluster) && own?.includes(URL_SECRET_VARIABLE))
-      throw new Broken('its URL has the placeholder instead of the urlSecret', urlSecretFix(cluster));
-    if (own !== secret) throw broken('its entries have different secrets in their URLs');
-    const field = FIXED.find((name) => !isDeepStrictEqual(entry[name], wanted[name]));
-    if (field) throw broken(`${field} of ${entry.name} is not what this release installs`);
-    if (!isDeepStrictEqual(entry.objectSelector ?? {}, wanted.objectSelector ?? {}))
-      throw broken(`the objectSelector of ${entry.name} is not what this release installs`);
-  }
-  if (options.delivery === 'kubelet' && hasEntry(installed, entryName('bindings')))
-    throw broken('it has entries for bindings, which the delivery "kubelet" cannot serve');
-  return installed;
+  const calledRules = installedRules(installed);
+  const wantedRules = installedRules(expected);
+  const warnings = [...new Set(found.map(({ entry = '' }) => ruleOf.get(entry)))]
+    .filter((rule) => rule !== undefined)
+    .map((rule) => {
+      if (!wantedRules.has(rule))
+        return `the cluster still calls the rule ${rule}, which the registry no longer has for it. It changes nothing: ${advice}`;
+      if (!calledRules.has(rule))
+        return `the rule ${rule} is not installed, so it picks no pod. Once it is deployed, ${advice}`;
+      return `the rule ${rule} is installed with other selectors or another onOutage. Once the change is deployed, ${advice}`;
+    });
+  if (options.delivery !== wanted.delivery)
+    warnings.unshift(
+      `the installed delivery is ${options.delivery}, and the registry's is ${wanted.delivery}: ${advice}, or "node-labels cluster set ${wanted.id} --delivery ${options.delivery}"`,
+    );
+
+  const first = found.find(({ entry = '' }) => !ruleOf.get(entry));
+  if (!first) return { warnings };
+  if (first.whole)
+    return {
+      problem: `it ${first.whole === 'missing' ? 'lacks the entry' : 'has the surplus entry'} ${first.entry}`,
+      warnings,
+    };
+  return { problem: `${first.field} is not what this release installs`, warnings };
 }

@@ -3,20 +3,22 @@ import { type Node, NodeSchema } from '../../functions/kubernetes/objects.ts';
 import { check } from '../../functions/kubernetes/validation.ts';
 import { defaultPolicy } from '../../functions/node/policy.ts';
 import { DEFAULT_DELIVERY, type Delivery } from '../../functions/routes.ts';
-import { usesUrlSecret } from '../deployment/installation.ts';
-import { RegistryFile } from '../deployment/registry-file.ts';
+import { connect } from '../cluster/connect.ts';
 import { type Notify, UserError } from '../errors.ts';
 import { inputName } from '../files.ts';
+import { Kube } from '../kube/client.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { nodePath } from '../kube/paths.ts';
+import { usesUrlSecret } from '../registry/callers.ts';
+import type { RegistryFile } from '../registry/registry-file.ts';
+import { lazily } from '../wait.ts';
 import { knownKeys } from './env-from.ts';
 import { namespaceLabels } from './namespaces.ts';
 import { readManifests, remarkText } from './objects.ts';
-import { predict, type Target } from './predict.ts';
+import { type Destination, predict } from './predict.ts';
 import { workloadsIn } from './workloads.ts';
 
 export interface ExplainOptions extends KubeconfigOptions {
-  dir: string;
   node?: string;
   nodeFile?: string;
   cluster?: string;
@@ -32,12 +34,16 @@ function asNode(input: unknown, origin: string): Node {
 
 async function readAll(files: string[]) {
   const read = await pMap(files, (file) => readManifests(file), { concurrency: 1 });
-  const [manifests, mistakes] = [read.flatMap((each) => each.manifests), read.flatMap((each) => each.mistakes)];
+  const manifests = read.flatMap((each) => each.manifests);
+  const mistakes = read.flatMap((each) => each.mistakes);
   if (manifests.length === 0 && mistakes.length > 0) throw new UserError(mistakes.map(remarkText).join('\n  '));
   return { manifests, mistakes, warnings: read.flatMap((each) => each.warnings) };
 }
 
-async function findNode({ node: name, nodeFile, ...options }: ExplainOptions): Promise<Node | undefined> {
+async function findNode(
+  { node: name, nodeFile }: ExplainOptions,
+  reach: () => Promise<Kube>,
+): Promise<Node | undefined> {
   if (nodeFile) {
     const nodes = (await readAll([nodeFile])).manifests.flatMap(({ object }) =>
       object.kind === 'Node' ? [object] : [],
@@ -46,15 +52,19 @@ async function findNode({ node: name, nodeFile, ...options }: ExplainOptions): P
     throw new UserError(`${inputName(nodeFile)} must hold one Node, and holds ${nodes.length}`);
   }
   if (name === undefined) return undefined;
-  const kube = new (await import('../kube/client.ts')).Kube(options);
+  const kube = await reach();
   return asNode(await kube.call(nodePath(name)), kube.server);
 }
 
 /** What the pods of each workload in the files would get. */
-export async function explain(files: string[], options: ExplainOptions, notify: Notify) {
+export async function explain(
+  files: string[],
+  registry: RegistryFile | undefined,
+  options: ExplainOptions,
+  notify: Notify,
+) {
   if ([...files, options.nodeFile].filter((file) => file === '-').length > 1)
     throw new UserError('standard input can be read only once');
-  const registry = options.cluster ? await RegistryFile.open(options.dir) : undefined;
   const cluster = registry?.cluster(options.cluster ?? '');
   const rules = registry?.rules(options.cluster) ?? [];
   const { manifests, mistakes, warnings } = await readAll(files);
@@ -66,13 +76,15 @@ export async function explain(files: string[], options: ExplainOptions, notify: 
     if (workload) workload.warnings.push(`line ${remark.line}: ${remark.message}`);
     else notify(`warning: ${remarkText(remark)}`);
   }
-  const node = await findNode(options);
+  // The values of another cluster's node would pass for this one's, so a context that is merely current will not do.
+  const reach = lazily(async () => (cluster ? (await connect(cluster, options, 'chosen')).kube : Kube.open(options)));
+  const node = await findNode(options, reach);
 
   const defaultNamespace = options.namespace ?? 'default';
   if (rules.length > 0 && !options.namespace && found.some(({ namespace }) => !namespace))
     notify('warning: a workload that names no namespace is taken to be in "default". For another, pass --namespace');
   const names = new Set(found.map(({ namespace }) => namespace ?? defaultNamespace));
-  const target: Target = {
+  const target: Destination = {
     policy: cluster?.policy ?? defaultPolicy(),
     clusterId: cluster?.id ?? 'CLUSTER-ID',
     delivery: options.delivery ?? cluster?.install.delivery ?? DEFAULT_DELIVERY,
@@ -82,10 +94,10 @@ export async function explain(files: string[], options: ExplainOptions, notify: 
       install: cluster.install,
       isProven: !usesUrlSecret(cluster),
       rules,
-      labels: await namespaceLabels(cluster, names, objects, options, notify),
+      labels: await namespaceLabels(reach, names, objects, notify),
     },
   };
-  const workloads = found.map((workload) => predict(workload, target, node));
+  const workloads = await pMap(found, (workload) => predict(workload, target, node), { concurrency: 1 });
   const ok = mistakes.length === 0 && workloads.every((workload) => workload.mistakes.length === 0);
   return { node: node?.metadata.name ?? null, ok, workloads, unreadable: mistakes };
 }

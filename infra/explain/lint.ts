@@ -1,4 +1,4 @@
-// Mistakes that the Worker cannot warn of, since a pod with them is never sent to it.
+// Mistakes that the handler cannot warn of, since a pod with them is never sent to it.
 import { distance } from 'fastest-levenshtein';
 import {
   ASKING_PREFIXES,

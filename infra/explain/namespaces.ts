@@ -1,26 +1,17 @@
 // Where the labels of a workload's namespace come from: the input, over those in the cluster.
+
 import type { V1Namespace } from '@kubernetes/client-node';
 import type { TextMap } from '../../functions/kubernetes/objects.ts';
-import type { Cluster } from '../../functions/registry/schema.ts';
 import { type Notify, UserError } from '../errors.ts';
 import { dig, isRecord } from '../files.ts';
-import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import type { Kube } from '../kube/client.ts';
 import { namespacePath } from '../kube/paths.ts';
 import type { KubeObject } from './objects.ts';
 
 export const textsIn = (map: unknown): TextMap =>
   Object.fromEntries(Object.entries(isRecord(map) ? map : {}).map(([key, value]) => [key, String(value ?? '')]));
 
-async function readFromCluster(
-  cluster: Cluster,
-  names: string[],
-  options: KubeconfigOptions,
-  labels: Map<string, TextMap>,
-): Promise<void> {
-  const { connect, isNamedContext } = await import('../kube/installed.ts');
-  const { kube, installed } = await connect(cluster, options);
-  if (!installed && !isNamedContext(kube, cluster, options))
-    throw new UserError(`the current context may lead to another cluster than ${cluster.id}`);
+async function readFromCluster(kube: Kube, names: Set<string>, labels: Map<string, TextMap>): Promise<void> {
   for (const name of names) {
     const found = await kube.find<V1Namespace>(namespacePath(name));
     // `kubectl apply` keeps the labels that the input does not name.
@@ -30,10 +21,9 @@ async function readFromCluster(
 
 /** By name. One that is not in the result is not known, and `notify` has been told why. */
 export async function namespaceLabels(
-  cluster: Cluster,
+  reach: () => Promise<Kube>,
   wanted: Set<string>,
   objects: KubeObject[],
-  options: KubeconfigOptions,
   notify: Notify,
 ): Promise<Map<string, TextMap>> {
   const given = objects.filter(({ kind }) => kind === 'Namespace');
@@ -43,7 +33,7 @@ export async function namespaceLabels(
   const lacking = () => [...wanted].filter((name) => !labels.has(name));
   let cause = 'the cluster has no such namespace';
   try {
-    if (wanted.size > 0) await readFromCluster(cluster, [...wanted], options, labels);
+    if (wanted.size > 0) await readFromCluster(await reach(), wanted, labels);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     cause = error.message;

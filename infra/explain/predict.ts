@@ -1,18 +1,21 @@
 import type { V1Pod } from '@kubernetes/client-node';
+import * as v from 'valibot';
 import { type Node, type Pod, PodSchema, type TextMap } from '../../functions/kubernetes/objects.ts';
 import { check } from '../../functions/kubernetes/validation.ts';
 import { withholds } from '../../functions/node/policy.ts';
-import { MIRROR, quote, SKIP_RULES } from '../../functions/pod/annotations.ts';
+import { FROM_RULES, MIRROR, quote, RULES, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { decideCreation, type Settings } from '../../functions/pod/creation.ts';
 import { isCritical, type OnOutage, waits } from '../../functions/pod/outage.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
-import { appliedRules, skipsRules, withRules } from '../../functions/pod/rules.ts';
+import { appliedRules, skipsRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
+import { wiringOf } from '../../functions/pod/wiring.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import type { Install } from '../../functions/registry/schema.ts';
 import { dig, isRecord } from '../files.ts';
 import { patched } from '../kube/apply.ts';
 import { type Additions, additionsTo } from './additions.ts';
+import { admitOffline } from './admission.ts';
 import { unsteered } from './affinity.ts';
 import { hiddenVariables, type KnownKeys } from './env-from.ts';
 import { isOurAnnotation } from './lint.ts';
@@ -30,7 +33,7 @@ export interface Prediction extends Pick<Workload, 'file' | 'kind' | 'namespace'
 }
 
 /** Where the workload would run. */
-export interface Target extends Settings {
+export interface Destination extends Settings {
   defaultNamespace: string;
   keys: KnownKeys;
   /** Undefined if no cluster is named. `labels` are those of its namespaces, as far as they are known. */
@@ -58,7 +61,7 @@ function gateWarnings({ spec }: Pod, requests: ValueRequest[], { policy }: Setti
   );
 }
 
-function predictPod(workload: Workload, target: Target, node: Node | undefined): Prediction {
+async function predictPod(workload: Workload, target: Destination, node: Node | undefined): Promise<Prediction> {
   const { policy, delivery, cluster } = target;
   const { file, kind, namespace, path, podPath, annotations, labels, spec } = workload;
   const identity = { file, kind, namespace, name: workload.name, path };
@@ -94,13 +97,13 @@ function predictPod(workload: Workload, target: Target, node: Node | undefined):
     nothing.warnings.push(
       `no rule holds a critical pod, so it gets ${isLeftOut ? `nothing from ${spared} under the delivery "kubelet"` : `the values of ${spared} without waiting for them`}`,
     );
-  if (cluster) {
-    written.metadata.annotations = Object.fromEntries(withRules(own, isLeftOut ? [] : reach.rules, pod.spec));
-    pod.metadata = { ...pod.metadata, annotations: textsIn(written.metadata.annotations) };
-  }
-  // The API server has yet to mount that account's token, which a name in the spec would otherwise rule out.
-  pod.spec.serviceAccountName = undefined;
-  const injection = readInjectionSpec(pod.metadata);
+  // With no cluster named, what rules have added to a pod that was read from one counts as its own.
+  const { [RULES]: _rules, [FROM_RULES]: _record, ...withoutRules } = pod.metadata?.annotations ?? {};
+  if (!cluster) written.metadata.annotations = withoutRules;
+  const admitted = await admitOffline(written as V1Pod, reach.rules, target, cluster?.isProven ?? true);
+  const wired = v.parse(PodSchema, admitted.pod);
+  const injection = readInjectionSpec(wired.metadata);
+  mistakes.push(...admitted.decision.warnings);
   if (!injection) {
     // They may be meant for a rule, and a pod from a cluster may have them from one.
     const idle = reach.doubts.length > 0 || (cluster && appliedRules(own).length > 0) ? [] : ours;
@@ -110,8 +113,14 @@ function predictPod(workload: Workload, target: Target, node: Node | undefined):
     };
   }
 
-  const decision = decideCreation(pod, injection, target, node && { name: node.metadata.name, node });
-  mistakes.push(...decision.warnings);
+  const isPlaced = node && !admitted.decision.denial && !(wired.spec.nodeName && !wiringOf(wired).isGuarded);
+  const settings =
+    wiringOf(wired).isGuarded && delivery === 'best-effort' && !waits(injection, pod.spec, delivery)
+      ? { ...target, delivery: 'guaranteed' as const }
+      : target;
+  const decision = isPlaced
+    ? decideCreation(wired, injection, settings, { name: node.metadata.name, node })
+    : admitted.decision;
   if (decision.denial) mistakes.push(decision.denial);
   else if (!node) {
     const hopeless = injection.requests.filter(
@@ -121,12 +130,12 @@ function predictPod(workload: Workload, target: Target, node: Node | undefined):
     mistakes.push(...hopeless.map(({ name }) => `"${name}" is required and withheld, so the pod can never start`));
   }
   // A pod that is denied on this node still shows what it has and what it lacks there.
-  const { patch } = decision.denial ? decideCreation(pod, injection, target) : decision;
-  const additions = additionsTo(patched(written as V1Pod, patch), pod, decision.values, node?.metadata.name);
+  const placed = isPlaced ? patched(admitted.pod, decision.patch) : admitted.pod;
+  const additions = additionsTo(placed, pod, decision.values, node?.metadata.name);
   const containers = ['initContainers', 'containers'].flatMap((field) => dig(spec, field) ?? []);
   const warnings = [
     ...nothing.warnings,
-    ...decision.notes,
+    ...admitted.decision.notes,
     ...unsteered(spec, injection.requests),
     ...gateWarnings(pod, injection.requests, target),
     ...hiddenVariables(containers, additions.variables, name, target.keys),
@@ -134,16 +143,16 @@ function predictPod(workload: Workload, target: Target, node: Node | undefined):
   return {
     ...identity,
     ...additions,
-    onOutage: waits(injection, pod.spec, delivery) ? 'wait' : 'start',
-    rules: appliedRules(pod.metadata?.annotations),
+    onOutage: waits(injection, pod.spec, settings.delivery) ? 'wait' : 'start',
+    rules: appliedRules(wired.metadata?.annotations),
     mistakes: [...new Set(mistakes)],
     warnings: [...new Set(warnings)],
   };
 }
 
-/** What the Worker would make of the workload's pods, by the Worker's own code. */
-export function predict(workload: Workload, target: Target, node: Node | undefined): Prediction {
-  const prediction = predictPod(workload, target, node);
+/** What the handler would make of the workload's pods, by its own code. */
+export async function predict(workload: Workload, target: Destination, node: Node | undefined): Promise<Prediction> {
+  const prediction = await predictPod(workload, target, node);
   const { path, namesPath } = workload;
   const placed = (texts: string[]) =>
     texts.map((text) => (namesPath && !text.includes(path) ? `${path}: ${text}` : text));

@@ -1,15 +1,14 @@
 // What a cluster's rules would give to the pods that run there now, by the registry on this machine.
-import type { V1Namespace, V1Pod } from '@kubernetes/client-node';
-import type { TextMap } from '../../functions/kubernetes/objects.ts';
-import { usesUrlSecret } from '../deployment/installation.ts';
-import { RegistryFile } from '../deployment/registry-file.ts';
+import type { V1Pod } from '@kubernetes/client-node';
+import { connect } from '../cluster/connect.ts';
 import { UserError } from '../errors.ts';
-import { connect } from '../kube/installed.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { nodeReader } from '../kube/nodes.ts';
-import { NAMESPACES_PATH, podsPath } from '../kube/paths.ts';
+import { podsPath } from '../kube/paths.ts';
 import { workloadOf } from '../kube/workload.ts';
-import { type Prediction, predict, type Target } from './predict.ts';
+import { usesUrlSecret } from '../registry/callers.ts';
+import type { RegistryFile } from '../registry/registry-file.ts';
+import { type Destination, type Prediction, predict } from './predict.ts';
 import { workloadsIn } from './workloads.ts';
 
 export interface Preview extends Omit<Prediction, 'file'> {
@@ -20,10 +19,10 @@ export interface Preview extends Omit<Prediction, 'file'> {
 
 /** With no name, for every rule of the cluster. */
 export async function previewRules(
+  registry: RegistryFile,
   ruleName: string | undefined,
-  options: KubeconfigOptions & { dir: string; cluster: string },
+  options: KubeconfigOptions & { cluster: string },
 ): Promise<Preview[]> {
-  const registry = await RegistryFile.open(options.dir);
   const cluster = registry.cluster(options.cluster);
   const rules = registry.rules(cluster.id);
   const names = rules.map(({ name }) => name);
@@ -34,12 +33,13 @@ export async function previewRules(
       `${registry.file} has no rule ${ruleName ? `${JSON.stringify(ruleName)} ` : ''}for ${cluster.id}${names.length > 0 ? ` (it has: ${names.join(', ')})` : ''}`,
     );
 
-  const { kube } = await connect(cluster, options);
-  const labels = new Map<string, TextMap>();
-  for await (const { metadata } of kube.list<V1Namespace>(NAMESPACES_PATH))
-    labels.set(metadata?.name ?? '', metadata?.labels ?? {});
+  const snapshot = await connect(cluster, options);
+  const { kube } = snapshot;
+  const labels = new Map(
+    (await snapshot.namespaces()).map(({ metadata }) => [metadata?.name ?? '', metadata?.labels ?? {}]),
+  );
   const { id: clusterId, policy, install } = cluster;
-  const target: Target = {
+  const target: Destination = {
     policy,
     clusterId,
     delivery: install.delivery,
@@ -58,7 +58,7 @@ export async function previewRules(
     const [asPod] = workloadsIn({ file: '', object });
     if (!asPod) continue;
     const workload = { ...asPod, ...workloadOf(pod) };
-    const { rules: applied } = predict(workload, target, undefined);
+    const { rules: applied } = await predict(workload, target, undefined);
     if (ruleName ? !applied.includes(ruleName) : applied.length === 0) continue;
     const key = [workload.namespace, workload.kind, workload.name, applied].join('/');
     const known = found.get(key);
@@ -66,7 +66,7 @@ export async function previewRules(
     const nodeName = pod.spec?.nodeName;
     if (known && (known.node || !nodeName)) continue;
     const node = (nodeName && (await readNode(nodeName, true))) || undefined;
-    const { file: _, ...prediction } = predict(workload, target, node);
+    const { file: _, ...prediction } = await predict(workload, target, node);
     found.set(key, { ...prediction, pods: known?.pods ?? 1, node: node?.metadata.name ?? null });
   }
   return [...found.values()];

@@ -1,44 +1,87 @@
-// install, repair and manifests, for every cluster of the registry.
-import fs from 'node:fs';
+// Work on many clusters, each by its own context. The one that happens to be current may be any other's.
+
 import path from 'node:path';
 import pMap from 'p-map';
-import { check } from '../../functions/kubernetes/validation.ts';
-import { ClusterIdSchema } from '../../functions/registry/fields.ts';
-import { install, type Watcher } from '../clusters/install.ts';
-import { renderManifests } from '../deployment/installation.ts';
-import { type Notify, UserError } from '../errors.ts';
+import { connect } from '../cluster/connect.ts';
+import type { Snapshot } from '../cluster/snapshot.ts';
+import type { Patient } from '../doctor/examine.ts';
+import { reasonOf, UserError } from '../errors.ts';
 import { writeWhole } from '../files.ts';
-import { type RepairOptions, repair } from '../repair/repair.ts';
-import { attempt, onEachCluster, openFleet } from './contexts.ts';
+import { targetOf } from '../hosts/pick.ts';
+import { type Rendered, renderManifests } from '../install/wanted.ts';
+import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import { checkNewId } from '../registry/entry.ts';
+import type { InstallOptions } from '../registry/install-options.ts';
+import type { RegistryFile } from '../registry/registry-file.ts';
+import { lazily } from '../wait.ts';
 
-export const installAll = (options: Parameters<typeof install>[1], watcherFor: (id: string) => Watcher) =>
-  onEachCluster(options, (id, context) => install(id, { ...options, context, force: false }, watcherFor(id)));
+/** A cluster that hangs holds its place for a whole timeout, so there are places for a large fleet. */
+export const PARALLEL_CLUSTERS = 64;
 
-export const repairAll = (options: RepairOptions, notify: Notify) =>
-  onEachCluster(options, (id, context) =>
-    repair(undefined, { ...options, context, cluster: id }, (line) => notify(`${id}: ${line}`)),
-  );
+export type Outcome<Value> =
+  { id: string; value: Value; error?: undefined } | { id: string; value?: undefined; error: string };
 
-export type Rendered = Awaited<ReturnType<typeof renderManifests>>;
+/** It does not throw, so that one cluster's failure stops no other. */
+async function attempt<Value>(id: string, work: () => Promise<Value>): Promise<Outcome<Value>> {
+  try {
+    return { id, value: await work() };
+  } catch (error) {
+    return { id, error: reasonOf(error) };
+  }
+}
+
+/** For `doctor` and `status`. With no IDs, every cluster. One that is named alone may go by the current context. */
+export function lookAtEach<Result>(
+  registry: RegistryFile,
+  ids: string[],
+  options: KubeconfigOptions,
+  look: (id: string, patient: Patient) => Promise<Result>,
+  concurrency = PARALLEL_CLUSTERS,
+): Promise<Result[]> {
+  const patientOf = (id: string): Patient => ({
+    target: () => targetOf(registry, id),
+    connect: lazily(() => connect(registry.addressOf(id), options, ids.length === 1 ? 'current' : 'own')),
+  });
+  return pMap(ids.length > 0 ? new Set(ids) : registry.allIds(), (id) => look(id, patientOf(id)), { concurrency });
+}
+
+/** Connects to all at once, and then works on one at a time, so that a bad change can be stopped early. */
+export async function changeEach<Value>(
+  registry: RegistryFile,
+  options: KubeconfigOptions,
+  work: (id: string, snapshot: Snapshot) => Promise<Value>,
+): Promise<Outcome<Value>[]> {
+  const reach = (id: string) => attempt(id, () => connect(registry.cluster(id), { ...options, force: false }, 'own'));
+  const found = await pMap(registry.allIds(), reach, { concurrency: PARALLEL_CLUSTERS });
+  const change = ({ id, value: snapshot, error }: Outcome<Snapshot>) =>
+    attempt(id, async () => {
+      if (!snapshot) throw new UserError(error);
+      const { server } = snapshot.kube;
+      // With nothing installed, nothing says which of two entries is right.
+      const rival = found.find((other) => other.id !== id && other.value?.kube.server === server);
+      if (rival && !snapshot.id)
+        throw new UserError(`its context and that of ${rival.id} both lead to ${server}: correct one of them`);
+      return work(id, snapshot);
+    });
+  return pMap(found, change, { concurrency: 1 });
+}
 
 /** One file a cluster, named for its ID. With no ID, every cluster's. */
-export async function writeManifests(
+export function writeManifests(
+  registry: RegistryFile,
   only: string | undefined,
-  options: Parameters<typeof renderManifests>[2] & { dir: string; outDir: string },
+  options: InstallOptions & Parameters<typeof renderManifests>[1] & { outDir: string },
   format: { extension: string; textOf(rendered: Rendered): Promise<string> },
 ) {
-  const registry = await openFleet(options.dir);
   async function write(id: string) {
     // A key that is no ID, such as "../x", would name a file elsewhere.
-    const { problems } = check(ClusterIdSchema, id, 'its ID');
-    if (problems) throw new UserError(problems.join('; '));
-    const rendered = await renderManifests(options.dir, id, options);
+    checkNewId(id);
+    const rendered = await renderManifests(targetOf(registry, id, options), options);
     const file = path.join(options.outDir, id + format.extension);
     if (path.resolve(file) === path.resolve(registry.file))
       throw new UserError(`${file} is the registry: pass another --out-dir`);
-    fs.mkdirSync(options.outDir, { recursive: true });
     writeWhole(file, `${await format.textOf(rendered)}\n`, options.includeSecret ? 0o600 : undefined);
     return { ...rendered, file };
   }
-  return pMap(only ? [only] : registry.ids, (id) => attempt(id, () => write(id)), { concurrency: 1 });
+  return pMap(only ? [only] : registry.allIds(), (id) => attempt(id, () => write(id)), { concurrency: 1 });
 }

@@ -1,62 +1,54 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { KubernetesObject } from '@kubernetes/client-node';
+import type { KubernetesObject, V1ManagedFieldsEntry } from '@kubernetes/client-node';
 import { applyPatch, type Operation } from 'rfc6902';
+import { dig } from '../files.ts';
 import { OWNER_LABEL, PRODUCT } from '../manifests/names.ts';
 import { type WaitOptions, waitFor } from '../wait.ts';
-import type { Kube } from './client.ts';
+import { type Kube, unlessNotFound } from './client.ts';
 import { objectPath } from './paths.ts';
 
-export type Applied = 'created' | 'configured' | 'unchanged';
+export const FIELD_MANAGER = 'node-labels';
 
-/** Without what the server and its controllers change by themselves. */
-const intent = ({ metadata, ...rest }: KubernetesObject) => ({
-  ...rest,
-  status: undefined,
-  labels: metadata?.labels,
-  annotations: rest.kind === 'Deployment' ? undefined : metadata?.annotations,
-});
+const hasEntries = (manager: V1ManagedFieldsEntry): boolean =>
+  manager.manager === FIELD_MANAGER && dig(manager.fieldsV1, 'f:webhooks') !== undefined;
 
-/** Server-side apply. Conflicts are forced: the registry is the truth about our own objects. */
+/** An entry of a webhook stays for as long as any manager owns it, so Helm or Flux could not drop one that we own. */
+export const ownsEntries = ({ metadata }: KubernetesObject): boolean =>
+  Boolean(metadata?.managedFields?.some(hasEntries));
+
+/** Server-side apply. Conflicts are forced: the registry is the truth about our own objects. Gives the object as stored. */
 export async function apply(
   kube: Kube,
   object: KubernetesObject,
-  { dryRun }: { dryRun?: boolean } = {},
-): Promise<Applied> {
-  const path = objectPath(object);
-  const before = await kube.find(path);
-  const query = { fieldManager: 'node-labels', dryRun: dryRun ? 'All' : undefined };
+  { dryRun }: { dryRun?: boolean | undefined } = {},
+): Promise<KubernetesObject> {
+  const query = { fieldManager: FIELD_MANAGER, dryRun: dryRun ? 'All' : undefined };
   const send = (type: string, body: unknown, force?: string) =>
-    kube.call(path, { method: 'PATCH', body, contentType: `application/${type}`, query: { ...query, force } });
+    kube.call(objectPath(object), {
+      method: 'PATCH',
+      body,
+      contentType: `application/${type}`,
+      query: { ...query, force },
+    });
   // An apply would keep the entries that Helm or kubectl put there, and would not set their order.
-  const replaced =
-    before && 'webhooks' in object ? await send('merge-patch+json', { webhooks: object.webhooks }) : before;
-  const after = await send('apply-patch+yaml', object, 'true');
-  if (!before) return 'created';
-  return [replaced, after].every((each) => each && isDeepStrictEqual(intent(before), intent(each)))
-    ? 'unchanged'
-    : 'configured';
+  if ('webhooks' in object) await send('merge-patch+json', { webhooks: object.webhooks }).catch(unlessNotFound);
+  const stored = await send('apply-patch+yaml', object, 'true');
+  if (dryRun || !ownsEntries(stored)) return stored;
+  const managedFields = stored.metadata?.managedFields?.map((manager) =>
+    hasEntries(manager) ? { ...manager, fieldsV1: { ...manager.fieldsV1, 'f:webhooks': undefined } } : manager,
+  );
+  return send('merge-patch+json', { metadata: { managedFields } });
 }
 
-export const isInstalledByUs = ({ metadata }: KubernetesObject): boolean => metadata?.labels?.[OWNER_LABEL] === PRODUCT;
-
-/** False if there is no such object, or it is someone else's of the same name. */
-export async function isInstalled(kube: Kube, object: KubernetesObject): Promise<boolean> {
-  const found = await kube.find(objectPath(object));
-  return found !== undefined && isInstalledByUs(found);
-}
+export const isOurs = (found: KubernetesObject | undefined): boolean =>
+  found?.metadata?.labels?.[OWNER_LABEL] === PRODUCT;
 
 export async function untilGone(kube: Kube, object: KubernetesObject, options?: WaitOptions): Promise<void> {
   await waitFor(`the ${object.kind} to go`, async () => !(await kube.find(objectPath(object))), options);
 }
 
-export async function remove(kube: Kube, object: KubernetesObject, wait = untilGone): Promise<void> {
-  await kube.find(objectPath(object), { method: 'DELETE' });
-  await wait(kube, object);
-}
-
 /** A patched copy. As on an API server, one operation that does not apply fails the whole. */
 export function patched<Item>(object: Item, patch: Operation[]): Item {
-  // By way of JSON, which parts what YAML aliases share.
+  // Clone through JSON, so that YAML aliases become separate objects.
   const copy: Item = JSON.parse(JSON.stringify(object));
   const error = applyPatch(copy, patch).find(Boolean);
   if (error) throw error;

@@ -1,32 +1,28 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  HttpMethod,
-  type KubeConfig,
-  type KubernetesListObject,
-  type KubernetesObject,
-  RequestContext,
-  type V1Status,
-  type V1StatusCause,
-} from '@kubernetes/client-node';
+import type { KubeConfig, KubernetesListObject, KubernetesObject, V1Status } from '@kubernetes/client-node';
+import pRetry from 'p-retry';
 import { UserError } from '../errors.ts';
-import { Connection } from './connection.ts';
-import { type KubeconfigOptions, loadKubeconfig } from './kubeconfig.ts';
+import { lazily } from '../wait.ts';
+import type { KubeconfigOptions } from './kubeconfig.ts';
 
 const PAGE_SIZE = 500;
-const MAX_TRIES = 4;
+const MAX_RETRIES = 3;
 export const PARALLEL_WRITES = 8;
 
 /** The API server's refusal, in its own words. */
 export class KubeError extends UserError {
   readonly status: number;
-  readonly causes: V1StatusCause[];
+  /** The Status in the reply, if it had one. */
+  readonly reply: V1Status | undefined;
 
-  constructor(status: number, message: string, causes: V1StatusCause[] = []) {
+  constructor(status: number, message: string, reply?: V1Status) {
     super(message);
-    this.causes = causes;
     this.status = status;
+    this.reply = reply;
   }
 }
+
+export const hasStatus = (error: unknown, status: number): error is KubeError =>
+  error instanceof KubeError && error.status === status;
 
 /** A proxy's refusal may be anything. */
 function statusIn(text: string): V1Status | undefined {
@@ -38,7 +34,7 @@ function statusIn(text: string): V1Status | undefined {
 }
 
 export interface Call {
-  method?: keyof typeof HttpMethod;
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
   query?: Record<string, string | undefined>;
   body?: unknown;
   contentType?: string;
@@ -54,12 +50,16 @@ export interface Call {
 export class Kube {
   readonly config: KubeConfig;
   readonly server: string;
-  readonly #connection: Connection;
+  readonly #connection = lazily(async () => new (await import('./connection.ts')).Connection(this.config, this.server));
 
-  constructor(options: KubeconfigOptions | KubeConfig) {
-    this.config = 'contexts' in options ? options : loadKubeconfig(options);
-    this.#connection = new Connection(this.config);
-    this.server = this.#connection.server;
+  constructor(config: KubeConfig) {
+    this.config = config;
+    this.server = config.getCurrentCluster()?.server.replace(/\/+$/, '') ?? '';
+  }
+
+  /** Importing client-node takes 0.6 s, so only a command that calls a cluster pays for it. */
+  static async open(options: KubeconfigOptions): Promise<Kube> {
+    return new Kube((await import('./kubeconfig.ts')).loadKubeconfig(options));
   }
 
   get namespace(): string {
@@ -67,38 +67,20 @@ export class Kube {
   }
 
   /** Waits and tries again while the API server says that it is too busy. */
-  async text(path: string, call?: Call): Promise<string> {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.#send(path, call);
-      } catch (error) {
-        if (!(error instanceof KubeError) || error.status !== 429 || call?.retries === false || tries === MAX_TRIES)
-          throw error;
-        await sleep(tries * 1000);
-      }
-    }
+  text(path: string, call: Call = {}): Promise<string> {
+    return pRetry(() => this.#send(path, call), {
+      retries: call.retries === false ? 0 : MAX_RETRIES,
+      shouldRetry: ({ error }) => hasStatus(error, 429),
+    });
   }
 
-  async #send(
-    path: string,
-    { method = 'GET', query = {}, body, contentType = 'application/json', onWarnings }: Call = {},
-  ): Promise<string> {
-    const request = new RequestContext(this.server + path, HttpMethod[method]);
-    for (const [name, value] of Object.entries(query)) if (value) request.setQueryParam(name, value);
-    request.setHeaderParam('User-Agent', 'node-labels');
-    if (body !== undefined) {
-      request.setHeaderParam('Content-Type', contentType);
-      request.setBody(JSON.stringify(body));
-    }
-    const { status, headers, text } = await this.#connection.send(request);
-    if (headers.warning) onWarnings?.(headers.warning);
+  async #send(path: string, call: Call): Promise<string> {
+    const { status, headers, text } = await (await this.#connection()).send(path, call);
+    if (headers.warning) call.onWarnings?.(headers.warning);
     if (status < 300) return text;
-    const refusal = statusIn(text);
-    throw new KubeError(
-      status,
-      refusal?.message ?? `${this.server} answered ${method} ${path} with status ${status}`,
-      refusal?.details?.causes,
-    );
+    const reply = statusIn(text);
+    const unexplained = `${this.server} answered ${call.method ?? 'GET'} ${path} with status ${status}`;
+    throw new KubeError(status, reply?.message ?? unexplained, reply);
   }
 
   async call<Result = KubernetesObject>(path: string, call?: Call): Promise<Result> {
@@ -130,10 +112,16 @@ export class Kube {
 
   /** A page at a time, so that the caller can keep only what it needs. */
   async *list<Item extends KubernetesObject>(path: string, query: Call['query'] = {}): AsyncGenerator<Item> {
+    const readPage = (token: string | undefined) =>
+      this.call<KubernetesListObject<Item> & { metadata: { continue?: string } }>(path, {
+        query: { ...query, limit: String(PAGE_SIZE), continue: token },
+      });
     let next: string | undefined;
     do {
-      const page = await this.call<KubernetesListObject<Item> & { metadata: { continue?: string } }>(path, {
-        query: { ...query, limit: String(PAGE_SIZE), continue: next },
+      // A page token expires in minutes. The refusal has another, which goes on from the same place in a newer list.
+      const page = await readPage(next).catch((error) => {
+        const renewed = hasStatus(error, 410) && error.reply?.metadata && Reflect.get(error.reply.metadata, 'continue');
+        return renewed ? readPage(renewed) : Promise.reject(error);
       });
       yield* page.items;
       next = page.metadata.continue;
@@ -144,7 +132,7 @@ export class Kube {
 const unless =
   (status: number) =>
   (error: unknown): undefined => {
-    if (error instanceof KubeError && error.status === status) return undefined;
+    if (hasStatus(error, status)) return undefined;
     throw error;
   };
 

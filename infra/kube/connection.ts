@@ -1,44 +1,15 @@
 import type { RequestOptions } from 'node:https';
-import net from 'node:net';
-import tls from 'node:tls';
-import { IsomorphicFetchHttpLibrary, type KubeConfig, type RequestContext } from '@kubernetes/client-node';
-import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { HttpMethod, IsomorphicFetchHttpLibrary, type KubeConfig, RequestContext } from '@kubernetes/client-node';
+import type { Dispatcher } from 'undici';
 import { messageOf, UserError } from '../errors.ts';
 import { dig } from '../files.ts';
+import { newAgent } from './agent.ts';
+import type { Call } from './client.ts';
 import { ChosenConfig } from './kubeconfig.ts';
 import { DEFAULT_TIMEOUT_MS, KubeTimeout } from './timeout.ts';
 
 /** A server that hung gets no call for as long again, or a command with many calls would wait once for each. */
 const hungUntilMs = new Map<string, number>();
-
-/** client-node's own dispatcher gives up connecting after 10 s, whatever the timeout is. */
-function newAgent(options: RequestOptions, proxy: string | undefined, timeout: number): Dispatcher {
-  const { ca, cert, key, rejectUnauthorized, servername } = options;
-  const trust = { ca, timeout, ...(rejectUnauthorized === false && { rejectUnauthorized }) };
-  // Over HTTP/2, undici joins a repeated header with commas, and the API server would take that for one group.
-  const allowH2 = !Object.values(options.headers ?? {}).some(Array.isArray);
-  const connect = {
-    ...trust,
-    cert,
-    key,
-    allowH2,
-    keepAliveInitialDelay: 30_000,
-    ...(servername && {
-      // An address may be verified, but TLS does not let it be sent as a name.
-      servername: net.isIP(servername) ? undefined : servername,
-      checkServerIdentity: (_: string, peer: tls.PeerCertificate) => tls.checkServerIdentity(servername, peer),
-    }),
-  };
-  const common = { allowH2, headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeout };
-  return proxy
-    ? new ProxyAgent({
-        ...common,
-        uri: proxy,
-        requestTls: connect,
-        proxyTls: proxy.startsWith('https:') ? trust : undefined,
-      })
-    : new Agent({ ...common, connect });
-}
 
 /** Sends requests with a context's credentials and timeout, and keeps its sockets for the next. */
 export class Connection {
@@ -47,8 +18,8 @@ export class Connection {
   readonly #timeoutMs: number;
   #open: { agent: Dispatcher; cert: string } | undefined;
 
-  constructor(config: KubeConfig) {
-    this.server = config.getCurrentCluster()?.server.replace(/\/+$/, '') ?? '';
+  constructor(config: KubeConfig, server: string) {
+    this.server = server;
     this.#config = config;
     this.#timeoutMs = config instanceof ChosenConfig ? config.timeoutMs : DEFAULT_TIMEOUT_MS;
   }
@@ -64,7 +35,8 @@ export class Connection {
     }
     // A socket keeps the certificate that it began with, so a renewed one needs new sockets.
     const cert = String(options.cert);
-    if (this.#open?.cert !== cert) this.#open = { agent: newAgent(options, proxy, this.#timeoutMs), cert };
+    if (this.#open?.cert !== cert)
+      this.#open = { agent: newAgent({ ...options, checkServerIdentity: undefined }, proxy, this.#timeoutMs), cert };
     // Added after fetch, which cannot repeat a header.
     request.setDispatcher(
       this.#open.agent.compose(
@@ -77,7 +49,14 @@ export class Connection {
     return Date.now() < (hungUntilMs.get(this.server) ?? 0);
   }
 
-  async send(request: RequestContext): Promise<{ status: number; headers: Record<string, string>; text: string }> {
+  async send(path: string, { method = 'GET', query = {}, body: json, contentType = 'application/json' }: Call) {
+    const request = new RequestContext(this.server + path, HttpMethod[method]);
+    for (const [name, value] of Object.entries(query)) if (value) request.setQueryParam(name, value);
+    request.setHeaderParam('User-Agent', 'node-labels');
+    if (json !== undefined) {
+      request.setHeaderParam('Content-Type', contentType);
+      request.setBody(JSON.stringify(json));
+    }
     if (this.#hasHung()) throw new KubeTimeout(this.server, this.#timeoutMs);
     const proxy = this.#config.getCurrentCluster()?.proxyUrl;
     try {

@@ -17,7 +17,7 @@ export const flag = v.nullish(v.boolean(), false);
 export const listOf = <Item extends v.GenericSchema>(item: Item) => v.nullish(v.array(item), []);
 
 /** An entry's fields, with what it takes to find its files and to say where a mistake is. */
-export type Entry<Fields> = Fields & { origin: string; dir: string };
+export type KubeconfigEntry<Fields> = Fields & { origin: string; dir: string };
 
 export function readNamedFile(file: string, what: string): Buffer {
   try {
@@ -69,7 +69,7 @@ export function findEntry<Fields extends object>(
   kind: Kind,
   name: string,
   schema: v.GenericSchema<unknown, Fields>,
-): Entry<Fields> | undefined {
+): KubeconfigEntry<Fields> | undefined {
   for (const each of files) {
     const found = entriesIn(each, kind).filter((entry) => nameOf(entry) === name);
     if (found.length === 0) continue;
@@ -82,7 +82,7 @@ export function findEntry<Fields extends object>(
 
 /** The base64 of a PEM text that may be given as a file in `field`, or inline in `field`-data. */
 export function pemOf<Field extends string>(
-  entry: Entry<NoInfer<Record<Field | `${Field}-data`, string>>>,
+  entry: KubeconfigEntry<NoInfer<Record<Field | `${Field}-data`, string>>>,
   field: Field,
 ): string | undefined {
   const [file, data] = [String(entry[field]), String(entry[`${field}-data`])];

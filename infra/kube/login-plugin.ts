@@ -8,8 +8,8 @@ import * as v from 'valibot';
 import { messageOf, UserError } from '../errors.ts';
 import { dig } from '../files.ts';
 import { documentsIn } from './documents.ts';
-import { checked, type Entry, flag, listOf, pemOf, text } from './kubeconfig-files.ts';
-import type { ClusterEntry } from './server.ts';
+import { checked, flag, type KubeconfigEntry, listOf, pemOf, text } from './kubeconfig-files.ts';
+import type { KubeconfigCluster } from './server.ts';
 
 const GROUP = 'client.authentication.k8s.io';
 
@@ -22,7 +22,7 @@ export const ExecSchema = v.object({
   provideClusterInfo: flag,
   interactiveMode: v.nullish(v.picklist(['Never', 'IfAvailable', 'Always', ''])),
 });
-type Exec = Entry<v.InferOutput<typeof ExecSchema>>;
+type Exec = KubeconfigEntry<v.InferOutput<typeof ExecSchema>>;
 
 const StatusSchema = v.object({
   token: text,
@@ -32,7 +32,7 @@ const StatusSchema = v.object({
 });
 type Credential = v.InferOutput<typeof StatusSchema>;
 
-const clusterInfo = (cluster: ClusterEntry) => ({
+const clusterInfo = (cluster: KubeconfigCluster) => ({
   server: cluster.server,
   'tls-server-name': cluster['tls-server-name'] || undefined,
   'insecure-skip-tls-verify': cluster['insecure-skip-tls-verify'] || undefined,
@@ -82,7 +82,7 @@ const logins = new Map<string, { credential: Promise<Credential>; expiresAtMs: n
 /** Plugins take turns, since they share the terminal. */
 let lastRun: Promise<unknown> = Promise.resolve();
 
-export function loginPlugin(written: Exec, cluster: ClusterEntry): () => Promise<Credential> {
+export function loginPlugin(written: Exec, cluster: KubeconfigCluster): () => Promise<Credential> {
   const { origin, dir, command, apiVersion } = written;
   if (!command) throw new UserError(`${origin}: exec.command is missing`);
   if (apiVersion !== `${GROUP}/v1` && apiVersion !== `${GROUP}/v1beta1`)

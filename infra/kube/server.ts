@@ -3,7 +3,7 @@ import net from 'node:net';
 import type { Cluster } from '@kubernetes/client-node';
 import * as v from 'valibot';
 import { UserError } from '../errors.ts';
-import { type Entry, flag, listOf, pemOf, text } from './kubeconfig-files.ts';
+import { flag, type KubeconfigEntry, listOf, pemOf, text } from './kubeconfig-files.ts';
 
 export const ClusterSchema = v.object({
   server: text,
@@ -15,7 +15,7 @@ export const ClusterSchema = v.object({
   'disable-compression': flag,
   extensions: listOf(v.object({ name: text, extension: v.optional(v.unknown()) })),
 });
-export type ClusterEntry = Entry<v.InferOutput<typeof ClusterSchema>>;
+export type KubeconfigCluster = KubeconfigEntry<v.InferOutput<typeof ClusterSchema>>;
 
 const withScheme = (address: string): URL | null => URL.parse(address.includes('://') ? address : `http://${address}`);
 const familyOf = (address: string) => (net.isIPv6(address) ? 'ipv6' : 'ipv4');
@@ -58,7 +58,7 @@ export function proxyFor(server: URL, written?: { variable: string; url: string 
   throw new UserError(`${proxy.variable} is not supported: it must be an http://, https:// or socks5:// URL`);
 }
 
-export function clusterFrom(name: string, entry: ClusterEntry): Cluster {
+export function clusterFrom(name: string, entry: KubeconfigCluster): Cluster {
   const { origin, 'proxy-url': proxy, 'insecure-skip-tls-verify': isInsecure } = entry;
   if (!entry.server) throw new UserError(`${origin} has no server`);
   const url = withScheme(entry.server);

@@ -6,9 +6,9 @@ import type { User } from '@kubernetes/client-node';
 import { decodeJwt } from 'jose';
 import * as v from 'valibot';
 import { UserError } from '../errors.ts';
-import { type Entry, listOf, pemOf, readNamedFile, text } from './kubeconfig-files.ts';
+import { type KubeconfigEntry, listOf, pemOf, readNamedFile, text } from './kubeconfig-files.ts';
 import { ExecSchema, loginPlugin } from './login-plugin.ts';
-import type { ClusterEntry } from './server.ts';
+import type { KubeconfigCluster } from './server.ts';
 
 export const UserSchema = v.object({
   'client-certificate': text,
@@ -26,7 +26,7 @@ export const UserSchema = v.object({
   'auth-provider': v.nullish(v.object({ name: text, config: v.nullish(v.record(v.string(), text), {}) })),
   exec: v.nullish(ExecSchema),
 });
-type UserEntry = Entry<v.InferOutput<typeof UserSchema>>;
+type UserEntry = KubeconfigEntry<v.InferOutput<typeof UserSchema>>;
 
 export function impersonationHeaders(user: UserEntry): Record<string, string[]> {
   const extras = Object.entries(user['as-user-extra']);
@@ -79,7 +79,7 @@ export interface Identity {
   renew?: (options: Pick<RequestOptions, 'cert' | 'key'>) => Promise<string | undefined>;
 }
 
-export function identityFrom(name: string, entry: UserEntry, cluster: ClusterEntry): Identity {
+export function identityFrom(name: string, entry: UserEntry, cluster: KubeconfigCluster): Identity {
   const { origin, dir, exec, username, password } = entry;
   const hasToken = Boolean(entry.token || entry.tokenFile);
   if (hasToken && (username || password)) throw new UserError(`${origin} has both a token and a username: remove one`);

@@ -1,5 +1,5 @@
 // The files that a self-managed API server is started with.
-import { READER_PREFIX, READER_SUBJECT, readerAudience } from '../../functions/cluster/reader.ts';
+import { READER_PREFIX, READER_SUBJECT, readerAudience } from '../../functions/reader/identity.ts';
 
 /** A name in every API server's certificate, by which a VPC service reaches it. */
 export const IN_CLUSTER_HOST = 'kubernetes.default.svc';

@@ -6,7 +6,7 @@ import { type CredentialType, metadata, NAMESPACE, withLabels } from './names.ts
 import { bindingPacing, readerPriority } from './priority.ts';
 import { type ReaderNeeds, readerRights } from './rbac.ts';
 import { type TunnelContext, tunnelObjects } from './tunnel.ts';
-import { DEFAULT_EXCLUDED, type WebhookOptions, webhookConfiguration } from './webhook.ts';
+import { DEFAULT_EXCLUDED, TRIAL, type WebhookOptions, webhookConfiguration } from './webhook.ts';
 
 export interface ManifestOptions
   extends WebhookOptions,
@@ -43,8 +43,9 @@ export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
 }
 
 /** Every object that any options give, in the order to delete them. Only their names count. */
-export const allObjects = (): KubernetesObject[] =>
-  clusterManifests({
+export const allObjects = (): KubernetesObject[] => [
+  TRIAL,
+  ...clusterManifests({
     id: '',
     url: '',
     delivery: DEFAULT_DELIVERY,
@@ -53,7 +54,8 @@ export const allObjects = (): KubernetesObject[] =>
     credential: 'tokenRequest',
     tunnel: { secret: '' },
     paceBindings: true,
-  }).toReversed();
+  }).toReversed(),
+];
 
 /** The values with which the chart gives the same objects. */
 export function helmValues({ id, url, tunnel, rules = [], ...options }: ManifestOptions) {

@@ -26,7 +26,7 @@ export const MODES = {
   optIn: { open: mode('In', 'on'), strict: mode('In', 'strict'), called: mode('In', 'on', 'strict') },
 };
 
-export interface Entry {
+export interface WebhookEntry {
   namespaces: keyof typeof MODES.optIn;
   /** What goes into the URL after the cluster's ID. */
   purposePath: string;
@@ -89,12 +89,12 @@ const rulesFor = (operation: string, resources: string[]) => [
 
 function entry(
   name: string,
-  namespaces: Entry['namespaces'],
+  namespaces: WebhookEntry['namespaces'],
   failurePolicy: 'Ignore' | 'Fail',
   purpose: Purpose,
   expression?: string,
-  changes?: Partial<Entry['fixed']>,
-): Entry {
+  changes?: Partial<WebhookEntry['fixed']>,
+): WebhookEntry {
   const fixed = {
     name: entryName(name),
     rules: rulesFor('CREATE', expression ? PODS : BINDING_RESOURCES),
@@ -112,7 +112,7 @@ function entry(
 const BINDINGS = [entry('bindings', 'open', 'Ignore', PLAIN), entry('strict-bindings', 'strict', 'Fail', PLAIN)];
 
 /** The API server goes through them in order, and tests each on the pod as the earlier ones left it. */
-export function entriesFor(delivery: Delivery): Entry[] {
+export function entriesFor(delivery: Delivery): WebhookEntry[] {
   const mayStart = `${ORDINARY} && ${ASKS} && !${REQUIRES} && !${WAITS[delivery]}`;
   const forBindings = [
     entry('pods', 'open', 'Ignore', { delivery }, mayStart),
@@ -158,8 +158,13 @@ const STARTS = {
 };
 
 /** They go before all others, with the rule's selectors added. A pod matches at most one of them. */
-export function ruleEntriesFor(delivery: Delivery, kind: RuleKind, rule: string): Entry[] {
-  const own = (name: string, namespaces: Entry['namespaces'], failurePolicy: 'Ignore' | 'Fail', condition?: string) => {
+export function ruleEntriesFor(delivery: Delivery, kind: RuleKind, rule: string): WebhookEntry[] {
+  const own = (
+    name: string,
+    namespaces: WebhookEntry['namespaces'],
+    failurePolicy: 'Ignore' | 'Fail',
+    condition?: string,
+  ) => {
     const strict = namespaces === 'strict' && failurePolicy === 'Fail';
     const expression = condition ? `${TAKES_RULES} && ${condition}` : TAKES_RULES;
     return entry(`${rule}.${name}`, namespaces, failurePolicy, { delivery, strict, rule }, expression);
@@ -177,7 +182,7 @@ export function ruleEntriesFor(delivery: Delivery, kind: RuleKind, rule: string)
 export const BRIDGE_ENTRY = entryName('changing');
 
 /** Between `kubelet` and another delivery: every new pod waits, and bindings are served too, so no pod can fall between. */
-export const bridgeEntries = (): Entry[] => [
+export const bridgeEntries = (): WebhookEntry[] => [
   ...entriesFor('kubelet').map((each, index) =>
     index === 0 ? { ...each, fixed: { ...each.fixed, name: BRIDGE_ENTRY } } : each,
   ),

@@ -1,5 +1,5 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
-import { ACCOUNTS_NAMESPACE, READER_ACCOUNT } from '../../functions/cluster/reader.ts';
+import { ACCOUNTS_NAMESPACE, READER_ACCOUNT } from '../../functions/reader/identity.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 
 export type CredentialType = Cluster['credential']['type'];

@@ -4,7 +4,7 @@ import type {
   V1LimitedPriorityLevelConfiguration,
   V1PriorityLevelConfiguration,
 } from '@kubernetes/client-node';
-import { READER_USER } from '../../functions/cluster/reader.ts';
+import { READER_USER } from '../../functions/reader/identity.ts';
 import { BINDING_RESOURCES } from './entries.ts';
 import { type CredentialType, metadata, NAMESPACE, PACING, READER, REQUESTER } from './names.ts';
 import { DEFAULT_EXCLUDED } from './webhook.ts';

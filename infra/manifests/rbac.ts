@@ -1,5 +1,5 @@
 import type { V1ClusterRole, V1ClusterRoleBinding } from '@kubernetes/client-node';
-import { READER_USER } from '../../functions/cluster/reader.ts';
+import { READER_USER } from '../../functions/reader/identity.ts';
 import type { Delivery } from '../../functions/routes.ts';
 import { CLUSTER_LABEL, type CredentialType, metadata, RBAC_GROUP, READER, serviceAccount } from './names.ts';
 

@@ -2,7 +2,7 @@ import type { V1MutatingWebhook, V1MutatingWebhookConfiguration } from '@kuberne
 import { NAMESPACE_NAME_LABEL } from '../../functions/kubernetes/names.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import { clusterPath, type Delivery } from '../../functions/routes.ts';
-import { bridgeEntries, type Entry, entriesFor, MODES, ruleEntriesFor, ruleKind } from './entries.ts';
+import { bridgeEntries, entriesFor, MODES, ruleEntriesFor, ruleKind, type WebhookEntry } from './entries.ts';
 import { metadata, NAMESPACE, PRODUCT } from './names.ts';
 
 /** What the way back to the cluster runs on must never wait for the Worker. */
@@ -34,21 +34,21 @@ export function webhookConfiguration(
   options: WebhookOptions,
   { between = false } = {},
 ): V1MutatingWebhookConfiguration {
-  const { url, ca, optIn, exclude = DEFAULT_EXCLUDED, timeoutSeconds, commonLabels, aks, rules = [] } = options;
+  const { url, optIn, exclude = DEFAULT_EXCLUDED, timeoutSeconds, commonLabels, aks, rules = [] } = options;
   const delivery = between ? 'kubelet' : options.delivery;
   const notExcluded = exclude.length > 0 ? [{ key: NAMESPACE_NAME_LABEL, operator: 'NotIn', values: exclude }] : [];
 
   function webhookOf(
-    { namespaces, purposePath, fixed: { name, ...fixed } }: Entry,
+    { namespaces, purposePath, fixed: { name, ...fixed } }: WebhookEntry,
     rule?: RuleSelectors,
   ): V1MutatingWebhook {
     const { matchLabels = {}, matchExpressions = [] } = rule?.namespaceSelector ?? {};
     return {
       name,
-      clientConfig: {
+      clientConfig: clientConfigOf({
+        ...options,
         url: url.replace(new RegExp(clusterPath('[^/]+')), `$&${purposePath}`),
-        ...(ca && { caBundle: Buffer.from(ca).toString('base64') }),
-      },
+      }),
       namespaceSelector: {
         ...(Object.keys(matchLabels).length > 0 && { matchLabels }),
         matchExpressions: [...notExcluded, MODES[optIn ? 'optIn' : 'optOut'][namespaces], ...matchExpressions],
@@ -70,3 +70,15 @@ export function webhookConfiguration(
     ],
   };
 }
+
+/** Tries a URL before any pod depends on it. Webhooks are called in the order of their names, and this must come first. */
+export const TRIAL = {
+  apiVersion: 'admissionregistration.k8s.io/v1',
+  kind: 'MutatingWebhookConfiguration',
+  metadata: metadata('node-labels-a-trial'),
+};
+
+export const clientConfigOf = ({ url, ca }: Pick<WebhookOptions, 'url' | 'ca'>): V1MutatingWebhook['clientConfig'] => ({
+  url,
+  ...(ca && { caBundle: Buffer.from(ca).toString('base64') }),
+});

@@ -25,7 +25,7 @@ interface NodeGroup {
 }
 
 export async function planMigration(options: KubeconfigOptions): Promise<LabelPlan> {
-  const kube = new Kube(options);
+  const kube = await Kube.open(options);
   const group = (await kube.servesGroupOf(GROUP.path)) && (await kube.find<NodeGroup>(GROUP.path));
   const nodes = await listNodes(kube, `${MASTER}=,${EXCLUSION}=`);
   const edits = [

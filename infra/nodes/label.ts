@@ -47,7 +47,7 @@ async function plan(
   let kube: Kube;
   let nodes: KnownNode[];
   try {
-    kube = new Kube(options);
+    kube = await Kube.open(options);
     nodes = await listNodes(kube, selector);
   } catch (error) {
     // What is wrong with the input can be mended without the cluster. Among no nodes, every host is unknown.

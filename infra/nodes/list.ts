@@ -48,7 +48,7 @@ function describe(node: KnownNode, joining: boolean) {
 
 /** `knowsJoining` is false if the kubeconfig may not list PendingNodes. */
 export async function describeNodes(hosts: string[], options: Options) {
-  const kube = new Kube(options);
+  const kube = await Kube.open(options);
   const chosen = await chooseNodes(kube, hosts, options);
   const joining = await joiningNodes(kube).catch(unlessForbidden);
   const nodes = chosen.map((node) => describe(node, Boolean(joining?.has(node.metadata.name))));

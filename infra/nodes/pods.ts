@@ -1,16 +1,16 @@
 // Which running pods a change of labels leaves with old values, decided as their bindings would be.
+
 import type { V1Pod } from '@kubernetes/client-node';
 import { lookUp, type Node } from '../../functions/kubernetes/objects.ts';
 import { defaultPolicy, type Policy } from '../../functions/node/policy.ts';
 import { MISSING, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
-import { stampFor, wiredRequests } from '../../functions/pod/binding.ts';
-import type { ValueRequest } from '../../functions/pod/requests.ts';
+import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { isStamped } from '../../functions/pod/wiring.ts';
+import { Snapshot } from '../cluster/snapshot.ts';
 import { UserError } from '../errors.ts';
-import { type Kube, KubeError, unlessForbidden } from '../kube/client.ts';
-import { installedId, installedWebhook } from '../kube/installed.ts';
+import { hasStatus, type Kube } from '../kube/client.ts';
 import { podsPath } from '../kube/paths.ts';
-import { hasEnded, wiringOfPod } from '../repair/plan.ts';
+import { stateOf } from '../pods/state.ts';
 import type { Difference, Edit } from './plan.ts';
 
 export type StalePods = { count: number } | { count: null; reason: string };
@@ -33,7 +33,8 @@ function relabelled(node: Node, differences: Difference[]): Node {
 }
 
 /** The cluster's policy is in the registry, which is not at hand. The pod records what was withheld from it. */
-function likelyPolicies({ metadata }: V1Pod, requests: ValueRequest[]): [Policy, Policy] {
+function likelyPolicies({ metadata }: V1Pod): [Policy, Policy] {
+  const requests = readInjectionSpec(metadata)?.requests ?? [];
   const missing = new Set(splitList(lookUp(metadata?.annotations, MISSING)));
   const deny = requests.flatMap(({ name, sources }) =>
     sources.length === 1 && missing.has(`${name}=withheld`) ? sources : [],
@@ -46,25 +47,25 @@ function likelyPolicies({ metadata }: V1Pod, requests: ValueRequest[]): [Policy,
 export function holdsChangedValue(pod: V1Pod, { before, after }: Relabelling, clusterId: string): boolean {
   const { metadata = {} } = pod;
   const { name } = before.metadata;
-  if (hasEnded(pod) || !isStamped(metadata, name)) return false;
-  const wired = wiredRequests(metadata, name, wiringOfPod(pod).names);
-  if (wired.decision) return false;
-  // Losing a required value is a change like any other here, and must not end in a denial.
-  const requests = wired.requests.map((request) => ({ ...request, required: false }));
-  const held = requests.map((request) => lookUp(metadata.annotations, VALUE_PREFIX + request.name));
-  const textsOn = (node: Node, policy: Policy) => {
-    const stamp = stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node }, isGuarded: false });
-    return stamp.decision ? [] : stamp.values.map(({ text }) => text);
-  };
-
-  const policies = likelyPolicies(pod, requests);
-  const policy = policies.find((each) => textsOn(before, each).every((text, i) => text === held[i])) ?? policies[0];
-  const old = textsOn(before, policy);
-  return textsOn(after, policy).some((text, i) => text !== old[i] && text !== held[i]);
+  if (!isStamped(metadata, name)) return false;
+  const held = (request: string) => lookUp(metadata.annotations, VALUE_PREFIX + request);
+  const valuesOn = (node: Node, policy: Policy) =>
+    stateOf(pod, node, { policy, clusterId }).values ?? new Map<string, string>();
+  const policies = likelyPolicies(pod);
+  const policy =
+    policies.find((each) =>
+      valuesOn(before, each)
+        .entries()
+        .every(([key, text]) => text === held(key)),
+    ) ?? policies[0];
+  const old = valuesOn(before, policy);
+  return valuesOn(after, policy)
+    .entries()
+    .some(([key, text]) => text !== old.get(key) && text !== held(key));
 }
 
 async function count(kube: Kube, nodes: Map<string, Relabelling>): Promise<number> {
-  const clusterId = (await installedId(kube, await installedWebhook(kube).catch(unlessForbidden))) ?? '';
+  const clusterId = (await Snapshot.read(kube)).id ?? '';
   const selectors =
     nodes.size > MAX_SINGLE_LISTS ? ['spec.nodeName!='] : [...nodes.keys()].map((name) => `spec.nodeName=${name}`);
   let total = 0;
@@ -86,7 +87,7 @@ export async function countStalePods(kube: Kube, edits: Edit[]): Promise<StalePo
     return { count: nodes.size > 0 ? await count(kube, nodes) : 0 };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    const isForbidden = error instanceof KubeError && error.status === 403;
+    const isForbidden = hasStatus(error, 403);
     return { count: null, reason: isForbidden ? 'this kubeconfig may not list pods in all namespaces' : error.message };
   }
 }

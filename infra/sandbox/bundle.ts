@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import * as v from 'valibot';
-import { wrangler } from '../cloudflare/wrangler.ts';
+import { wrangler } from '../hosts/cloudflare/wrangler.ts';
 import { PACKAGE_ROOT } from '../launcher/launch.js';
 
 const ConfigSchema = v.object({

@@ -3,14 +3,14 @@ import * as v from 'valibot';
 import { type Caller, isProven } from '../../functions/registry/callers.ts';
 import { type ClusterEntry, InstallSchema } from '../../functions/registry/schema.ts';
 import { admitPath } from '../../functions/routes.ts';
-import { hostFiles } from '../clusters/host-files.ts';
-import { apiServerEntry, credentialEntry } from '../clusters/settings.ts';
-import { newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../deployment/callers.ts';
+import { apiServerFiles } from '../api-server/files.ts';
+import { probe } from '../cluster/probe.ts';
 import { apply } from '../kube/apply.ts';
-import { probe } from '../kube/probe.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import type { CredentialType } from '../manifests/names.ts';
 import type { RuleSelectors } from '../manifests/webhook.ts';
+import { newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../registry/callers.ts';
+import { apiServerEntry, credentialEntry } from '../registry/entry.ts';
 import { ControlPlane } from './control-plane.ts';
 import type { Edge } from './edge.ts';
 import type { Flags } from './processes.ts';
@@ -40,7 +40,7 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
   const { caller: type = 'token', credential = 'oidc', policy, install } = kind;
   const plane = await ControlPlane.prepare(dir);
   const { caller, files } = await newCaller(type, type, id);
-  const host = await hostFiles({
+  const host = await apiServerFiles({
     caller: type,
     credential,
     clusterId: id,

@@ -2,10 +2,11 @@ import { generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { Authority, type Subject } from '../deployment/certificates.ts';
 import { Kube } from '../kube/client.ts';
+import { loadKubeconfig } from '../kube/kubeconfig.ts';
 import { NODES_PATH } from '../kube/paths.ts';
 import { IN_CLUSTER_HOST } from '../manifests/api-server.ts';
+import { Authority, type Subject } from '../registry/certificates.ts';
 import { waitFor } from '../wait.ts';
 import { SANDBOX_NODES } from './nodes.ts';
 import { freePort, LOOPBACK } from './ports.ts';
@@ -39,7 +40,7 @@ export class ControlPlane {
     this.port = port;
     this.authority = authority;
     this.kubeconfig = kubeconfig;
-    this.kube = new Kube({ kubeconfig });
+    this.kube = new Kube(loadKubeconfig({ kubeconfig }));
   }
 
   /** Replaces `dir`, whose last part names the cluster. */

@@ -28,7 +28,7 @@ export async function playOutage(
   await kube.mergePatch(path, { spec: { schedulingGates: null } });
   const bound = await waitFor('the pod to be scheduled', async () => withNode(await kube.call(path)), { signal });
 
-  const kubelet = new Kube({ kubeconfig: await plane.nodeKubeconfig(bound.spec?.nodeName ?? '') });
+  const kubelet = await Kube.open({ kubeconfig: await plane.nodeKubeconfig(bound.spec?.nodeName ?? '') });
   const state = { waiting: { reason: 'ContainerCreating' } };
   const containerStatuses = spec.containers.map(({ name, image }) => ({ name, image, state }));
   const report = () => kubelet.mergePatch<V1Pod>(`${path}/status`, { status: { containerStatuses } });

@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { init } from '../deployment/init.ts';
-import { REGISTRY_FILE, RegistryFile } from '../deployment/registry-file.ts';
-import { readWorkerSecrets, setWorkerSecret, writeClusterFiles } from '../deployment/secrets.ts';
 import { messageOf, type Notify } from '../errors.ts';
+import { init } from '../hosts/cloudflare/init.ts';
+import { REGISTRY_FILE, RegistryFile } from '../registry/registry-file.ts';
+import { readWorkerSecrets, setWorkerSecret, writeClusterFiles } from '../registry/secrets.ts';
 import type { Sandbox } from './sandbox.ts';
 
 const POLL_MS = 200;

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type ClusterEntry, REGISTRY_VERSION, type Signing } from '../../functions/registry/schema.ts';
-import { newSigningKey } from '../deployment/credentials.ts';
-import { requesterSecretName, vpcBindingName } from '../deployment/secrets.ts';
 import type { Notify } from '../errors.ts';
-import { requesterToken } from '../kube/installed.ts';
+import { requesterToken } from '../hosts/cloudflare/install.ts';
+import { newSigningKey } from '../registry/credentials.ts';
+import { SCHEMA_FILE } from '../registry/json-schema.ts';
+import { requesterSecretName, vpcBindingName } from '../registry/secrets.ts';
 import { waitFor } from '../wait.ts';
 import { type Bundle, buildBundle } from './bundle.ts';
 import { type ClusterKind, installWebhook, isServed, prepareCluster, type SandboxCluster } from './cluster.ts';
@@ -65,6 +66,8 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
   const { publicKey, secretName, pem } = newSigningKey();
   const secrets = { [secretName]: pem };
   const registry = {
+    // As `init` would add it, so that the folder is the one that is deployed.
+    $schema: `./${SCHEMA_FILE}`,
     version: REGISTRY_VERSION,
     url: edge.url,
     ca: edge.ca,

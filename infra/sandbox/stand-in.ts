@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import type http from 'node:http';
 import https from 'node:https';
 import type { KubernetesObject } from '@kubernetes/client-node';
-import { Authority } from '../deployment/certificates.ts';
 import { objectPath } from '../kube/paths.ts';
+import { Authority } from '../registry/certificates.ts';
 import { LOOPBACK, listen } from './ports.ts';
 
 /** Answers a request in the stand-in's place, or calls `serve` to let it. */
@@ -55,18 +55,22 @@ export class StandIn {
   }
 
   #serve({ url = '', headers }: http.IncomingMessage, response: http.ServerResponse): void {
-    const object = this.#objects.get(url);
-    const [kind, name] = url.split('/').slice(-2);
-    const notFound = {
-      apiVersion: 'v1',
-      kind: 'Status',
-      status: 'Failure',
-      reason: 'NotFound',
-      details: { kind, name },
-    };
-    const partial = { apiVersion: 'meta.k8s.io/v1', kind: 'PartialObjectMetadata', metadata: object?.metadata };
-    const found = headers.accept?.includes('as=PartialObjectMetadata') ? partial : object;
-    response.writeHead(object ? 200 : 404, { 'content-type': 'application/json' });
-    response.end(JSON.stringify(object ? found : notFound));
+    const { status, body } = replyTo(url, headers.accept, this.#objects.get(url));
+    response.writeHead(status, { 'content-type': 'application/json' }).end(body);
   }
+}
+
+/** What an API server answers to a read of that object. */
+export function replyTo(url: string, accept: string | undefined, object: KubernetesObject | undefined) {
+  const [kind, name] = url.split('/').slice(-2);
+  const notFound = {
+    apiVersion: 'v1',
+    kind: 'Status',
+    status: 'Failure',
+    reason: 'NotFound',
+    details: { kind, name },
+  };
+  const partial = { apiVersion: 'meta.k8s.io/v1', kind: 'PartialObjectMetadata', metadata: object?.metadata };
+  const found = accept?.includes('as=PartialObjectMetadata') ? partial : object;
+  return { status: object ? 200 : 404, body: JSON.stringify(object ? found : notFound) };
 }

@@ -1,14 +1,16 @@
 // The process of one part. It finds its job in a folder, and leaves its figures there.
+
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { controlPlanePrograms } from '../../infra/sandbox/programs.ts';
 import { startSandbox } from '../../infra/sandbox/sandbox.ts';
-import { interruption } from '../../infra/wait.ts';
+import { interruptibly } from '../../infra/wait.ts';
 import { PARTS } from './parts.js';
 
 const [dir] = process.argv.slice(2);
 const { name, bundle, quick } = JSON.parse(fs.readFileSync(path.join(dir, 'job.json'), 'utf8'));
-interruption().addEventListener('abort', () => process.exit(130));
+void interruptibly((signal) => once(signal, 'abort')).then(() => process.exit(130));
 
 // Each Go program would otherwise keep as much garbage as live data.
 process.env.GOMEMLIMIT = '800MiB';

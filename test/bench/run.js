@@ -1,15 +1,16 @@
 // The benchmark. docs/performance.md has its method.
+
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Command, Option } from 'commander';
 import { print, progress } from '../../infra/cli/output.ts';
-import { sha256Hex } from '../../infra/deployment/credentials.ts';
 import { entriesFor, ruleEntriesFor } from '../../infra/manifests/entries.ts';
+import { sha256Hex } from '../../infra/registry/credentials.ts';
 import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { controlPlanePrograms } from '../../infra/sandbox/programs.ts';
-import { interruption } from '../../infra/wait.ts';
+import { interruptibly } from '../../infra/wait.ts';
 import { chart } from './chart.js';
 import { PARTS } from './parts.js';
 import { report } from './report.js';
@@ -38,8 +39,7 @@ const describeMachine = () => ({
   miniflare: readJson('node_modules/miniflare/package.json').version,
 });
 
-async function measure() {
-  const signal = interruption();
+async function measure(signal) {
   const [machine, bundle, quick] = [describeMachine(), await buildBundle(), Boolean(options.quick)];
   // A saved result counts only for the same machine, Worker and webhook.
   const entries = byDelivery((delivery) => [entriesFor(delivery), ruleEntriesFor(delivery, 'wait', 'rule')]);
@@ -76,5 +76,5 @@ const asJson = (run) =>
   );
 
 const earlier = options.show ?? options.chart;
-const run = earlier ? readJson(earlier) : await measure();
+const run = earlier ? readJson(earlier) : await interruptibly(measure);
 print(options.chart ? chart(run) : options.json ? asJson(run) : report(run));

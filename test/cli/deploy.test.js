@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { deployedUrl, wrangler } from '../../infra/cloudflare/wrangler.ts';
-import { newSigningKey } from '../../infra/deployment/credentials.ts';
+import { deployedUrl, wrangler } from '../../infra/hosts/cloudflare/wrangler.ts';
+import { newSigningKey } from '../../infra/registry/credentials.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { useCloudflare } from '../support/cloudflare.js';
 import { ok, refusal } from '../support/command.js';
@@ -158,7 +158,7 @@ const editing = (change) => (operator) => operator.edit(({ clusters }) => change
 const replacing = (name, from, to) => (operator) => write(operator.dir, name, operator.read(name).replace(from, to));
 const stored = (index) => entry(index, { credential: { type: 'tokenRequest', secret: `S${index}` } });
 
-test.concurrent.for([
+test.for([
   ['clusters.prod.polcy is not a known field', editing(({ prod }) => Object.assign(prod, { polcy: {} }))],
   [
     'clusters.prod.policy.deny.0 is not a wildcard',

@@ -2,8 +2,7 @@ import { expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { check } from '../../functions/kubernetes/validation.ts';
 import { InstallSchema } from '../../functions/registry/install.ts';
-import { reinstall } from '../../infra/doctor/fixes.ts';
-import { ownerOf } from '../../infra/doctor/owner.ts';
+import { ownerOf, updateAdvice } from '../../infra/cluster/owner.ts';
 import { objectPath } from '../../infra/kube/paths.ts';
 import { ok, run } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
@@ -19,7 +18,7 @@ test.each([
   [{ labels: { 'kustomize.toolkit.fluxcd.io/name': 'web' } }, 'the Kustomization web'],
   [{ annotations: { 'meta.helm.sh/release-name': 'web' } }, 'helm upgrade'],
 ])('the fix for objects with %j says "%s"', (metadata, words) => {
-  expect(reinstall({ id: 'prod', owner: ownerOf({ metadata }) })).toContain(words);
+  expect(updateAdvice('prod', ownerOf({ metadata }))).toContain(words);
 });
 
 describeWith('helm', (helm) => {

@@ -1,9 +1,10 @@
 // A command does all of its work, or says that it has not.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { waitFor } from '../../infra/wait.ts';
-import { LAUNCHER, refusal, start } from '../support/command.js';
+import { LAUNCHER, ok, refusal, spawnCli, start } from '../support/command.js';
 import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { scratch, write } from '../support/files.js';
 
@@ -20,7 +21,7 @@ const begin = (...args) => start(process.execPath, [LAUNCHER, ...args], { cwd: o
 
 test('commands that run at once lose no cluster and no secret', async () => {
   const ids = ['a', 'b', 'c', 'd'];
-  await Promise.all(ids.map((id) => operator.ok('cluster', 'add', id, '--no-restart')));
+  await Promise.all(ids.map((id) => ok(begin('cluster', 'add', id, '--no-restart').ended)));
   expect(Object.keys(operator.registry.clusters).sort()).toEqual(ids);
   const names = ids.map((id) => `REQUESTER_${id.toUpperCase()}`);
   const set = (name) => start(process.execPath, [LAUNCHER, 'secrets', 'set', name], { cwd: operator.dir, input: name });
@@ -98,4 +99,38 @@ test('--exclude warns of the namespaces that it no longer leaves out', async () 
   expect(stderr).toMatch(/warning: .*kube-system/);
   expect((await operator.ok('manifests', 'prod', '--exclude', 'kube-system')).stderr).toMatch(/warning: .*node-labels/);
   expect((await operator.ok('manifests', 'prod', '--exclude', 'kube-system,node-labels')).stderr).toBe('');
+});
+
+test('the drafts of a write that was killed are swept, and a backup is not', async () => {
+  const names = ['.dev.vars.tmp-1234567890abcdef', 'secrets/old/token.tmp-1234567890abcdef', '.dev.vars.20261229'];
+  for (const name of names) write(operator.dir, name, 'secret');
+  await operator.ok('cluster', 'sync');
+  expect(names.filter((name) => name in operator.snapshot())).toEqual(['.dev.vars.20261229']);
+});
+
+test('a "keys rotate --finish" that was killed can be run again', async () => {
+  for (const flags of [[], ['--activate', '--force']]) await operator.ok('keys', 'rotate', ...flags);
+  const secrets = operator.read('.dev.vars');
+  const { stdout } = await operator.ok('keys', 'rotate', '--finish', '--force');
+  const finished = operator.snapshot();
+  write(operator.dir, '.dev.vars', secrets);
+  expect([(await operator.ok('keys', 'rotate', '--finish')).stdout, operator.snapshot()]).toEqual([stdout, finished]);
+});
+
+test('a removal during a rotation leaves no secret', async () => {
+  await operator.ok('cluster', 'add', 'prod');
+  await operator.ok('cluster', 'rotate', 'prod', '--credential=tokenRequest');
+  fs.appendFileSync(path.join(operator.dir, '.dev.vars'), "REQUESTER_PROD='stored'\n");
+  await operator.ok('cluster', 'remove', 'prod', '--no-uninstall');
+  expect(JSON.stringify(operator.snapshot())).not.toMatch(/REQUESTER|secrets\/prod/);
+});
+
+test('a command that calls nobody loads no heavy package', async () => {
+  const hook = `import { registerHooks } from 'node:module';
+    registerHooks({ resolve(name, context, next) { if (/^(@kubernetes|cloudflare|undici|miniflare)/.test(name)) throw new Error(name); return next(name, context); } });`;
+  const env = { NODE_OPTIONS: `--import=${write(scratch(), 'hook.mjs', hook)}` };
+  const light = (...args) => spawnCli(args, { cwd: operator.dir, env });
+  await ok(light('cluster', 'add', 'prod'));
+  await ok(light('manifests', '--all', '--out-dir=out'));
+  expect((await light('install', 'prod')).stderr).toContain('Error: @kubernetes/client-node');
 });

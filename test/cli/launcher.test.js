@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { cli, ok, run } from '../support/command.js';
+import { ok, run, spawnCli } from '../support/command.js';
 import { scratch, write } from '../support/files.js';
 
 /** A machine with nothing but what is in `bin`. */
@@ -13,7 +13,7 @@ const bare = (bin = scratch()) => ({
 });
 
 test('with no control plane to be had, the demo runs the real Worker against a stand-in, and says so', async () => {
-  const { stdout } = await ok(cli(['demo'], { env: bare() }));
+  const { stdout } = await ok(spawnCli(['demo'], { env: bare() }));
   expect(stdout).toContain('NODE_POOL=12VCPU-56GB  ZONE=pve-2');
   expect(stdout).toContain('LOCALITY=cluster=demo,zone=pve-2');
   expect(stdout).toContain('NODE_IP=127.0.1.2');
@@ -21,7 +21,7 @@ test('with no control plane to be had, the demo runs the real Worker against a s
 });
 
 test('the sandbox then says what is missing, with no stack trace', async () => {
-  const { status, stderr } = await cli(['sandbox', '--dir', scratch()], { env: bare() });
+  const { status, stderr } = await spawnCli(['sandbox', '--dir', scratch()], { env: bare() });
   expect(status).toBe(1);
   expect(stderr).toMatch(/^error: etcd is not on PATH/);
   expect(stderr).not.toMatch(/^\s+at /m);

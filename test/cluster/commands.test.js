@@ -1,14 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { LiveWorker } from '../../infra/deployment/live.ts';
-import { RegistryFile } from '../../infra/deployment/registry-file.ts';
+import { isLive } from '../../infra/hosts/cloudflare/live.ts';
+import { RegistryFile } from '../../infra/registry/registry-file.ts';
 import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { mapValues } from '../bench/measure.js';
 import { LIMITS, runPart } from '../bench/supervise.js';
 import { describeCluster } from '../support/cluster.js';
-import { cli, LAUNCHER, ok, run, start } from '../support/command.js';
+import { LAUNCHER, ok, run, spawnCli, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, readJson, scratch, write } from '../support/files.js';
 import { newPod, valuesOf } from '../support/pods.js';
@@ -55,7 +55,7 @@ describeCluster('node-labels sandbox', () => {
         run(kubectl, ['--kubeconfig', clusters[0].kubeconfig, 'create', '-f-', '-ojson'], { input }),
       );
       expect(valuesOf(JSON.parse(stdout))).toEqual({ ZONE: 'pve-2' });
-      expect(await cli(['sandbox', '--dir', dir])).toMatchObject({
+      expect(await spawnCli(['sandbox', '--dir', dir])).toMatchObject({
         status: 1,
         stderr: expect.stringContaining('is using'),
       });
@@ -78,8 +78,7 @@ describeCluster("the sandbox's folder", () => {
     const operator = new Operator(path.join(dir, 'worker'), {
       KUBECONFIG: readJson(dir, 'sandbox.json').clusters[0].kubeconfig,
     });
-    const live = new LiveWorker(operator.registry.url, operator.registry.ca);
-    const deployed = () => waitFor('the new digest', async () => live.runs(await RegistryFile.open(operator.dir)));
+    const deployed = () => waitFor('the new digest', async () => isLive(await RegistryFile.open(operator.dir)));
 
     expect((await operator.ok('deploy', '--dry-run')).stderr).not.toContain('warning');
     for (const step of [[], ['--activate']]) {
@@ -91,7 +90,7 @@ describeCluster("the sandbox's folder", () => {
     const registry = await RegistryFile.open(operator.dir);
     write(operator.dir, 'clusters.json', '{');
     await waitFor('the complaint', () => /is not deployed.*not valid JSON/.test(output.stderr));
-    expect(await live.runs(registry)).toBe(true);
+    expect(await isLive(registry)).toBe(true);
 
     const started = descendants(child.pid);
     expect(started.map(([, , name]) => name)).toEqual(expect.arrayContaining(['etcd', 'kube-apiserver', 'workerd']));
@@ -104,7 +103,7 @@ describeCluster("the sandbox's folder", () => {
 
 describeCluster('node-labels demo', () => {
   test('shows values read back from a real cluster', async () => {
-    const { stdout } = await ok(cli(['demo']));
+    const { stdout } = await ok(spawnCli(['demo']));
     expect(stdout).toMatch(/on kube-08a\n {2}setup \(init\) +NODE_POOL=12VCPU-56GB {2}ZONE=pve-2\n/);
     expect(stdout).toMatch(/on kube-01b\n.*\n {2}app +NODE_POOL=8VCPU-32GB {2}ZONE=pve-1 {2}RACK=rack-pve-1\n/);
     expect(stdout).toMatch(/\nweb on \S+\n {2}app +LOCALITY=cluster=demo,zone=(pve-\d) {2}ZONE=\1\n/);

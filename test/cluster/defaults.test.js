@@ -101,7 +101,7 @@ describeCluster('right by default', () => {
     await installRules(rules, plain);
     for (const namespace of ['default', 'careful'])
       expect(envOf(await tryOut(cni, namespace))).toEqual({ HOST: '', ZONE: '' });
-    await box.kube.create(podsPath('default'), cni);
+    await box.kube.create(podsPath('default'), { ...cni, metadata: { ...cni.metadata, name: 'running-cni' } });
     expect((await operator.ok('rules', 'preview', 'all', '--cluster=sandbox-1')).stderr).toMatch(
       /cni: no rule holds a critical pod/,
     );

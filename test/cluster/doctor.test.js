@@ -2,11 +2,12 @@ import net from 'node:net';
 import path from 'node:path';
 import { afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { newSigningKey } from '../../infra/deployment/credentials.ts';
 import { apply } from '../../infra/kube/apply.ts';
 import { Kube } from '../../infra/kube/client.ts';
+import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { nodePath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
+import { newSigningKey } from '../../infra/registry/credentials.ts';
 import { installWebhook, isServed } from '../../infra/sandbox/cluster.ts';
 import { freePort, listen } from '../../infra/sandbox/ports.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
@@ -207,7 +208,7 @@ describeCluster('node-labels doctor', () => {
     processes.start(programs.apiServer, { ...flags, 'secure-port': stale }, scratch());
     const configFor = (port) =>
       write(scratch(), 'config', read(box.kubeconfig).replace(`:${good.plane.port}`, `:${port}`));
-    const kube = new Kube({ kubeconfig: configFor(stale) });
+    const kube = new Kube(loadKubeconfig({ kubeconfig: configFor(stale) }));
     await waitFor('the second API server', () => kube.text('/readyz'), { signal: processes.failed });
     let connections = 0;
     const balancer = net.createServer((socket) => {

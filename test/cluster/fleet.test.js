@@ -1,14 +1,15 @@
 import http from 'node:http';
 import path from 'node:path';
-import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { namespacePath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { Connection } from '../../infra/kube/connection.ts';
+import { namespacePath, nodePath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { createHeld, describeCluster, newNamespace, onNode, useSandbox } from '../support/cluster.js';
-import { refusal } from '../support/command.js';
+import { LAUNCHER, refusal, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
-import { scratch, write } from '../support/files.js';
+import { read, scratch, write } from '../support/files.js';
 import { ASK, ASKS_ZONE, envOf, newPod, ON_OUTAGE } from '../support/pods.js';
 
 const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
@@ -67,6 +68,96 @@ describeCluster('a fleet', () => {
     await operator.ok('install', '--all', '--prune');
     await served();
     expect(await status()).toMatchObject({ status: 0 });
+  });
+
+  test('one status reads each thing once, and an untouched sandbox gives doctor no warning', async ({ annotate }) => {
+    const sent = vi.spyOn(Connection.prototype, 'send');
+    onTestFinished(() => sent.mockRestore());
+    await operator.ok('status', 'sandbox-1');
+    const reads = sent.mock.calls.filter(([, { method }]) => !method).map(([at]) => at);
+    expect(reads).toEqual([...new Set(reads)]);
+    expect(reads).toEqual(expect.arrayContaining(['/api/v1/namespaces', '/api/v1/pods']));
+    await annotate(`${sent.mock.calls.length} requests`);
+    expect((await operator.ok('doctor', '--all')).stdout).not.toContain('warning');
+  });
+
+  test("every command goes to a cluster's own context, and never takes another for it", async () => {
+    const [first, second] = box.clusters.map(({ plane }) => plane.kube);
+    await second.mergePatch(nodePath('kube-01b'), { metadata: { labels: { site: 'second' } } });
+    await first.mergePatch(nodePath('kube-01b'), { metadata: { labels: { site: 'first' } } });
+    const file = write(scratch(), 'pod.json', JSON.stringify(newPod('web', { [`${ASK}site`]: 'site' })));
+    const explain = (id) => operator.run('explain', file, '--cluster', id, '--node=kube-01b');
+    expect((await explain('sandbox-2')).stdout).toMatch(/SITE +second/);
+    await second.create(podsPath('default'), newPod('only-there', {}));
+    await operator.ok('repair', 'only-there', '--cluster=sandbox-2');
+
+    operator.edit(({ clusters }) => Object.assign(clusters, { lost: clusters['sandbox-1'] }));
+    expect(await explain('lost')).toMatchObject(refusal('is installed as "sandbox-1"'));
+    await operator.ok('uninstall', 'sandbox-1');
+    expect(await explain('lost')).toMatchObject(refusal('may lead to another cluster'));
+    const [lost] = JSON.parse((await operator.run('doctor', '--all', '-ojson')).stdout).clusters;
+    expect([lost.broken, lost.links.at(-1).cure]).toEqual(['kubeconfig', expect.not.stringContaining('install')]);
+    await operator.ok('install', 'sandbox-1');
+    await served();
+  });
+
+  test('doctor, status and install agree on what differs', async () => {
+    const schema = '/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas/node-labels-reader';
+    await box.kube.mergePatch(schema, { spec: { distinguisherMethod: { type: 'ByUser' } } });
+    await operator.ok('status', 'sandbox-1');
+    const index = (await box.kube.call(OURS)).webhooks.findIndex(({ name }) => name.startsWith('bindings'));
+    await jsonPatch(box.kube, OURS, [
+      { op: 'add', path: `/webhooks/${index}/namespaceSelector/matchLabels`, value: { a: 'b' } },
+    ]);
+    expect((await status('sandbox-1')).clusters).toMatchObject([
+      { broken: 'webhook', drift: [expect.stringContaining('bindings')] },
+    ]);
+    expect((await operator.ok('install', 'sandbox-1')).stdout.match(/.* configured/g)).toEqual([
+      'mutatingwebhookconfiguration/node-labels-injector configured',
+    ]);
+    await operator.ok('status', 'sandbox-1');
+  });
+
+  test('install hands its entries over to Flux, and then respects that owner', async () => {
+    const { items } = JSON.parse((await operator.ok('manifests', 'sandbox-1', '-ojson')).stdout);
+    const byFlux = (webhooks) =>
+      box.kube.call(OURS, {
+        method: 'PATCH',
+        contentType: 'application/apply-patch+yaml',
+        query: { fieldManager: 'kustomize-controller', force: 'true' },
+        body: { ...items.at(-1), webhooks },
+      });
+    const { webhooks } = items.at(-1);
+    await byFlux(webhooks);
+    expect((await byFlux(webhooks.slice(1))).webhooks).toHaveLength(webhooks.length - 1);
+    expect(await operator.run('install', 'sandbox-1')).toMatchObject(refusal('Flux owns these objects'));
+    expect((await box.kube.call(OURS)).webhooks).toHaveLength(webhooks.length - 1);
+    await operator.ok('install', 'sandbox-1', '--force');
+    expect((await box.kube.call(OURS)).webhooks).toHaveLength(webhooks.length);
+    await box.kube.call(OURS, { method: 'DELETE' });
+    await operator.ok('install', 'sandbox-1');
+    await served();
+  });
+
+  test('"cluster steps" does not call api-server done while the caller is refused, and Ctrl-C leaves no trial behind', async () => {
+    operator.edit(({ clusters }) => Object.assign(clusters['sandbox-1'].callers[0], { sha256: '0'.repeat(64) }));
+    await box.deploy({ registry: operator.read('clusters.json') });
+    onTestFinished(() => box.deploy().then(served));
+    const { steps } = JSON.parse((await operator.ok('cluster', 'steps', 'sandbox-1', '-ojson')).stdout);
+    expect(steps.find(({ step }) => step === 'api-server').state).toBe('manual');
+
+    await box.deploy({ registry: read(box.workerDir, 'clusters.json'), vpcServices: {} });
+    const trial = `${WEBHOOKS_PATH}/node-labels-a-trial`;
+    const args = [LAUNCHER, 'cluster', 'join', 'sandbox-1', '--no-deploy'];
+    const { child, ended } = start(process.execPath, args, { cwd: box.workerDir, env: operator.env });
+    const { metadata, webhooks } = await waitFor('the trial', () => box.kube.find(trial));
+    child.kill('SIGINT');
+    expect([(await ended).status, await box.kube.find(trial)]).toEqual([130, undefined]);
+    // As after kill -9.
+    await box.kube.create(WEBHOOKS_PATH, { metadata: { name: metadata.name, labels: metadata.labels }, webhooks });
+    expect((await operator.ok('uninstall', 'sandbox-1', '--dry-run')).stdout).toContain('node-labels-a-trial deleted');
+    await operator.ok('install', 'sandbox-1');
+    expect(await box.kube.find(trial)).toBeUndefined();
   });
 
   test('a mode that is nearly right is drift', async () => {
@@ -138,8 +229,8 @@ describeCluster('a fleet', () => {
     expect(await doctor()).toMatch(
       /some pods need attention.*lacks +it cannot be scheduled: required value "row" [^\n]*\n\n1 pod waiting\.\n$/s,
     );
-    const failing = () => operator.run('status', 'sandbox-2').then((run) => run.status && run);
-    expect(await waitFor('status to count the pod', failing, { intervalMs: 5000 })).toMatchObject({
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 31_000, shouldAdvanceTime: true });
+    expect(await operator.run('status', 'sandbox-2').finally(() => vi.useRealTimers())).toMatchObject({
       stdout: expect.stringMatching(/sandbox-2 +NO +best-effort +- +0 +1 +0 /),
       stderr: expect.stringContaining('"node-labels doctor sandbox-2" says which'),
     });

@@ -2,10 +2,7 @@
 import fs from 'node:fs';
 import https from 'node:https';
 import path from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { removeCluster } from '../../infra/clusters/remove.ts';
-import { join } from '../../infra/join/join.ts';
-import { teardown } from '../../infra/join/teardown.ts';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { CLUSTER_ROLES_PATH, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
@@ -265,22 +262,11 @@ describeCluster('cluster join', () => {
   });
 
   test('sixty clusters with oidc share one service token and one secret, and leave nothing behind', async () => {
-    for (const [name, value] of Object.entries(operator.env)) vi.stubEnv(name, value);
-    onTestFinished(() => vi.unstubAllEnvs());
     const before = state();
-    const quiet = { notify() {}, onChange() {} };
-    const options = {
-      dir: operator.dir,
-      kind: 'eks',
-      restart: true,
-      zone: ZONE_NAME,
-      deploy: false,
-      wait: 0,
-      uninstall: false,
-    };
     const ids = Array.from({ length: 60 }, (_, index) => `eks-${index}`);
     for (const id of ids) {
-      const { steps } = await join(id, options, quiet);
+      const { stdout } = await operator.run('cluster', 'join', id, '--kind=eks', '--no-deploy', '-ojson', ...IN_ZONE);
+      const { steps } = JSON.parse(stdout);
       expect(steps.find(({ state }) => state !== 'done')).toMatchObject({ step: 'deploy', state: 'manual' });
       // One API server plays them all, so it must forget which it was.
       await plane.kube.call(`${CLUSTER_ROLES_PATH}/node-labels-reader`, { method: 'DELETE' });
@@ -290,9 +276,9 @@ describeCluster('cluster join', () => {
     expect(account.items.dns_records).toHaveLength(60);
     expect(Object.keys(cloudflare.secrets['node-labels-injector'])).toHaveLength(2);
 
-    for (const id of ids) await removeCluster(id, options, quiet);
+    for (const id of ids) await operator.ok('cluster', 'remove', id, '--no-uninstall');
     await operator.ok('deploy');
-    for (const id of ids) expect((await teardown(id, options, quiet)).done).toBe(true);
+    for (const id of ids) await operator.ok('cluster', 'remove', id, '--teardown', '--route=access');
     expect(state()).toEqual(before);
     expect(fs.readdirSync(path.join(operator.dir, 'secrets'))).toEqual([]);
   }, 400_000);

@@ -28,7 +28,8 @@ const NODES = {
 };
 
 describeCluster('node-labels nodes', () => {
-  const box = useSandbox();
+  // As on EKS: the test of many nodes would lose writes to it over HTTP/2.
+  const box = useSandbox({ tuning: { apiServer: { 'goaway-chance': 0.02 } } });
   const nodes = (args, input) => cli(['nodes', ...args], { input, env: { KUBECONFIG: box.kubeconfig } });
   const listed = async (...args) => JSON.parse((await ok(nodes(['list', '-ojson', ...args]))).stdout).nodes;
   const names = async (...args) => (await listed(...args)).map(({ name }) => name);

@@ -1,8 +1,10 @@
 // A cluster joins with no restart, and moves to a token and oidc at a later one.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Kube } from '../../infra/kube/client.ts';
+import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
 import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
@@ -48,7 +50,7 @@ describeCluster('a rotation that changes the types', () => {
     const port = await freePort();
     processes.start(programs.apiServer, { ...plane.apiServerFlags, ...flags, 'secure-port': port }, scratch());
     const kubeconfig = write(scratch(), 'kubeconfig', read(plane.kubeconfig).replace(`:${plane.port}`, `:${port}`));
-    const restarted = { kube: new Kube({ kubeconfig }) };
+    const restarted = { kube: new Kube(loadKubeconfig({ kubeconfig })) };
     await waitFor('the restarted API server', () => isServed(restarted));
     operator.env.KUBECONFIG = kubeconfig;
 

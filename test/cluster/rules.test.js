@@ -2,9 +2,9 @@ import https from 'node:https';
 import { json } from 'node:stream/consumers';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parseRegistryText } from '../../functions/registry/registry.ts';
-import { Authority } from '../../infra/deployment/certificates.ts';
 import { apply } from '../../infra/kube/apply.ts';
 import { namespacePath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
+import { Authority } from '../../infra/registry/certificates.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { describeCluster, newNamespace, onNode, scheduledPods, useSandbox, workload } from '../support/cluster.js';
@@ -121,6 +121,9 @@ describeCluster('rules', () => {
     await operator.ok('install', 'sandbox-1');
     await waitFor('the rules', async () => 'ZONE' in envOf(await tryOut('shop')));
     expect(await warnings()).toBe('');
+    const { pods } = JSON.parse((await operator.ok('repair', '--all', '-ojson')).stdout);
+    expect(pods.map(({ namespace, result }) => `${namespace} ${result}`)).toEqual(['shop recreate', 'shop recreate']);
+    expect(JSON.parse((await operator.ok('status', '-ojson')).stdout).clusters[0].pods.stale).toBe(2);
   });
 
   test("one by a namespace's label and one by a pod's serve a Deployment with no annotations, and another webhook's sidecar", async () => {

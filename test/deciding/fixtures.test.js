@@ -1,11 +1,28 @@
 // Each file in test/fixtures is a pod and what must become of it. The format is in docs/development.md.
+
 import fs from 'node:fs';
+import * as v from 'valibot';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { useDecider } from '../support/decider.js';
 import { read } from '../support/files.js';
 import { envLines, filesOf, mountLines } from '../support/pods.js';
+
+const keys = (names) => Object.fromEntries(names.split(' ').map((name) => [name, v.optional(v.unknown())]));
+/** A misspelt key would otherwise be an expectation that nothing checks. */
+const FixtureSchema = v.strictObject({
+  ...keys('pod node policy delivery rules pickedBy bindTo sidecar'),
+  expect: v.strictObject(
+    keys('env atCreation mounts files warnings annotations labels pod patch creationDenied bindingDenied'),
+  ),
+});
+
+test('a fixture with an unknown key fails', () => {
+  expect(
+    [{ expect: {} }, { expect: { warning: [] } }, { polcy: {}, expect: {} }].map((each) => v.is(FixtureSchema, each)),
+  ).toEqual([true, false, false]);
+});
 
 const fixtures = fs.readdirSync('test/fixtures').map((file) => [file, parse(read('test/fixtures', file))]);
 const clusterOf = (file) => file.replace('.yaml', '');
@@ -27,7 +44,7 @@ function nodeWith({ labels, annotations, ...rest } = {}) {
 const containing = (texts = []) => texts.map((text) => expect.stringContaining(text));
 
 test.each(fixtures)('%s', async (file, fixture) => {
-  const { expect: expected, bindTo = 'kube-08a' } = fixture;
+  const { expect: expected, bindTo = 'kube-08a' } = v.parse(FixtureSchema, fixture);
   const options = { cluster: clusterOf(file), purpose: fixture.delivery && { delivery: fixture.delivery } };
   const create = (pod) => worker.admitBy(fixture.pickedBy ?? Object.keys(fixture.rules ?? {}), pod, options);
   worker.api.store(nodeWith(fixture.node));

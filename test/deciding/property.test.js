@@ -222,7 +222,7 @@ test("without the pod's UID, an unproven caller's answer does not depend on the 
       const claiming = (object, claimed) => ({ ...object, metadata: { ...object.metadata, uid: claimed } });
       const invented = { ...pod, spec: { ...pod.spec, nodeName: 'kube-08a' } };
       if (isProbe) invented.metadata.annotations['node-labels/probe'] = uid ?? '';
-      worker.api.store(stored);
+      worker.api.store({ apiVersion: 'v1', ...stored });
       async function answersOn(text, claimed) {
         worker.api.store(nodeWith(text));
         const calls = [

@@ -1,4 +1,5 @@
 // The manual and the code say the same.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -10,9 +11,11 @@ import * as annotations from '../../functions/pod/annotations.ts';
 import { DECISION_REASONS } from '../../functions/pod/decision.ts';
 import { FILTERS } from '../../functions/pod/filters.ts';
 import { admitPath, DISCOVERY_PATH, HEALTH_PATH, KEY_SET_PATH, routesPath } from '../../functions/routes.ts';
-import { program } from '../../infra/cli/program.ts';
+import { newProgram } from '../../infra/cli/program.ts';
 import { chart } from '../bench/chart.js';
 import { read, readJson } from '../support/files.js';
+
+const program = newProgram();
 
 const PAGES = [
   'README.md',

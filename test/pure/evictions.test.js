@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { chooseEvictions, isUnready } from '../../infra/repair/evict.ts';
+import { chooseEvictions, isUnready } from '../../infra/pods/evict.ts';
 
 function plan(name, { kind = 'StatefulSet', owner = 'db', labels, volumes, phase = 'Running' } = {}) {
   const metadata = { name, namespace: 'shop', labels, ownerReferences: [{ controller: true, kind, name: owner }] };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failOpenProblem } from '../../infra/kube/fail-open.ts';
+import { failOpenProblem } from '../../infra/cluster/fail-open.ts';
 import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
 import { ASKS_ZONE, newPod, ON_OUTAGE } from '../support/pods.js';
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { errors, exportJWK, generateKeyPair, jwtVerify, SignJWT } from 'jose';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { KeySetUnavailable, remoteKeys } from '../../functions/callers/key-sets.ts';
-import { Deadline } from '../../functions/platform/deadline.ts';
+import { Deadline } from '../../functions/http/deadline.ts';
 
 // The real reader needs a stream method that only Workers have.
 vi.mock('../../functions/platform/body.ts', async (original) => ({

@@ -1,22 +1,30 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import jsonc from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { CHART_ENTRIES_FILE, chartEntries } from '../../infra/manifests/chart.ts';
 import { read } from '../support/files.js';
 
 const foldersIn = (top) =>
-  fs.readdirSync(top, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? `${top}/${entry.name}` : []));
+  fs.readdirSync(top, { withFileTypes: true }).flatMap((entry) => {
+    if (!entry.isDirectory()) return [];
+    return entry.name === 'hosts' ? foldersIn(`${top}/hosts`) : `${top}/${entry.name}`;
+  });
 
 test('the linter has a rule for every folder of code, and lets each import only earlier ones', () => {
   const earlier = [];
   for (const { includes, linter } of jsonc.parse(read('biome.layers.jsonc')).overrides) {
-    const [, top, name] = /^(\w+)\/(\w+)\/\*\*$/.exec(includes[0]) ?? [];
-    if (!name) continue;
+    const folder = /^(.*)\/\*\*$/.exec(includes[0])?.[1];
+    if (!folder) continue;
     const { group } = linter.rules.style.noRestrictedImports.options.patterns[0];
-    const allowed = group.flatMap((pattern) => /^!\.\.\/(\w+)\//.exec(pattern)?.[1] ?? []);
+    const allowed = group
+      .flatMap((pattern) => /^!(.*)\/\*\*$/.exec(pattern)?.[1] ?? [])
+      .map((other) => path.join(folder, other));
     expect(group[0]).toBe('../*/**');
-    expect(earlier, name).toEqual(expect.arrayContaining(allowed.map((other) => `${top}/${other}`)));
-    earlier.push(`${top}/${name}`);
+    expect(['functions', ...earlier], folder).toEqual(expect.arrayContaining(allowed));
+    // The sandbox plays Cloudflare, so it is the one folder that knows a host.
+    if (folder !== 'infra/sandbox') expect(allowed.join(), folder).not.toContain('hosts');
+    earlier.push(folder);
   }
   const withCode = ['functions', 'infra']
     .flatMap(foldersIn)
@@ -25,7 +33,7 @@ test('the linter has a rule for every folder of code, and lets each import only 
 });
 
 test('the map of the code has every folder', () => {
-  const mapped = [...read('docs/architecture.md').matchAll(/^\| `(\w+\/\w+)\/` \|/gm)].map(([, folder]) => folder);
+  const mapped = [...read('docs/architecture.md').matchAll(/^\| `(\w+\/[\w/-]+)\/` \|/gm)].map(([, folder]) => folder);
   expect(mapped.sort()).toEqual(['functions', 'infra', 'test'].flatMap(foldersIn).sort());
 });
 

@@ -5,6 +5,7 @@ import { UnsecuredJWT } from 'jose';
 import { expect, test, vi } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { Kube } from '../../infra/kube/client.ts';
+import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { describeCluster, sharedCluster } from '../support/cluster.js';
 import { ok } from '../support/command.js';
 import { read, scratch, write } from '../support/files.js';
@@ -86,7 +87,7 @@ describeCluster('a kubeconfig', () => {
       http.createServer(({ url }, response) => seen.add(url.split('?')[0]) && response.end('{}')),
     );
     const file = save(configOf({ server: `http://${server}/k8s/c-1/` }));
-    await Promise.all([kubectl(file, ['version']), new Kube({ kubeconfig: file }).call('/version')]);
+    await Promise.all([kubectl(file, ['version']), new Kube(loadKubeconfig({ kubeconfig: file })).call('/version')]);
     expect([...seen]).toEqual(['/k8s/c-1/version']);
   });
 
@@ -138,7 +139,10 @@ describeCluster('a kubeconfig', () => {
     const config = parse(read(sharedCluster().kubeconfig));
     Object.assign(config.users[0].user, AS);
     const kubeconfig = save(config);
-    const { status } = await new Kube({ kubeconfig }).create('/apis/authentication.k8s.io/v1/selfsubjectreviews', {});
+    const { status } = await new Kube(loadKubeconfig({ kubeconfig })).create(
+      '/apis/authentication.k8s.io/v1/selfsubjectreviews',
+      {},
+    );
     expect(status).toEqual(JSON.parse((await ok(kubectl(kubeconfig, ['auth', 'whoami', '-ojson']))).stdout).status);
     expect(status.userInfo).toMatchObject({ username: 'zoë', uid: '7', extra: AS['as-user-extra'] });
   });

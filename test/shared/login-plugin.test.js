@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { Kube } from '../../infra/kube/client.ts';
+import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { describeCluster } from '../support/cluster.js';
 import { cli, LAUNCHER, run } from '../support/command.js';
 import { read, scratch, write } from '../support/files.js';
@@ -54,8 +55,10 @@ describeCluster('a login plugin', () => {
 
   test('runs once for parallel calls and for further connections', async () => {
     const { kubeconfig, runs } = plugin();
-    const kube = new Kube({ kubeconfig });
-    await Promise.all([kube, kube, new Kube(kube.config), new Kube({ kubeconfig })].map((each) => each.call('/echo')));
+    const kube = new Kube(loadKubeconfig({ kubeconfig }));
+    await Promise.all(
+      [kube, kube, new Kube(kube.config), new Kube(loadKubeconfig({ kubeconfig }))].map((each) => each.call('/echo')),
+    );
     expect(runs()).toHaveLength(1);
   });
 
@@ -68,7 +71,7 @@ describeCluster('a login plugin', () => {
     const { kubeconfig, give } = plugin({ status: await issue('first', expiry) });
     await sentByBoth(kubeconfig);
     give(await issue('second'));
-    const kube = new Kube({ kubeconfig });
+    const kube = new Kube(loadKubeconfig({ kubeconfig }));
     expect((await kube.call('/echo')).holder).toBe('first');
     onTestFinished(() => vi.useRealTimers());
     vi.setSystemTime(expiry);

@@ -1,11 +1,11 @@
 import http from 'node:http';
 import net from 'node:net';
 import { expect, test } from 'vitest';
+import { probe } from '../../infra/cluster/probe.ts';
 import { Kube } from '../../infra/kube/client.ts';
-import { probe } from '../../infra/kube/probe.ts';
 import { KubeTimeout } from '../../infra/kube/timeout.ts';
 import { describeCluster, sharedCluster } from '../support/cluster.js';
-import { cli, refusal } from '../support/command.js';
+import { cli, refusal, spawnCli } from '../support/command.js';
 import { configOf, save, useStandIn } from '../support/kubeconfigs.js';
 
 describeCluster('a server that hangs', () => {
@@ -21,27 +21,27 @@ describeCluster('a server that hangs', () => {
 
   test.concurrent.each(Object.keys(HANGS))('%s ends the command', async (where) => {
     const kubeconfig = save(configOf(await HANGS[where]()));
-    const result = await cli(['nodes', 'list', '--kubeconfig', kubeconfig, '--request-timeout=500ms']);
+    const result = await spawnCli(['nodes', 'list', '--kubeconfig', kubeconfig, '--request-timeout=500ms']);
     expect(result).toMatchObject(refusal('did not answer within 0.5 s'));
     expect(result.stderr).not.toContain('--kubeconfig');
   });
 
   test.concurrent('gets 15 s by default', async () => {
     const kubeconfig = save(configOf(await HANGS['in the handshake']()));
-    expect(await cli(['nodes', 'list', '--kubeconfig', kubeconfig])).toMatchObject(refusal('within 15 s'));
+    expect(await spawnCli(['nodes', 'list', '--kubeconfig', kubeconfig])).toMatchObject(refusal('within 15 s'));
   });
 
   test.concurrent.each(['install', 'uninstall', 'doctor'])('is reported by %s', async (command) => {
     const kubeconfig = save(configOf(await HANGS['before its reply']()));
     const flags = ['--dir', sharedCluster().workerDir, '--kubeconfig', kubeconfig, '--request-timeout', '1'];
-    const { status, stdout, stderr } = await cli([command, 'sandbox-1', ...flags]);
+    const { status, stdout, stderr } = await spawnCli([command, 'sandbox-1', ...flags]);
     expect([status, stdout + stderr]).toEqual([1, expect.stringContaining('did not answer within 1 s')]);
   });
 
   test('ends probes by the same timeout, and is not waited for again', async () => {
     let calls = 0;
     const server = await box.listen(http.createServer(() => calls++));
-    const kube = new Kube({ kubeconfig: save(configOf({ server })), requestTimeout: 1000 });
+    const kube = await Kube.open({ kubeconfig: save(configOf({ server })), requestTimeout: 1000 });
     await expect(probe(kube, 'default', 1)).rejects.toThrow('within 1 s');
     await expect(kube.call('/version')).rejects.toThrow(KubeTimeout);
     expect(calls).toBe(1);

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, inject } from 'vitest';
 import { Kube } from '../../infra/kube/client.ts';
+import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { NAMESPACES_PATH, podPath, podsPath } from '../../infra/kube/paths.ts';
 import { startSandbox } from '../../infra/sandbox/sandbox.ts';
 import { waitFor } from '../../infra/wait.ts';
@@ -26,7 +27,11 @@ export function useSandbox(options) {
 export function sharedCluster(index = 0) {
   const { kubeconfigs, ...shared } = inject('shared') ?? {};
   return (
-    kubeconfigs && { ...shared, kubeconfig: kubeconfigs[index], kube: new Kube({ kubeconfig: kubeconfigs[index] }) }
+    kubeconfigs && {
+      ...shared,
+      kubeconfig: kubeconfigs[index],
+      kube: new Kube(loadKubeconfig({ kubeconfig: kubeconfigs[index] })),
+    }
   );
 }
 

@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { expect } from 'vitest';
+import { Readable } from 'node:stream';
+import { expect, vi } from 'vitest';
+import { runCommand } from '../../infra/cli/program.ts';
 import { PACKAGE_ROOT } from '../../infra/launcher/launch.js';
 
 export const LAUNCHER = path.join(PACKAGE_ROOT, 'infra/launcher/node-labels.js');
@@ -22,8 +24,44 @@ export function start(program, args, { cwd, env, input = '' } = {}) {
 
 export const run = (program, args, options) => start(program, args, options).ended;
 
-/** Runs `node-labels` as a user does. */
-export const cli = (args, options) => run(process.execPath, [LAUNCHER, ...args], options);
+/** Runs `node-labels` as a user does, in a process of its own. */
+export const spawnCli = (args, options) => run(process.execPath, [LAUNCHER, ...args], options);
+
+async function runHere(args, { cwd = '.', env, input = '' } = {}) {
+  const before = { cwd: process.cwd(), env: process.env };
+  const output = { stdout: '', stderr: '' };
+  const into = (stream, end) => (text) => {
+    output[stream] += text + end;
+    return true;
+  };
+  const spies = [
+    vi.spyOn(console, 'log').mockImplementation(into('stdout', '\n')),
+    vi.spyOn(console, 'error').mockImplementation(into('stderr', '\n')),
+    vi.spyOn(process.stdout, 'write').mockImplementation(into('stdout', '')),
+    vi.spyOn(process.stderr, 'write').mockImplementation(into('stderr', '')),
+    vi.spyOn(process, 'stdin', 'get').mockReturnValue(Readable.from([Buffer.from(input)])),
+  ];
+  process.env = { ...process.env, KUBECONFIG: '/nonexistent', ...env };
+  process.chdir(cwd);
+  try {
+    await runCommand(args);
+    return { status: process.exitCode ?? 0, ...output };
+  } finally {
+    process.exitCode = undefined;
+    process.chdir(before.cwd);
+    process.env = before.env;
+    for (const spy of spies) spy.mockRestore();
+  }
+}
+
+let lastTurn = Promise.resolve();
+
+/** The same in this process, which saves its start. The folder and the environment are the process's, so commands take turns. */
+export function cli(args, options) {
+  const turn = lastTurn.then(() => runHere(args, options));
+  lastTurn = turn.catch(() => {});
+  return turn;
+}
 
 /** The result, if the program succeeded. */
 export async function ok(running) {

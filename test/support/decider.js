@@ -1,16 +1,16 @@
-// The deciding code, called directly. It has as much of the Worker's harness as the tests in test/deciding use.
+// The whole handler under plain Node, on a host with no I/O. It has as much of the Worker's harness as test/deciding uses.
+
 import { randomUUID } from 'node:crypto';
-import * as v from 'valibot';
-import { beforeEach, inject } from 'vitest';
-import { answerOf } from '../../functions/admission/answer.ts';
-import { decide } from '../../functions/admission/decide.ts';
-import { parseReview } from '../../functions/admission/parse.ts';
-import { PolicySchema } from '../../functions/node/policy.ts';
+import { beforeEach, expect, inject } from 'vitest';
+import { createHandler } from '../../functions/handler.ts';
 import { Registry } from '../../functions/registry/registry.ts';
-import { PLAIN } from '../../functions/routes.ts';
+import { admitPath } from '../../functions/routes.ts';
 import { patched } from '../../infra/kube/apply.ts';
-import { bindingOf, bound, reviewOf } from '../../infra/sandbox/caller.ts';
+import { objectPath } from '../../infra/kube/paths.ts';
+import { sha256Hex } from '../../infra/registry/credentials.ts';
+import { bindingOf, bound, decodePatch, reviewOf } from '../../infra/sandbox/caller.ts';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
+import { replyTo } from '../../infra/sandbox/stand-in.ts';
 import { waitingStatus } from './pods.js';
 
 export function reviewFor(object, purpose) {
@@ -19,8 +19,21 @@ export function reviewFor(object, purpose) {
   return review;
 }
 
-/** What a pod goes through, given a way to `admit` and an `api` that stores objects. */
+/** What a pod goes through, given a way to `post` and an `api` that stores objects. */
 export class Admissions {
+  /** The answer, with its patch decoded and applied. */
+  async admit(object, options) {
+    const review = reviewFor(object, options?.purpose);
+    const reply = await this.post(review, options);
+    expect(reply.status).toBe(200);
+    const { response, ...envelope } = await reply.json();
+    expect(envelope).toEqual({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview' });
+    expect(response.uid).toBe(review.request.uid);
+    const patch = decodePatch(response.patch);
+    expect(response.patchType).toBe(patch.length > 0 ? 'JSONPatch' : undefined);
+    return { warnings: [], ...response, patch, object: patched(object, patch) };
+  }
+
   /** Stores the pod with what the API server would add. */
   store(pod) {
     const stored = {
@@ -79,11 +92,38 @@ export class Admissions {
   }
 }
 
+const SECRET = 'secret';
+
 class Decider extends Admissions {
   #objects = new Map();
-  api = { requests: [], store: (object) => this.#objects.set(`${object.kind}/${object.metadata.name}`, object) };
+  api = { requests: [], store: (object) => this.#objects.set(objectPath(object), object) };
 
-  entry = (changes) => changes;
+  entry = (changes) => ({
+    callers: ['token', 'urlSecret'].map((type) => ({
+      name: type === 'token' ? 'first' : 'url',
+      type,
+      sha256: sha256Hex(SECRET),
+    })),
+    apiServer: { url: 'https://api.invalid' },
+    ...changes,
+  });
+
+  #fetch = async (url, { headers }) => {
+    this.api.requests.push({ url, headers });
+    const { status, body } = replyTo(url, headers.accept, this.#objects.get(url));
+    return new Response(body, { status });
+  };
+
+  deploy({ clusters, registry } = {}) {
+    const content = { version: 1, ...registry, clusters: { main: this.entry(), ...clusters } };
+    const host = {
+      apiServer: () => ({ via: { fetch: this.#fetch }, url: '', headers: {}, token: () => 'token', discardToken() {} }),
+      isWithinRate: async () => true,
+      finishLater() {},
+      log() {},
+    };
+    this.app = createHandler(new Registry(Buffer.from(JSON.stringify(content))), () => host);
+  }
 
   reset() {
     this.#objects.clear();
@@ -91,44 +131,18 @@ class Decider extends Admissions {
     for (const node of SANDBOX_NODES) this.api.store(node);
   }
 
-  async #read(key) {
-    this.api.requests.push(key);
-    return this.#objects.get(key) ?? null;
-  }
-
-  async admit(object, { cluster = 'main', purpose = PLAIN, unproven = false } = {}) {
-    const client = {
-      node: (name) => this.#read(`Node/${name}`),
-      pod: (_namespace, name) => this.#read(`Pod/${name}`),
-      podMetadata: async (_namespace, name) => (await this.#read(`Pod/${name}`))?.metadata ?? null,
-    };
-    const policy = v.parse(PolicySchema, this.clusters?.[cluster]?.policy ?? {});
-    const registry = new Registry(Buffer.from(JSON.stringify({ version: 1, ...this.registry, clusters: {} })));
-    const review = parseReview(JSON.parse(JSON.stringify(reviewFor(object, purpose))), purpose);
-    const decision = await decide(review, {
-      client,
-      policy,
-      clusterId: cluster,
-      findRule: (name) => registry.findRule(name, cluster),
-      purpose,
-      caller: 'first',
-      isProven: !unproven,
-      finishLater() {},
-    });
-    return {
-      warnings: [],
-      ...answerOf(review.uid, decision, 'first'),
-      patch: decision.patch,
-      object: patched(object, decision.patch),
-    };
+  post(review, { cluster = 'main', purpose, unproven } = {}) {
+    const headers = unproven ? {} : { authorization: `Bearer ${SECRET}` };
+    const path = admitPath(cluster, purpose) + (unproven ? `/${SECRET}` : '');
+    return this.app.request(path, { method: 'POST', headers, body: JSON.stringify(review) });
   }
 }
 
-/** The real bundle in workerd where the run has built one, and else the code itself. */
+/** The real bundle in workerd where the run has built one, and else the handler under Node. */
 export async function useDecider(release) {
   if (inject('bundle')) return (await import('./worker.js')).useWorker(release);
   const decider = new Decider();
-  Object.assign(decider, release?.(decider));
+  decider.deploy(release?.(decider));
   beforeEach(() => decider.reset());
   return decider;
 }

@@ -1,11 +1,13 @@
 // A stand-in API server that answers with what it was sent, so that our calls can be compared with kubectl's.
+
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, vi } from 'vitest';
-import { Authority } from '../../infra/deployment/certificates.ts';
 import { Kube } from '../../infra/kube/client.ts';
+import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
+import { Authority } from '../../infra/registry/certificates.ts';
 import { programs } from './cluster.js';
 import { ok, run } from './command.js';
 import { scratch, write } from './files.js';
@@ -68,7 +70,7 @@ export const kubectl = (KUBECONFIG, args = ['get', '--raw', '/echo']) =>
 
 export async function ours(KUBECONFIG) {
   vi.stubEnv('KUBECONFIG', KUBECONFIG);
-  return new Kube({}).call('/echo');
+  return new Kube(loadKubeconfig({})).call('/echo');
 }
 
 /** What the server saw, once it is the same from both. */

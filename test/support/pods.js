@@ -71,7 +71,10 @@ export const waitingMessage = ({ status }) => status.containerStatuses?.[0].stat
 
 /** The files of the first main container that come from annotations, by their path. */
 export function filesOf({ metadata, spec }) {
-  const itemsOf = (mount) => fieldItemsOf(spec.volumes.find(({ name }) => name === mount.name));
+  const itemsOf = (mount) =>
+    fieldItemsOf(spec.volumes.find(({ name }) => name === mount.name)).filter(({ fieldRef }) =>
+      fieldRef.fieldPath.includes('annotations'),
+    );
   const files = (spec.containers[0].volumeMounts ?? []).flatMap((mount) =>
     itemsOf(mount).map(({ path, fieldRef }) => [
       `${mount.mountPath}/${path}`,

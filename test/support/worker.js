@@ -3,14 +3,12 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, beforeEach, expect, inject } from 'vitest';
 import { purposePath } from '../../functions/routes.ts';
-import { newSecretText, newSigningKey, sha256Hex } from '../../infra/deployment/credentials.ts';
-import { patched } from '../../infra/kube/apply.ts';
-import { decodePatch } from '../../infra/sandbox/caller.ts';
+import { newSecretText, newSigningKey, sha256Hex } from '../../infra/registry/credentials.ts';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';
 import { startWorker, WorkerAgent } from '../../infra/sandbox/worker.ts';
 import { waitFor } from '../../infra/wait.ts';
-import { Admissions, reviewFor } from './decider.js';
+import { Admissions } from './decider.js';
 import { post } from './http.js';
 
 export const TOKEN = newSecretText();
@@ -100,19 +98,11 @@ export class Harness extends Admissions {
     return waitFor('the node read', () => this.api.requests.slice(from).some(isIt), { intervalMs: 1 });
   }
 
-  /** The answer, with its patch decoded and applied. */
   async admit(object, options) {
-    const review = reviewFor(object, options?.purpose);
     const from = this.api.requests.length;
-    const reply = await this.post(review, options);
-    expect(reply.status).toBe(200);
-    const { response, ...envelope } = await reply.json();
-    expect(envelope).toEqual({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview' });
-    expect(response.uid).toBe(review.request.uid);
-    if (object.kind === 'Binding' && response.auditAnnotations.reason !== 'not-ours') await this.untilNodeRead(from);
-    const patch = decodePatch(response.patch);
-    expect(response.patchType).toBe(patch.length > 0 ? 'JSONPatch' : undefined);
-    return { warnings: [], ...response, patch, object: patched(object, patch) };
+    const answer = await super.admit(object, options);
+    if (object.kind === 'Binding' && answer.auditAnnotations.reason !== 'not-ours') await this.untilNodeRead(from);
+    return answer;
   }
 }
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Deadline } from '../../functions/platform/deadline.ts';
+import { Deadline } from '../../functions/http/deadline.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';

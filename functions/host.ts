@@ -1,0 +1,37 @@
+// What the handler asks of the place where it runs. Everything else is the same on every host.
+
+import type { Deadline } from './http/deadline.ts';
+import type { Transport } from './http/fetch.ts';
+import type { Cluster } from './registry/schema.ts';
+
+/** The way to one API server, for one request. It comes from the host and the registry, never from the request. */
+export interface ApiServer {
+  via: Transport;
+  url: string;
+  headers: Record<string, string>;
+  token(): string | Promise<string>;
+  /** Called with a token that the API server refused, so that the next try gets another. */
+  discardToken(token: string): void;
+}
+
+/** One line of the log. docs/operations.md describes the fields. */
+export interface LogLine {
+  texts: Record<
+    'cluster' | 'caller' | 'kind' | 'namespace' | 'pod' | 'node' | 'outcome' | 'reason' | 'detail' | 'rule',
+    string | undefined
+  >;
+  numbers: Record<'status' | 'readMs' | 'reads' | 'missing', number>;
+}
+
+/** A host, as one request sees it. */
+export interface Host {
+  /** Throws a Failure if the host lacks something that the cluster's entry names. */
+  apiServer(cluster: Cluster, deadline: Deadline): ApiServer;
+  /** The SHA-256 fingerprint, in hex, of the certificate that the caller showed, if that is in force. */
+  callerCertificate(): Promise<string | undefined>;
+  /** Counts one request under that key. With `byAddress`, each source address has a count of its own. */
+  isWithinRate(limit: 'creations' | 'bindings', key: string, byAddress: boolean): Promise<boolean>;
+  /** Lets work that the answer no longer needs run to its end. */
+  finishLater(work: Promise<unknown>): void;
+  log(line: LogLine): void;
+}

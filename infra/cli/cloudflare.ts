@@ -1,0 +1,150 @@
+// The commands that only the Worker has: init, deploy, keys, secrets and cluster rotate.
+
+import path from 'node:path';
+import { type Command, Option } from '@commander-js/extra-typings';
+import { readInput } from '../files.ts';
+import type { KeyRotation } from '../hosts/cloudflare/keys.ts';
+import { COMMAND, deployInstruction } from '../instructions.ts';
+import { REGISTRY_FILE, RegistryFile } from '../registry/registry-file.ts';
+import { WORKER_SECRETS_FILE } from '../registry/secrets.ts';
+import { callerOption, credentialOption, kindOption, withApiServerFiles } from './cluster-flags.ts';
+import { CLUSTER_ID, dirOption, dryRunOption, httpsUrl, wholeNumber, withCaller, withKube } from './options.ts';
+import { counted, print, printInstructions, progress, warn } from './output.ts';
+
+export function initCommand(program: Command): void {
+  program
+    .command('init')
+    .description('create a deployment folder, or add the files that it is missing')
+    .argument('[dir]', 'the folder to create', '.')
+    .requiredOption('--url <url>', 'the URL at which the Worker will answer, such as https://labels.example.com')
+    .option('--ca-file <file>', 'the CA of a Worker that runs locally, whose certificate is not publicly trusted')
+    .action(async (dir, options) => {
+      const { init } = await import('../hosts/cloudflare/init.ts');
+      const { changes, hasNewKey, steps } = await init(dir, options);
+      for (const { name, result } of changes) progress(`${result.padEnd(7)} ${name}`);
+      if (!hasNewKey) return progress(`kept    ${REGISTRY_FILE} and its signing key`);
+      progress(`wrote   ${REGISTRY_FILE}, and a new signing key to ${WORKER_SECRETS_FILE}`);
+      printInstructions(`Next, in ${path.resolve(dir)}:`, steps);
+    });
+}
+
+export function deployCommand(program: Command): void {
+  program
+    .command('deploy')
+    .description('check the configuration, deploy the Worker, and wait until it answers')
+    .addOption(dirOption())
+    .addOption(dryRunOption())
+    .option('--with-secrets', 'also upload the secrets in .dev.vars')
+    .option('--force', 'deploy even if that drops one rule and adds another')
+    .option('--env <name>', 'an environment of wrangler.toml, such as a canary')
+    .option('--outdir <dir>', 'save the built Worker in this folder')
+    .option('--url <url>', 'check the Worker at this URL instead of the one in clusters.json', httpsUrl)
+    .option('--wait <seconds>', 'how long to wait for the Worker to answer', wholeNumber(0, 3600), 120)
+    .action(async (options) => {
+      const { deploy } = await import('../hosts/cloudflare/deploy.ts');
+      const { url, clusters } = await RegistryFile.change(options, (registry) => deploy(registry, options, progress));
+      const served = counted(clusters, 'cluster');
+      print(
+        url
+          ? `${url} is live, with ${served}.`
+          : `The checks passed and the Worker was built, for ${served}. Nothing was deployed.`,
+      );
+    });
+}
+
+function showRotation(rotation: KeyRotation): void {
+  const next = 'Next, in this order:';
+  if (rotation.stage === 'withdrawn') {
+    progress('Removed the older keys. An API server may accept one until it is restarted.');
+    const deletions = rotation.secrets.map((name) => `npx wrangler secret delete ${name}`);
+    printInstructions(next, [deployInstruction(false), ['Delete their secrets.', ...deletions]]);
+  } else if (rotation.stage === 'published') {
+    progress(`Added the key ${rotation.kid}, with its private half in ${WORKER_SECRETS_FILE}. It does not sign yet.`);
+    printInstructions(next, [deployInstruction(true), ['Let it sign.', `${COMMAND} keys rotate --activate`]]);
+  } else {
+    progress(`The key ${rotation.kid} signs from the next deploy on.`);
+    printInstructions(next, [
+      deployInstruction(false),
+      ['Withdraw the older keys.', `${COMMAND} keys rotate --finish`],
+    ]);
+  }
+}
+
+export function secretCommands(program: Command): void {
+  program
+    .command('keys')
+    .description("rotate the Worker's signing key")
+    .command('rotate')
+    .description('add a new signing key; then run it with --activate, and then with --finish')
+    .addOption(dirOption())
+    .addOption(new Option('--activate', 'second step: start signing with the new key').conflicts('finish'))
+    .option('--finish', 'third step: remove the older keys')
+    .option('--force', 'do not check that the previous step is deployed')
+    .action(async (options) => {
+      const { rotateKeys } = await import('../hosts/cloudflare/keys.ts');
+      showRotation(await RegistryFile.change(options, (registry) => rotateKeys(registry, options)));
+    });
+
+  const secrets = program.command('secrets').description("set and rotate the Worker's secrets");
+  secrets
+    .command('rotate-access')
+    .description('give the service token that "cluster join" made a new secret; the old one works for a week')
+    .addOption(dirOption())
+    .option('--force', 'rotate even if an earlier rotation may not be deployed')
+    .action(async (options) => {
+      const { rotateAccess } = await import('../hosts/cloudflare/service-token.ts');
+      const { name, until, replaced } = await RegistryFile.change(options, (registry) =>
+        rotateAccess(registry, options),
+      );
+      progress(`Saved ${name} in ${WORKER_SECRETS_FILE}.`);
+      const deletions = replaced.map((old) => `npx wrangler secret delete ${old}`);
+      printInstructions(`The old secret stops working at ${until.toISOString()}. Before then:`, [
+        deployInstruction(true),
+        ...(deletions.length > 0 ? [['Delete the old secret.', ...deletions]] : []),
+      ]);
+    });
+
+  secrets
+    .command('set')
+    .description('save a secret from standard input, for "deploy --with-secrets"')
+    .addOption(dirOption())
+    .argument('<name>', "the secret's name, as in clusters.json")
+    .action(async (name, { dir }) => {
+      const { saveSecret } = await import('../hosts/cloudflare/keys.ts');
+      await saveSecret(await RegistryFile.open(dir), name, () => {
+        if (process.stdin.isTTY) progress('Paste the value, and press Ctrl-D.');
+        return readInput('-');
+      });
+      progress(`Saved ${name} in ${WORKER_SECRETS_FILE}. "${COMMAND} deploy --with-secrets" sends it.`);
+    });
+}
+
+export function rotateCommand(cluster: Command): void {
+  withApiServerFiles(withCaller(withKube(cluster.command('rotate').addOption(dirOption()))))
+    .description('give a cluster a new caller or credential; the old one works until --finish')
+    .argument('<id>', CLUSTER_ID)
+    .addOption(callerOption())
+    .addOption(credentialOption())
+    .addOption(kindOption())
+    .option('--finish', 'remove the older callers, if the cluster has stopped using them')
+    .option('--force', 'finish without checking that the cluster uses the new caller')
+    .action(async (id, options) => {
+      const { beginRotation, finishRotation } = await import('../hosts/cloudflare/rotate.ts');
+      if (options.finish) {
+        const { dropped, credential, steps } = await RegistryFile.change(options, (registry) =>
+          finishRotation(registry, id, options),
+        );
+        if (dropped.length > 0) progress(`Dropped ${dropped.join(', ')} from ${id}.`);
+        if (credential) progress(`The credential of ${id} is now ${credential}.`);
+        return printInstructions('They work until the last step:', steps);
+      }
+      const { caller, credential, warnings, steps } = await RegistryFile.change(options, (registry) =>
+        beginRotation(registry, id, options),
+      );
+      if (caller) progress(`Added the ${caller.type} caller ${caller.name} to ${id}. The older ones still work.`);
+      if (credential)
+        progress(`${id} will get the credential ${credential}. The Worker uses the old one until --finish.`);
+      warnings.forEach(warn);
+      printInstructions('Next, in this order:', steps);
+    });
+}

@@ -1,0 +1,146 @@
+// The one comparison of wanted and installed objects. It finds exactly what an `install` would change.
+
+import { isDeepStrictEqual } from 'node:util';
+import type { KubernetesObject, V1LabelSelectorRequirement, V1MutatingWebhook } from '@kubernetes/client-node';
+import pMap, { pMapSkip } from 'p-map';
+import { NAMESPACE_NAME_LABEL } from '../../functions/kubernetes/names.ts';
+import { dig, isRecord } from '../files.ts';
+import { FIELD_MANAGER, isOurs } from '../kube/apply.ts';
+import { objectPath } from '../kube/paths.ts';
+import { allObjects } from '../manifests/cluster.ts';
+import type { Webhook } from './installed.ts';
+import type { Snapshot } from './snapshot.ts';
+/** Values are left out: a webhook's URL may hold a secret. */
+export interface Difference {
+  /** Such as `spec.replicas`. */
+  field: string;
+  /** The webhook's entry that it is in, and whether all of that is missing or surplus. */
+  entry?: string;
+  whole?: 'missing' | 'surplus';
+}
+
+/** Lists that an apply merges by name, so that others may add items. It replaces any other list whole. */
+const MERGED_LISTS = new Set(['containers', 'env', 'volumes', 'volumeMounts', 'ports', 'imagePullSecrets']);
+
+const isEmpty = (value: unknown): boolean =>
+  value === undefined ||
+  value === null ||
+  value === '' ||
+  (typeof value === 'object' && Object.keys(value).length === 0);
+
+const POWERS: Record<string, number> = { n: -3, u: -2, m: -1, '': 0, k: 1, K: 1, M: 2, G: 3, T: 4, P: 5, E: 6 };
+
+/** The API server respells a quantity: 0.5 as 500m, and 1024Mi as 1Gi. */
+function quantity(value: unknown): string {
+  const [, amount, prefix = '', binary] = /^([\d.]+(?:e[-+]?\d+)?)([numkKMGTPE]?)(i?)$/.exec(String(value)) ?? [];
+  return amount ? (Number(amount) * (binary ? 1024 : 1000) ** (POWERS[prefix] ?? 0)).toPrecision(14) : String(value);
+}
+
+/** `owned` is our part of the object's managed fields, or `true` inside a list that we replace whole. */
+function compareLists(wanted: unknown[], found: unknown[], owned: unknown, path: string): string[] {
+  if (owned === true || !MERGED_LISTS.has(path.replace(/.*\./, ''))) {
+    if (wanted.length !== found.length) return [path];
+    return wanted.flatMap((item, index) => compare(item, found[index], true, `${path}[${index}]`));
+  }
+  const ownedItems = Object.entries(isRecord(owned) ? owned : {}).filter(([key]) => key.startsWith('k:'));
+  const ownedOf = (item: unknown) =>
+    ownedItems.find(([key]) =>
+      Object.entries(JSON.parse(key.slice(2))).every(([field, value]) => dig(item, field) === value),
+    )?.[1];
+  const named = (list: unknown[], name: unknown) => list.find((item) => dig(item, 'name') === name);
+  const names = new Set([...wanted, ...found.filter(ownedOf)].map((item) => dig(item, 'name')));
+  return [...names].flatMap((name) =>
+    compare(named(wanted, name), named(found, name), ownedOf(named(found, name)), `${path}[${name}]`),
+  );
+}
+
+function compare(wanted: unknown, found: unknown, owned: unknown, path: string): string[] {
+  if (Array.isArray(found) && Array.isArray(wanted ?? []))
+    return compareLists([wanted ?? []].flat(), found, owned, path);
+  if (!isRecord(wanted) || !isRecord(found)) {
+    const isQuantity = /\.(?:requests|limits|hard)\./.test(path);
+    const isSame = isQuantity ? quantity(wanted) === quantity(found) : wanted === found;
+    return isSame || (isEmpty(wanted) && isEmpty(found)) ? [] : [path];
+  }
+  const ownedAt = (key: string) => owned === true || dig(owned, `f:${key}`);
+  // A field that we no longer set counts if we once did. Any other is someone else's, or the server's default.
+  const keys = new Set([
+    ...Object.keys(wanted).filter((key) => wanted[key] !== undefined),
+    ...Object.keys(found).filter(ownedAt),
+  ]);
+  return [...keys].flatMap((key) => compare(wanted[key], found[key], ownedAt(key), path ? `${path}.${key}` : key));
+}
+
+/** AKS and GKE Autopilot add these to every webhook, to keep it out of their own namespaces. */
+function isProviderExclusion({ key, operator, values = [] }: V1LabelSelectorRequirement): boolean {
+  if (operator !== 'NotIn' && operator !== 'DoesNotExist') return false;
+  if (key === NAMESPACE_NAME_LABEL)
+    return values.length > 0 && values.every((name) => /^(?:kube|gke|gmp|aks)-/.test(name));
+  return key === 'control-plane' || key.startsWith('kubernetes.azure.com/');
+}
+
+/** An installed entry, less what the API server and a provider add to the wanted one. */
+function asWeSetIt({ matchPolicy, ...entry }: V1MutatingWebhook, wanted: V1MutatingWebhook): V1MutatingWebhook {
+  const isWanted = (expression: unknown) =>
+    wanted.namespaceSelector?.matchExpressions?.some((each) => isDeepStrictEqual(each, expression));
+  const matchExpressions = entry.namespaceSelector?.matchExpressions?.filter(
+    (each) => isWanted(each) || !isProviderExclusion(each),
+  );
+  return {
+    ...entry,
+    ...(matchPolicy !== 'Equivalent' && { matchPolicy }),
+    namespaceSelector: { ...entry.namespaceSelector, matchExpressions },
+  };
+}
+
+function compareEntries(wanted: V1MutatingWebhook[], found: V1MutatingWebhook[]): Difference[] {
+  const wantedByName = new Map(wanted.map((entry) => [entry.name, entry]));
+  const foundByName = new Map(found.map((entry) => [entry.name, entry]));
+  const each = [...new Set([...wantedByName.keys(), ...foundByName.keys()])].flatMap((entry): Difference[] => {
+    const ours = wantedByName.get(entry);
+    const theirs = foundByName.get(entry);
+    const field = `webhooks[${entry}]`;
+    if (!ours || !theirs) return [{ field, entry, whole: ours ? 'missing' : 'surplus' }];
+    return compare(ours, asWeSetIt(theirs, ours), true, field).map((inner) => ({ field: inner, entry }));
+  });
+  const orderOf = (entries: V1MutatingWebhook[]) =>
+    entries.map(({ name }) => name).filter((name) => wantedByName.has(name) && foundByName.has(name));
+  return isDeepStrictEqual(orderOf(wanted), orderOf(found)) ? each : [...each, { field: 'the order of its entries' }];
+}
+
+export function differences(
+  { webhooks = [], ...wanted }: Webhook,
+  { webhooks: entries = [], ...found }: Webhook,
+): Difference[] {
+  const owned = found.metadata?.managedFields?.find(
+    ({ manager, operation }) => manager === FIELD_MANAGER && operation === 'Apply',
+  );
+  return [
+    ...compare(wanted, found, owned?.fieldsV1, '').map((field) => ({ field })),
+    ...compareEntries(webhooks, entries),
+  ];
+}
+
+export interface Comparison {
+  object: KubernetesObject;
+  found: KubernetesObject | undefined;
+  state: 'same' | 'missing' | 'different' | 'left over';
+  differences: Difference[];
+}
+
+/** The wanted objects in their order, and then ours that are installed and not wanted, in the order to delete them. */
+export function compareObjects(snapshot: Snapshot, wanted: KubernetesObject[]): Promise<Comparison[]> {
+  const paths = new Set(wanted.map(objectPath));
+  const unwanted = allObjects().filter((object) => object.kind !== 'Namespace' && !paths.has(objectPath(object)));
+  async function compareOne(object: KubernetesObject): Promise<Comparison | typeof pMapSkip> {
+    const found = await snapshot.find(object);
+    if (!paths.has(objectPath(object)))
+      return isOurs(found) ? { object, found, state: 'left over', differences: [] } : pMapSkip;
+    if (!found) return { object, found, state: 'missing', differences: [] };
+    // A namespace that someone else made stays theirs, so that uninstall does not take what else is in it.
+    if (object.kind === 'Namespace' && !isOurs(found)) return pMapSkip;
+    const fields = differences(object, found);
+    return { object, found, state: fields.length > 0 ? 'different' : 'same', differences: fields };
+  }
+  return pMap([...wanted, ...unwanted], compareOne, { concurrency: 4 });
+}

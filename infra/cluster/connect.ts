@@ -1,0 +1,49 @@
+// The one way to reach a cluster by its ID.
+import type { Cluster } from '../../functions/registry/schema.ts';
+import { UserError } from '../errors.ts';
+import { Kube } from '../kube/client.ts';
+import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import { Snapshot } from './snapshot.ts';
+
+export type ClusterAddress = Pick<Cluster, 'id' | 'context'>;
+
+/**
+ * A cluster that is installed under the ID is the right one, and one under another ID is not. Where nothing is installed,
+ * only the choice of the context can tell, and a command says which choices it trusts:
+ * - `current`: any, as for a first install.
+ * - `chosen`: not the one that merely happens to be current.
+ * - `own`: not even that of a --kubeconfig, which is for many clusters.
+ * - `flag`: only --context, since many kubeconfigs call their context "default".
+ */
+export type Trust = 'current' | 'chosen' | 'own' | 'flag';
+
+export function isTrusted(
+  trust: Trust,
+  inUse: string,
+  { id, context }: ClusterAddress,
+  options: KubeconfigOptions,
+): boolean {
+  if (trust === 'current' || options.context) return true;
+  if (trust === 'flag') return false;
+  return inUse === context || inUse === id || (trust === 'chosen' && Boolean(options.kubeconfig));
+}
+
+/** It takes --context, or else the entry's context, one named like the ID, or the current one. With no address, any cluster will do. */
+export async function connect(
+  address: ClusterAddress | undefined,
+  options: KubeconfigOptions & { force?: boolean | undefined },
+  trust: Trust = 'current',
+): Promise<Snapshot> {
+  const kube = await Kube.open({ ...options, likely: [address?.context, address?.id] });
+  const snapshot = await Snapshot.read(kube);
+  if (!address || snapshot.id === address.id) return snapshot;
+  const { id } = address;
+  const inUse = kube.config.currentContext;
+  if (snapshot.id && !options.force)
+    throw new UserError(`${kube.server} is installed as "${snapshot.id}", not "${id}": pass --context`);
+  if (snapshot.id || isTrusted(trust, inUse, address, options)) return snapshot;
+  const record = trust === 'flag' ? '' : `, or record its own with "node-labels cluster set ${id} --context NAME"`;
+  throw new UserError(
+    `nothing shows that ${kube.server} is ${id}, and the context "${inUse}" may lead to another cluster: pass --context${record}`,
+  );
+}

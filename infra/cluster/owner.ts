@@ -1,0 +1,67 @@
+// Who applies a cluster's objects. A GitOps tool would undo `install`, and Helm would at its next upgrade.
+import type { KubernetesObject } from '@kubernetes/client-node';
+
+export interface Owner {
+  tool: 'Argo CD' | 'Flux' | 'Helm';
+  /** Such as "the HelmRelease web". */
+  source: string;
+  /** What it is fed. Absent if it may be either. */
+  takes?: 'manifests' | 'values';
+}
+
+/** `keys` are labels or annotations that name the source. Flux comes before Helm, whose marks it leaves too. */
+const MARKS: (Omit<Owner, 'source'> & { kind: string; keys: string[]; manager: string })[] = [
+  {
+    tool: 'Argo CD',
+    kind: 'Application',
+    keys: ['argocd.argoproj.io/tracking-id', 'argocd.argoproj.io/instance'],
+    manager: 'argocd-controller',
+  },
+  {
+    tool: 'Flux',
+    kind: 'HelmRelease',
+    takes: 'values',
+    keys: ['helm.toolkit.fluxcd.io/name'],
+    manager: 'helm-controller',
+  },
+  {
+    tool: 'Flux',
+    kind: 'Kustomization',
+    takes: 'manifests',
+    keys: ['kustomize.toolkit.fluxcd.io/name'],
+    manager: 'kustomize-controller',
+  },
+  { tool: 'Helm', kind: 'release', takes: 'values', keys: ['meta.helm.sh/release-name'], manager: 'helm' },
+];
+
+export function ownerOf({ metadata }: KubernetesObject = {}): Owner | undefined {
+  const marks = { ...metadata?.labels, ...metadata?.annotations };
+  for (const { tool, kind, takes, keys, manager } of MARKS) {
+    // Argo CD's tracking ID goes on, after a colon, to name the object.
+    const name = keys.map((key) => marks[key]?.split(':')[0]).find(Boolean);
+    if (name || metadata?.managedFields?.some((entry) => entry.manager === manager))
+      return { tool, source: name ? `the ${kind} ${name}` : `its ${kind}`, takes };
+  }
+  return undefined;
+}
+
+/** How to bring the objects up to date, as a clause. */
+export function updateAdvice(id: string, owner: Owner | undefined): string {
+  if (!owner) return `run "node-labels install ${id}"`;
+  const manifests = `the output of "node-labels manifests ${id}"`;
+  const values = `this release's chart and the values from "node-labels manifests ${id} -o helm-values"`;
+  const input = owner.takes ? { manifests, values }[owner.takes] : `${manifests}, or ${values}`;
+  const then = owner.tool === 'Helm' ? 'by "helm upgrade"' : 'in git, and sync it';
+  return `update ${owner.source} with ${input}, ${then} (${owner.tool} owns these objects)`;
+}
+
+/** How the urlSecret gets into the webhook's URL, as a clause. */
+export function urlSecretAdvice(id: string, owner: Owner | undefined, file: string): string {
+  if (!owner) return updateAdvice(id, owner);
+  const ways = {
+    'Argo CD': 'as the Helm parameter urlSecret, outside git: see docs/gitops.md',
+    Flux: owner.takes === 'values' ? 'as urlSecret, by valuesFrom' : 'by postBuild.substituteFrom',
+    Helm: 'by "helm upgrade --set-file urlSecret=FILE"',
+  };
+  return `give ${owner.source} the secret in ${file}, ${ways[owner.tool]} (${owner.tool} owns these objects)`;
+}

@@ -1,0 +1,55 @@
+// Tries a webhook's URL without any pod depending on it, by a webhook that is called for the doctor's dry run alone.
+
+import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
+import { entryName } from '../manifests/entries.ts';
+import { clientConfigOf, TRIAL } from '../manifests/webhook.ts';
+import { interruptibly, waitFor } from '../wait.ts';
+import { DEFAULT_PROBES, PROBE_NAME, type Probe, probe } from './probe.ts';
+import type { Snapshot } from './snapshot.ts';
+
+export const TRIAL_NAMESPACE = 'default';
+
+type Endpoint = Parameters<typeof clientConfigOf>[0];
+
+const trialWebhook = (endpoint: Endpoint): V1MutatingWebhookConfiguration => ({
+  ...TRIAL,
+  webhooks: [
+    {
+      name: entryName('trial'),
+      clientConfig: clientConfigOf(endpoint),
+      rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }],
+      matchConditions: [{ name: 'probe', expression: `has(request.name) && request.name == '${PROBE_NAME}'` }],
+      failurePolicy: 'Fail',
+      admissionReviewVersions: ['v1'],
+      sideEffects: 'None',
+    },
+  ],
+});
+
+/** Gives the first probes that `isSettled` accepts, or else the last. */
+export async function tryUrl(
+  snapshot: Snapshot,
+  endpoint: Endpoint,
+  timeoutMs: number,
+  isSettled: (probes: Probe[]) => boolean,
+): Promise<Probe[]> {
+  let probes: Probe[] = [];
+  async function tryOnce(): Promise<boolean> {
+    // Until the API server has noticed the trial, the installed webhook would answer in its place.
+    probes = (await probe(snapshot.kube, TRIAL_NAMESPACE, DEFAULT_PROBES)).map((each) =>
+      each.end === 'not-probed' || each.entry === entryName('trial') ? each : { end: 'not-called' },
+    );
+    return isSettled(probes);
+  }
+  return interruptibly(async (signal) => {
+    try {
+      await snapshot.apply(trialWebhook(endpoint));
+      await waitFor('the trial', tryOnce, { timeoutMs, intervalMs: 250, signal });
+    } catch (error) {
+      if (signal.aborted || probes.length === 0) throw error;
+    } finally {
+      await snapshot.remove(TRIAL);
+    }
+    return probes;
+  });
+}

@@ -1,0 +1,102 @@
+// What probes say of the way from an API server to the handler and back. Each check gives what it found, or throws Broken.
+
+import type { V1SubjectAccessReview } from '@kubernetes/client-node';
+import { READER_USER } from '../../functions/reader/identity.ts';
+import type { Owner } from '../cluster/owner.ts';
+import type { Probe } from '../cluster/probe.ts';
+import { Broken } from '../errors.ts';
+import type { Target } from '../hosts/host.ts';
+import type { Kube } from '../kube/client.ts';
+import type { ManifestOptions } from '../manifests/cluster.ts';
+import { NAMESPACE, READER, REQUESTER } from '../manifests/names.ts';
+import { readResources } from '../manifests/rbac.ts';
+
+export interface Probed {
+  target: Target;
+  owner: Owner | undefined;
+  probes: Probe[];
+  namespace: string;
+}
+
+/** Throws for the first probe that has that end. */
+async function refuse(
+  { target, owner, probes }: Probed,
+  end: Probe['end'],
+  say: (share: string, probe: Probe) => string,
+): Promise<void> {
+  const [first, ...more] = probes.filter((each) => each.end === end);
+  if (!first) return;
+  const share = `${more.length + 1} of ${probes.length} probes${more.length + 1 < probes.length ? ', so the API servers may differ' : ''}`;
+  const fixes: Partial<Record<Probe['end'], string>> = {
+    'not-probed': 'Pass -n with a namespace where you may create pods.',
+    'not-called':
+      'Check that the admission plugin MutatingAdmissionWebhook is on. A new webhook takes a moment to be noticed.',
+  };
+  throw new Broken(say(share, first), fixes[end] ?? (await target.host.fixFor(target, first, owner)));
+}
+
+/** Whether the API server reaches the handler at all. */
+export async function checkCall(probed: Probed): Promise<string> {
+  const { target, probes, namespace } = probed;
+  await refuse(
+    probed,
+    'not-probed',
+    (_, { message }) => `a dry run in ${namespace} was refused before it reached the webhook: ${message}`,
+  );
+  await refuse(probed, 'not-called', (share) => `the webhook was not called (${share})`);
+  await refuse(probed, 'call-failed', (share, { message }) => `the call failed (${share}): ${message}`);
+  return `${probes.length} dry runs in ${namespace} reached ${target.host.title}`;
+}
+
+export async function checkCaller(probed: Probed): Promise<string> {
+  const { title } = probed.target.host;
+  await refuse(probed, 'caller-refused', (share) => `${title} refuses the API server's credential (${share})`);
+  const byCaller = [...Map.groupBy(probed.probes, ({ caller }) => caller)];
+  const names = byCaller.map(([name, { length }]) => (byCaller.length > 1 ? `${name} (${length})` : name));
+  return `${title} accepts the API server's credential, named ${names.join(', ')}`;
+}
+
+/** A 403 that missing rights account for shows that the way back works. */
+export async function checkWayBack(probed: Probed, lacksRights = false): Promise<string> {
+  const { host, cluster } = probed.target;
+  const probes = probed.probes.map(
+    (each): Probe => (each.reason === 'read-forbidden' && lacksRights ? { end: 'read' } : each),
+  );
+  await refuse(
+    { ...probed, probes },
+    'read-failed',
+    (share, { reason }) => `${host.title} cannot read the cluster: ${reason} (${share})`,
+  );
+  return `the API server accepts ${host.title}'s ${cluster.credential.type} credential`;
+}
+
+/** The rights that the handler's accounts lack, as the cluster itself says. */
+export async function lackingRights(kube: Kube, needs: ManifestOptions): Promise<string[]> {
+  const { credential } = needs;
+  const account = (name: string) => `system:serviceaccount:${NAMESPACE}:${name}`;
+  const reader = credential === 'oidc' ? READER_USER : account(READER);
+  const asks = [
+    ...readResources(needs).map((resource) => ({ user: reader, resourceAttributes: { verb: 'get', resource } })),
+    ...(credential === 'tokenRequest'
+      ? [
+          {
+            user: account(REQUESTER),
+            resourceAttributes: {
+              verb: 'create',
+              resource: 'serviceaccounts',
+              subresource: 'token',
+              name: READER,
+              namespace: NAMESPACE,
+            },
+          },
+        ]
+      : []),
+  ];
+  const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
+  const answers = await Promise.all(asks.map((spec) => kube.create<V1SubjectAccessReview>(path, { spec })));
+  return asks.flatMap(({ user, resourceAttributes: { verb, resource } }, index) =>
+    answers[index]?.status?.allowed
+      ? []
+      : `${user} may not ${verb} ${resource === 'serviceaccounts' ? "the reader's tokens" : resource}`,
+  );
+}

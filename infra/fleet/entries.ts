@@ -1,0 +1,73 @@
+// Work on the registry that needs no cluster.
+
+import path from 'node:path';
+import type { ExistingFiles } from '../api-server/files.ts';
+import type { KindName } from '../api-server/kinds.ts';
+import { mergeFiles } from '../api-server/setup.ts';
+import { UserError } from '../errors.ts';
+import { writeWhole } from '../files.ts';
+import { saveFolder } from '../hosts/pick.ts';
+import { apiServerEntry, checkedEntry, type RouteOptions, routeOf } from '../registry/entry.ts';
+import { exclusionWarnings, type InstallOptions, installChanges } from '../registry/install-options.ts';
+import type { RegistryFile } from '../registry/registry-file.ts';
+import { clusterDir, writeClusterFiles } from '../registry/secrets.ts';
+
+/** `problems` are those of the entries that are left out. */
+export function listClusters(registry: RegistryFile) {
+  const { clusters, problems } = registry.checkClusters();
+  const rows = clusters.map((cluster) => ({
+    id: cluster.id,
+    callers: cluster.callers.map(({ name, type }) => ({ name, type })),
+    credential: cluster.credential.type,
+    route: routeOf(cluster),
+    apiServer: cluster.apiServer.url,
+  }));
+  return { clusters: rows, problems };
+}
+
+export interface SetOptions extends RouteOptions, InstallOptions, ExistingFiles {
+  context?: string;
+  kind?: KindName;
+  hostDir?: string;
+}
+
+export async function setCluster(registry: RegistryFile, id: string, options: SetOptions) {
+  const before = registry.cluster(id);
+  const changesRoute = (options.apiServer ?? options.vpcService ?? options.accessClientId) !== undefined;
+  const changesFiles =
+    (options.admissionConfig ?? options.authenticationConfig ?? options.webhookKubeconfig ?? options.hostDir) !==
+    undefined;
+  const install = Object.entries(installChanges(options, before.install));
+  const fields = (['context', 'kind', 'hostDir'] as const).filter((field) => options[field]);
+  if (!changesRoute && !changesFiles && install.length + fields.length === 0)
+    throw new UserError('give at least one option to change: see --help');
+  if (changesRoute) registry.set(['clusters', id, 'apiServer'], apiServerEntry(id, options, before.apiServer));
+  for (const [field, value] of install)
+    if (value !== undefined || before.install.tunnel) registry.set(['clusters', id, 'install', field], value);
+  for (const field of fields) registry.set(['clusters', id, field], options[field]);
+  const cluster = checkedEntry(registry, id);
+  const {
+    files = {},
+    warnings = [],
+    instructions = [],
+  } = changesFiles ? await mergeFiles(registry, cluster, options) : {};
+  await saveFolder(registry, () => writeClusterFiles(registry.dir, id, files));
+  return {
+    files: Object.keys(files).map((name) => path.join(registry.dir, clusterDir(id), name)),
+    warnings: [...warnings, ...(options.exclude ? exclusionWarnings(cluster.install) : [])],
+    instructions,
+    needsInstall: install.length > 0,
+  };
+}
+
+/** Rewrites the files that follow the registry. Gives the names of the rules that it had to give an `onOutage`. */
+export async function syncFolder(registry: RegistryFile): Promise<string[]> {
+  const { registryJsonSchema, SCHEMA_FILE } = await import('../registry/json-schema.ts');
+  const rules = registry
+    .checkRules()
+    .rules.filter(({ lacksOnOutage }) => lacksOnOutage)
+    .map(({ name }) => name);
+  for (const name of rules) registry.set(['rules', name, 'onOutage'], 'start');
+  await saveFolder(registry, () => writeWhole(path.join(registry.dir, SCHEMA_FILE), registryJsonSchema()));
+  return rules;
+}

@@ -1,0 +1,185 @@
+// The commands on a cluster's list of steps: `add` prints it, `join` applies it, `steps` inspects it, and a teardown undoes it.
+
+import type { Cluster } from '../../functions/registry/schema.ts';
+import { leavingInstructions } from '../api-server/instructions.ts';
+import { connect, type Trust } from '../cluster/connect.ts';
+import { UserError, type Watcher } from '../errors.ts';
+import type { AddOptions, Host, JoinContext, JoinOptions } from '../hosts/host.ts';
+import { hostFor, targetOf } from '../hosts/pick.ts';
+import {
+  type Action,
+  applySteps,
+  byHand,
+  inspectSteps,
+  type Step,
+  type StepState,
+  stopped,
+  undoing,
+  untried,
+  withRetry,
+} from '../install/steps.ts';
+import type { Instruction } from '../instructions.ts';
+import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import { askedRoute, type Route, routeOf } from '../registry/entry.ts';
+import { installChanges } from '../registry/install-options.ts';
+import type { RegistryFile } from '../registry/registry-file.ts';
+import { lazily } from '../wait.ts';
+import { setCluster } from './entries.ts';
+import { removeCluster } from './remove.ts';
+
+export interface Joining {
+  id: string;
+  done: boolean;
+  steps: StepState[];
+}
+
+const QUIET: Watcher = { notify() {}, onChange() {} };
+const PREFLIGHT = { step: 'credentials', detail: 'the kubeconfig and the API token work' };
+
+const joining = (id: string, steps: StepState[]): Joining => ({
+  id,
+  done: steps.every(({ state }) => state === 'done'),
+  steps,
+});
+
+function contextFor(
+  registry: RegistryFile,
+  id: string,
+  options: JoinOptions,
+  watcher = QUIET,
+  trust?: Trust,
+): JoinContext {
+  const context: JoinContext = {
+    registry,
+    id,
+    options,
+    watcher,
+    target: () => targetOf(registry, id),
+    // A step must not take --force, which is about other things, for its own.
+    connect: lazily(() => connect(registry.addressOf(id), { ...options, force: false }, trust)),
+    remove: async () => void (await removeCluster(context)),
+  };
+  return context;
+}
+
+const hostOf = ({ registry, id, options }: JoinContext): Host =>
+  hostFor(registry.validCluster(id)?.install ?? { ...registry.content.defaults?.install, ...installChanges(options) });
+
+export async function addCluster(registry: RegistryFile, id: string, options: AddOptions) {
+  const context = contextFor(registry, id, options);
+  const host = hostFor({ ...registry.content.defaults?.install, ...installChanges(options) });
+  const added = await host.add(registry, id, options);
+  return { ...added, instructions: await byHand(await host.steps(context, 'by-hand')) };
+}
+
+/** A run that resumes may repeat the first one's flags, but must not pass over one that asks for something else. */
+export function refuseChanges(cluster: Cluster, options: JoinOptions): void {
+  const { tunnel: _, ...asked } = installChanges(options);
+  const { tunnel } = cluster.install;
+  const noRestart = options.restart === false;
+  const pairs = [
+    ['kind', options.kind, cluster.kind ?? 'other'],
+    ['tunnel', options.tunnel, typeof options.tunnel === 'string' ? tunnel?.secret : Boolean(tunnel)],
+    ['route', askedRoute(options), routeOf(cluster)],
+    ['caller', noRestart ? 'urlSecret' : options.caller, cluster.callers.at(-1)?.type],
+    ['credential', noRestart ? 'tokenRequest' : options.credential, cluster.credential.type],
+    ['VPC service', options.vpcService?.toLowerCase(), cluster.apiServer.vpc?.serviceId],
+    ['API server', options.apiServer?.replace(/\/+$/, ''), cluster.apiServer.url],
+    ['service token', options.accessClientId, cluster.apiServer.access?.clientId],
+    ...Object.entries(asked).map(([field, value]) => [field, value, Reflect.get(cluster.install, field)]),
+  ];
+  for (const [what, wanted, recorded] of pairs) {
+    if (wanted !== undefined && String(wanted) !== String(recorded ?? false))
+      throw new UserError(
+        `${cluster.id} is recorded with another ${what} (${recorded}): change that with "cluster set" or "cluster rotate", or leave the flag out`,
+      );
+  }
+}
+
+export async function join(
+  registry: RegistryFile,
+  id: string,
+  options: JoinOptions,
+  watcher: Watcher,
+): Promise<Joining> {
+  const context = contextFor(registry, id, options, watcher);
+  const host = hostOf(context);
+  const isResumed = registry.has(id);
+  if (isResumed) refuseChanges(registry.cluster(id), options);
+  else await host.add(registry.copy(), id, { ...options, force: false, dryRun: true });
+  if (options.dryRun)
+    return joining(id, [
+      { ...PREFLIGHT, state: 'unknown' },
+      ...untried(await host.steps(context, 'join'), isResumed ? 'unknown' : 'todo'),
+    ]);
+
+  const { admissionConfig, authenticationConfig, webhookKubeconfig, hostDir } = options;
+  if (isResumed && (admissionConfig ?? authenticationConfig ?? webhookKubeconfig ?? hostDir)) {
+    const merged = await setCluster(registry, id, {
+      admissionConfig,
+      authenticationConfig,
+      webhookKubeconfig,
+      hostDir,
+    });
+    for (const text of [...merged.files.map((file) => `Wrote ${file}`), ...merged.warnings]) watcher.notify(text);
+  }
+  let steps: Step[];
+  try {
+    steps = await withRetry(() => host.steps(context, 'join'), watcher.notify);
+    await context.connect();
+  } catch (error) {
+    return joining(id, [stopped(PREFLIGHT.step, error, 'failed')]);
+  }
+  return joining(id, [{ ...PREFLIGHT, state: 'done' }, ...(await applySteps(steps, watcher.notify))]);
+}
+
+/** It changes nothing. What it cannot look at is `unknown`. */
+export async function inspectJoin(registry: RegistryFile, id: string, options: KubeconfigOptions): Promise<Joining> {
+  const context = contextFor(registry, id, options);
+  return joining(id, await inspectSteps(await context.target().host.steps(context, 'inspect')));
+}
+
+/** With no entry, only what is left of the steps tells a teardown that resumes from a mistyped ID. */
+async function refuseUnknown(id: string, actions: Action[], route: Route | undefined): Promise<void> {
+  const states = await inspectSteps(actions.filter(({ name }) => name !== 'deploy'));
+  const unseen = states.find(({ state }) => state === 'unknown');
+  if (unseen && !route) throw new UserError(`${unseen.detail}. If ${id} had another route, name it with --route`);
+  if (states.every(({ state }) => state === 'done'))
+    throw new UserError(
+      `there is no cluster ${JSON.stringify(id)}, and nothing of that name is left to delete. If it has just been removed, only a deploy may be left`,
+    );
+}
+
+/** `left` is what only a person can undo. */
+export async function teardown(registry: RegistryFile, id: string, options: JoinOptions, watcher: Watcher) {
+  const context = contextFor(registry, id, options, watcher, 'flag');
+  const cluster = registry.validCluster(id);
+  const actions = undoing(await hostOf(context).steps(context, 'teardown'));
+  if (!registry.has(id) && !options.dryRun) await refuseUnknown(id, actions, options.route);
+  const steps = options.dryRun ? untried(actions, 'todo') : await applySteps(actions, watcher.notify);
+  return { ...joining(id, steps), left: cluster ? leavingInstructions(cluster) : [] };
+}
+
+/** A wrong entry does not say what was made for it. */
+const UNKNOWN_REST =
+  "Deploy. Take the Worker out of the API server's configuration, and delete any tunnel, VPC service and CA that were made for the cluster.";
+
+/** Uninstalls and forgets the cluster. Gives what is left of a teardown, to do by hand. */
+export async function leave(
+  registry: RegistryFile,
+  id: string,
+  options: JoinOptions,
+  watcher: Watcher,
+): Promise<Instruction[]> {
+  const context = contextFor(registry, id, options, watcher, 'chosen');
+  const cluster = registry.validCluster(id);
+  const [deploy, ...rest] = cluster
+    ? [...(await byHand(undoing(await hostOf(context).steps(context, 'by-hand')))), ...leavingInstructions(cluster)]
+    : [[UNKNOWN_REST]];
+  const deletions = (await removeCluster(context)).map((name) => `npx wrangler secret delete ${name}`);
+  return [
+    ...(deploy ? [deploy] : []),
+    ...(deletions.length > 0 ? [["Delete the Worker's secrets.", ...deletions]] : []),
+    ...rest,
+  ];
+}

@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import { ruleNameDigest } from '../../../functions/registry/registry.ts';
+import { type Notify, problemsIn, UserError } from '../../errors.ts';
+import { PACKAGE_ROOT } from '../../launcher/launch.js';
+import type { RegistryFile } from '../../registry/registry-file.ts';
+import {
+  clusterDir,
+  neededSecrets,
+  readWorkerSecrets,
+  UNSENT_FILE,
+  WORKER_SECRETS_FILE,
+} from '../../registry/secrets.ts';
+import { interruptibly, waitFor } from '../../wait.ts';
+import { checkBindings, checkRegistry, checkSecrets, type Findings, settingsFor } from './deploy-checks.ts';
+import { LiveWorker } from './live.ts';
+import { WORKER_EXPORT } from './scaffold.ts';
+import { deployedUrl, wrangler } from './wrangler.ts';
+import { parseWrangler, readWrangler } from './wrangler-file.ts';
+
+export interface DeployOptions {
+  dryRun?: boolean;
+  force?: boolean;
+  env?: string;
+  withSecrets?: boolean;
+  /** In place of all that the registry needs. */
+  onlySecrets?: string[];
+  outdir?: string;
+  url?: string;
+  wait: number;
+}
+
+/** Those that this machine has. Cloudflare keeps the others as they are. */
+async function secretsToSend(
+  dir: string,
+  needed: string[],
+  { errors, warnings }: Findings,
+): Promise<Record<string, string>> {
+  const local = await readWorkerSecrets(dir);
+  const held = needed.flatMap((name): [string, string][] => (local[name] ? [[name, local[name]]] : []));
+  const lacking = needed.filter((name) => !local[name]);
+  if (held.length === 0)
+    errors.push(`${WORKER_SECRETS_FILE} has none of the Worker's secrets: deploy without --with-secrets`);
+  else if (lacking.length > 0)
+    warnings.push(`these secrets are not on this machine, so Cloudflare must have them already: ${lacking.join(', ')}`);
+  return Object.fromEntries(held);
+}
+
+/** A cluster calls a new rule only after `install`, so a rule that is renamed in one deploy would give pods nothing until then. */
+async function checkRenaming(live: LiveWorker, names: string[], { errors, warnings }: Findings): Promise<void> {
+  const ruleNames = (await live.routes('any').catch(() => undefined))?.ruleNames;
+  if (!ruleNames) {
+    warnings.push(`${live.url} does not say which rules it has, so this cannot tell whether a rule is being renamed`);
+    return;
+  }
+  const digests = await Promise.all(names.map(ruleNameDigest));
+  const added = names.filter((_, index) => !ruleNames.includes(digests[index] ?? ''));
+  if (added.length > 0 && ruleNames.some((digest) => !digests.includes(digest)))
+    errors.push(
+      `this drops a live rule and adds ${added.join(', ')}, which gives pods nothing until "install". ` +
+        'To rename a rule: add the new one, deploy, install, and then remove the old one. If they are unrelated, pass --force',
+    );
+}
+
+/** A folder where the package is not installed yet builds with the copy that is running. */
+function aliasIfNotInstalled(dir: string): string[] {
+  try {
+    createRequire(path.resolve(dir, 'package.json')).resolve(WORKER_EXPORT);
+    return [];
+  } catch {
+    return [`--alias=${WORKER_EXPORT}:${path.join(PACKAGE_ROOT, 'functions/worker.ts')}`];
+  }
+}
+
+/** Resolves once the new version answers at `url`. A dry run has no `url`. */
+export const deploy = (registry: RegistryFile, options: DeployOptions, notify: Notify) =>
+  // Ctrl-C must not skip the removal of the secrets' copy.
+  interruptibly((signal) => checkAndDeploy(registry, options, notify, signal));
+
+async function checkAndDeploy(
+  registry: RegistryFile,
+  options: DeployOptions,
+  notify: Notify,
+  signal: AbortSignal,
+): Promise<{ url?: string; clusters: number }> {
+  const { dir } = registry;
+  const { dryRun, outdir } = options;
+  const env = options.env ?? process.env.CLOUDFLARE_ENV;
+  const { signing, ca } = registry.content;
+  const clusters = registry.clusters();
+  const mainUrl = dryRun && clusters.length === 0 ? undefined : registry.url;
+  const { file, text } = await readWrangler(dir);
+
+  const findings: Findings = { errors: [], warnings: [] };
+  checkRegistry(signing, clusters, registry.rules(), findings);
+  checkBindings(signing, clusters, settingsFor(parseWrangler(file, text), env || undefined, findings), findings);
+  const secrets = options.withSecrets
+    ? await secretsToSend(dir, options.onlySecrets ?? neededSecrets(signing, registry.references()), findings)
+    : undefined;
+  if (secrets) checkSecrets(signing, secrets, findings);
+  const ruleNames = registry.rules().map(({ name }) => name);
+  if (!dryRun && !options.force && ruleNames.length > 0 && clusters.length > 0)
+    await checkRenaming(new LiveWorker(new URL(options.url ?? registry.url).origin, ca), ruleNames, findings);
+  for (const warning of findings.warnings) notify(`warning: ${warning}`);
+  if (findings.errors.length > 0) throw problemsIn('nothing was deployed', findings.errors);
+
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'node-labels-deploy-'));
+  const secretsFile = path.join(scratch, 'secrets.json');
+  const outputFile = path.join(scratch, 'output.json');
+  // The registry's digest would not tell this version from the last if only the code or a secret has changed.
+  const deployment = randomUUID();
+  let url = options.url ?? mainUrl;
+  try {
+    if (secrets) fs.writeFileSync(secretsFile, JSON.stringify(secrets), { mode: 0o600 });
+    const flags = [
+      `--config=${path.resolve(file)}`,
+      `--env=${env ?? ''}`,
+      ...aliasIfNotInstalled(dir),
+      dryRun ? '--dry-run' : `--define=NODE_LABELS_DEPLOYMENT:"${deployment}"`,
+      ...(outdir ? [`--outdir=${path.resolve(outdir)}`] : []),
+      ...(secrets ? [`--secrets-file=${secretsFile}`] : []),
+    ];
+    await wrangler(['deploy', ...flags], { cwd: dir, env: { WRANGLER_OUTPUT_FILE_PATH: outputFile }, signal });
+    if (env && !dryRun) url = options.url ?? deployedUrl(outputFile);
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+  if (dryRun) return { clusters: clusters.length };
+  if (!url)
+    throw new UserError('the Worker was deployed, but has no host name of its own to be checked at: pass --url');
+
+  const live = new LiveWorker(new URL(url).origin, ca);
+  notify(`Deployed. Waiting for ${live.url} to answer with this version`);
+  LiveWorker.of(registry).forget();
+  const answers = async () => {
+    live.forget();
+    if (await live.runs(registry, deployment)) return true;
+    throw new UserError('it is still running another version');
+  };
+  await waitFor('the deployed Worker', answers, { timeoutMs: options.wait * 1000, intervalMs: 250, signal });
+  for (const { id, credential } of env ? [] : clusters) {
+    if (credential.type === 'tokenRequest' && secrets?.[credential.secret])
+      fs.rmSync(path.join(dir, clusterDir(id), UNSENT_FILE), { force: true });
+  }
+  return { url: live.url, clusters: clusters.length };
+}

@@ -1,0 +1,124 @@
+// The deployed Worker, as anyone on the internet sees it.
+
+import tls from 'node:tls';
+import * as v from 'valibot';
+import { registryDigest } from '../../../functions/registry/registry.ts';
+import { DISCOVERY_PATH, HEALTH_PATH, KEY_SET_PATH, routesPath } from '../../../functions/routes.ts';
+import { messageOf, UserError } from '../../errors.ts';
+import { proxyFor } from '../../kube/server.ts';
+import type { RegistryFile } from '../../registry/registry-file.ts';
+
+const TIMEOUT_MS = 10_000;
+
+/** Asks for nothing to be decided, so only the credential counts. */
+const EMPTY_REVIEW = JSON.stringify({
+  apiVersion: 'admission.k8s.io/v1',
+  kind: 'AdmissionReview',
+  request: { uid: 'node-labels', kind: { kind: 'None' }, operation: 'CONNECT' },
+});
+
+interface Reply {
+  status: number | undefined;
+  body: string;
+}
+
+const known = new WeakMap<RegistryFile, LiveWorker>();
+
+export class LiveWorker {
+  readonly url: string;
+  /** When its certificate expires, once it has answered. */
+  certificateExpiry: Date | undefined;
+  readonly #ca: string | undefined;
+
+  /** The answers so far, so that the checks of a whole fleet ask once. */
+  readonly #answers = new Map<string, Promise<Reply>>();
+
+  constructor(url: string, ca: string | undefined) {
+    this.url = url;
+    this.#ca = ca;
+  }
+
+  /** The one for a command's registry. */
+  static of(registry: RegistryFile): LiveWorker {
+    const live = known.get(registry) ?? new LiveWorker(registry.url, registry.content.ca);
+    known.set(registry, live);
+    return live;
+  }
+
+  /** For after a deploy. */
+  forget(): void {
+    this.#answers.clear();
+  }
+
+  /** Whether it runs with that registry, and if one is given, from that very deployment. */
+  async runs({ content }: RegistryFile, deployment?: string): Promise<boolean> {
+    const health = await this.#get(
+      HEALTH_PATH,
+      v.object({ status: v.literal('ok'), registry: v.string(), deployment: v.optional(v.string()) }),
+    );
+    return health.registry === (await registryDigest(content)) && (!deployment || health.deployment === deployment);
+  }
+
+  async issuer(): Promise<string> {
+    return (await this.#get(DISCOVERY_PATH, v.object({ issuer: v.string() }))).issuer;
+  }
+
+  async keyIds(): Promise<string[]> {
+    return (await this.#get(KEY_SET_PATH, v.object({ keys: v.array(v.object({ kid: v.string() })) }))).keys.map(
+      ({ kid }) => kid,
+    );
+  }
+
+  /** Digests of its rules. A Worker of version 0.1 gives none of their names. */
+  routes(clusterId: string) {
+    const digests = v.array(v.string());
+    return this.#get(routesPath(clusterId), v.object({ rules: digests, ruleNames: v.optional(digests) }));
+  }
+
+  /** Whether a call to a webhook's URL gets through with no other credential. */
+  async accepts(webhookUrl: string): Promise<boolean> {
+    return (await this.#send(new URL(webhookUrl).pathname, EMPTY_REVIEW)).status === 200;
+  }
+
+  async #get<Schema extends v.GenericSchema>(path: string, schema: Schema): Promise<v.InferOutput<Schema>> {
+    const answer = this.#answers.get(path) ?? this.#send(path);
+    this.#answers.set(path, answer);
+    const { status, body } = await answer.catch((error) => {
+      this.#answers.delete(path);
+      throw error;
+    });
+    const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), body);
+    if (status === 200 && parsed.success) return parsed.output;
+    this.#answers.delete(path);
+    throw new UserError(`${this.url}${path} answers with status ${status}, and not as the Worker does`);
+  }
+
+  async #send(path: string, body?: string): Promise<Reply> {
+    const [{ request }, { newAgent }] = await Promise.all([import('undici'), import('../../kube/agent.ts')]);
+    const checkServerIdentity = (host: string, peer: tls.PeerCertificate) => {
+      this.certificateExpiry ??= new Date(peer.valid_to);
+      return tls.checkServerIdentity(host, peer);
+    };
+    const dispatcher = newAgent({ ca: this.#ca, checkServerIdentity }, proxyFor(new URL(this.url)), TIMEOUT_MS);
+    try {
+      const response = await request(this.url + path, {
+        method: body ? 'POST' : 'GET',
+        headers: { 'user-agent': 'node-labels' },
+        body,
+        dispatcher,
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      return { status: response.statusCode, body: await response.body.text() };
+    } catch (error) {
+      throw new UserError(`cannot reach ${this.url}: ${messageOf(error)}`);
+    } finally {
+      await dispatcher.destroy();
+    }
+  }
+}
+
+/** Whether the Worker answers, and runs that registry. */
+export const isLive = (registry: RegistryFile): Promise<boolean> =>
+  LiveWorker.of(registry)
+    .runs(registry)
+    .catch(() => false);

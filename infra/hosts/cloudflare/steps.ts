@@ -1,0 +1,217 @@
+// Every step from a kubeconfig and an API token to a cluster whose pods get their values from the Worker.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { GKE_DNS_INSTRUCTION } from '../../api-server/kinds.ts';
+import { setupInstructions } from '../../api-server/setup.ts';
+import { type Probe, probeInstalled } from '../../cluster/probe.ts';
+import { TRIAL_NAMESPACE, tryUrl } from '../../cluster/trial.ts';
+import { checkCall, checkCaller, checkWayBack } from '../../doctor/checks.ts';
+import { type Action, deleting, Manual, type Step } from '../../install/steps.ts';
+import { COMMAND, deployInstruction } from '../../instructions.ts';
+import { isOurs } from '../../kube/apply.ts';
+import { secretIn, URL_SECRET_PLACEHOLDER } from '../../registry/callers.ts';
+import { type Route, routeOf } from '../../registry/entry.ts';
+import {
+  clusterDir,
+  neededSecrets,
+  readWorkerSecrets,
+  referencesOf,
+  requesterSecretName,
+  UNSENT_FILE,
+} from '../../registry/secrets.ts';
+import { finalSteps, installStep } from '../common-steps.ts';
+import type { AddOptions, JoinContext, StepPurpose } from '../host.ts';
+import { findServiceToken } from './access.ts';
+import { accessSteps, foreignRouteStep, organizationStep } from './access-steps.ts';
+import { Account, given, nameOf } from './account.ts';
+import { addToWorker } from './add.ts';
+import { deploy } from './deploy.ts';
+import { manifestOptions, requesterToken } from './install.ts';
+import { isLive } from './live.ts';
+import { type AccountContext, hostLabel, type Plan, planJoin, recordedPlan, workerSecrets } from './plan.ts';
+import { tunnelSecret, tunnelSteps, vpcSteps } from './route-steps.ts';
+import { secretNameOf, serviceTokenStep } from './service-token.ts';
+import { scriptNameIn } from './wrangler-file.ts';
+
+function recordStep(context: AccountContext, route: Route | undefined): Step {
+  const { registry, id, options, account } = context;
+  async function routeFlags(server: string): Promise<AddOptions> {
+    if (options.apiServer || route === 'vpc') return {};
+    if (route === 'public') {
+      if (options.kind === 'gke' && !new URL(server).hostname.endsWith('.gke.goog'))
+        throw new Manual([GKE_DNS_INSTRUCTION]);
+      return { apiServer: server };
+    }
+    const within = options.zone ?? new URL(registry.url).hostname;
+    const zone = given(await account.zoneOf(within), `a zone for ${within}`);
+    const token = given(await findServiceToken(account, context.sharedName), 'the service token');
+    return {
+      apiServer: `https://${hostLabel(registry.url, id)}.${zone.name}`,
+      accessClientId: token.clientId,
+      accessSecret: await secretNameOf(context, token),
+    };
+  }
+  return {
+    name: 'record',
+    detail: `the entry in clusters.json, with the route ${route}`,
+    isDone: async () => registry.has(id),
+    async apply() {
+      const { kube } = await context.connect();
+      // A later run must find this cluster again, whichever context is current by then.
+      const flags = {
+        ...options,
+        force: false,
+        ...(await routeFlags(kube.server)),
+        context: kube.config.currentContext,
+      };
+      for (const text of (await addToWorker(registry, id, flags)).warnings) context.watcher.notify(`warning: ${text}`);
+    },
+  };
+}
+
+/** With `tokenRequest`, the objects include the Worker's stored credential. */
+function objectsStep(context: AccountContext): Step {
+  const { registry, id, account } = context;
+  const step = installStep(context, false);
+  const secret = requesterSecretName(id);
+  const isUsed = () => neededSecrets(undefined, registry.references()).includes(secret);
+  return {
+    ...step,
+    async isDone() {
+      const { credential } = context.target().cluster;
+      if (!(await step.isDone())) return false;
+      if (credential.type !== 'tokenRequest') return true;
+      const local = (await readWorkerSecrets(registry.dir))[credential.secret];
+      return local ? local === (await requesterToken((await context.connect()).kube)) : isLive(registry);
+    },
+    byHand() {
+      const { credential, install } = context.target().cluster;
+      const stores =
+        credential.type === 'tokenRequest' ? " This also saves the Worker's stored credential on this machine." : '';
+      return install.tunnel || stores
+        ? [[`Install everything except the webhook.${stores}`, `${COMMAND} install ${id} --no-webhook`]]
+        : [];
+    },
+    undo: deleting(
+      'worker-secret',
+      "the Worker's credential for the cluster",
+      async () => (isUsed() ? [] : (await workerSecrets(context)).filter((name) => name === secret)),
+      async (name) => account.deleteWorkerSecret(await scriptNameIn(registry.dir), name),
+    ),
+  };
+}
+
+/** The Worker lets go of a VPC service before that can be deleted, so a teardown deploys too. */
+function deployStep(context: AccountContext): Step {
+  const { registry, id, options } = context;
+  /** This cluster's stored credential, if it is newer here than in the Worker. */
+  function unsent(): string[] {
+    const credential = registry.validCluster(id)?.credential;
+    const isMarked = fs.existsSync(path.join(registry.dir, clusterDir(id), UNSENT_FILE));
+    return isMarked && credential?.type === 'tokenRequest' ? [credential.secret] : [];
+  }
+  /** Only that, and what Cloudflare lacks: any other secret on this machine may be an old one. */
+  async function secretsToSend(): Promise<string[]> {
+    const local = await readWorkerSecrets(registry.dir);
+    const sent = await workerSecrets(context);
+    const held = neededSecrets(registry.content.signing, registry.references()).filter((name) => local[name]);
+    return held.filter((name) => unsent().includes(name) || !sent.includes(name));
+  }
+  const action: Action = {
+    name: 'deploy',
+    detail: 'this clusters.json is deployed',
+    isDone: async () => unsent().length === 0 && isLive(registry),
+    async apply() {
+      // With no token, only this machine can tell of a new secret.
+      const onlySecrets = options.deploy || process.env.CLOUDFLARE_API_TOKEN ? await secretsToSend() : unsent();
+      const withSecrets = onlySecrets.length > 0;
+      if (!options.deploy) throw new Manual([deployInstruction(withSecrets)]);
+      // Always the main Worker, whatever CLOUDFLARE_ENV says.
+      await deploy(registry, { wait: options.wait ?? 0, withSecrets, onlySecrets, env: '' }, context.watcher.notify);
+    },
+  };
+  return {
+    ...action,
+    byHand: () => [deployInstruction(referencesOf(registry.uncheckedEntry(id)).secrets.length > 0)],
+    undo: { ...action, byHand: () => [deployInstruction(false)] },
+  };
+}
+
+const lacksTrust = ({ end, reason }: Probe) => end === 'caller-refused' || reason === 'read-unauthorized';
+
+/** It comes after the deploy, since the API server fetches the Worker's keys. */
+function apiServerStep(context: AccountContext, purpose: StepPurpose): Step {
+  const { registry, id } = context;
+  const byHand = () => setupInstructions(registry, context.target().cluster);
+  return {
+    name: 'api-server',
+    detail: 'the API server and the Worker accept each other',
+    byHand,
+    async isDone() {
+      const snapshot = await context.connect().catch(() => undefined);
+      const probes = snapshot?.webhook ? await probeInstalled(snapshot) : [];
+      if (probes.length > 0 && probes.every(({ end }) => end === 'read')) return true;
+      // Where the step is only looked at, it shows what a person would have to do.
+      const instructions =
+        purpose === 'inspect' && (probes.length === 0 || probes.some(lacksTrust)) ? await byHand() : [];
+      if (instructions.length > 0) throw new Manual(instructions);
+      return false;
+    },
+    async apply() {
+      const target = context.target();
+      const snapshot = await context.connect();
+      const instructions = await byHand();
+      const endpoint = await manifestOptions(target, snapshot);
+      if (secretIn(endpoint.url) === URL_SECRET_PLACEHOLDER) {
+        const copy = `This machine lacks the cluster's urlSecret. Copy ${clusterDir(id)}/ from the one that began the join, or make a new one:`;
+        throw new Manual([[copy, `${COMMAND} cluster rotate ${id}`]]);
+      }
+      const needsPerson = (found: Probe[]) => instructions.length > 0 && found.some(lacksTrust);
+      // A new tunnel takes a while to connect. If it never does, the checks below say so.
+      const isSettled = (found: Probe[]) =>
+        needsPerson(found) || found.every(({ end }) => end === 'read' || end === 'not-probed');
+      const probes = await tryUrl(snapshot, endpoint, (context.options.wait ?? 0) * 1000, isSettled);
+      if (needsPerson(probes)) throw new Manual(instructions);
+      const probed = { target, probes, owner: undefined, namespace: TRIAL_NAMESPACE };
+      for (const check of [checkCall, checkCaller, checkWayBack]) await check(probed);
+    },
+  };
+}
+
+/** Without a token that works, the entry stays. The tunnel's Secret is no object of the install, so it goes first. */
+async function removeEntry(context: AccountContext): Promise<void> {
+  await workerSecrets(context);
+  const tunnel = context.registry.validCluster(context.id)?.install.tunnel;
+  if (tunnel && context.options.uninstall) {
+    const snapshot = await context.connect();
+    if (isOurs(await snapshot.find(tunnelSecret(tunnel.secret)))) await snapshot.remove(tunnelSecret(tunnel.secret));
+  }
+  await context.remove();
+}
+
+function planFor(context: AccountContext, purpose: StepPurpose): Plan | Promise<Plan> {
+  if (purpose === 'join') return planJoin(context);
+  if (purpose === 'inspect') return recordedPlan(context).catch(() => recordedPlan(context, true));
+  const cluster = context.registry.validCluster(context.id);
+  return { route: cluster ? routeOf(cluster) : context.options.route, isOurs: true };
+}
+
+export async function workerSteps(base: JoinContext, purpose: StepPurpose): Promise<Step[]> {
+  const { url } = base.registry;
+  const context = { ...base, account: new Account(), name: nameOf(url, base.id), sharedName: nameOf(url) };
+  const { route, isOurs: makesRoute } = await planFor(context, purpose);
+  const makes = (which: Route) => makesRoute && (route ?? which) === which;
+  return [
+    ...(makes('access') ? [organizationStep(context), serviceTokenStep(context)] : []),
+    recordStep(context, route),
+    objectsStep(context),
+    ...(makes('access') || makes('vpc') ? tunnelSteps(context) : []),
+    ...(makes('access') ? accessSteps(context) : []),
+    ...(makes('vpc') ? vpcSteps(context) : []),
+    ...(makesRoute || route === 'public' ? [] : [foreignRouteStep(context)]),
+    deployStep(context),
+    apiServerStep(context, purpose),
+    ...finalSteps(context, () => removeEntry(context)),
+  ];
+}

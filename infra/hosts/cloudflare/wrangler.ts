@@ -1,0 +1,50 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { UserError } from '../../errors.ts';
+
+const WRANGLER = path.join(
+  path.dirname(createRequire(import.meta.url).resolve('wrangler/package.json')),
+  'wrangler-dist/cli.js',
+);
+
+/** Runs the wrangler that this package depends on. Its output goes to standard error, or if quiet, into the error. */
+export async function wrangler(
+  args: string[],
+  { cwd, quiet = false, env, signal }: { cwd: string; quiet?: boolean; env?: NodeJS.ProcessEnv; signal?: AbortSignal },
+): Promise<void> {
+  // Given a pipe of ours that has been closed, it would stop halfway.
+  const output = process.stderr.isTTY ? process.stderr : 'pipe';
+  const child = spawn(process.execPath, ['--no-warnings', WRANGLER, ...args], {
+    cwd,
+    // The banner comes with a check for updates, which calls out.
+    env: { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true', ...process.env, ...env },
+    stdio: quiet ? ['ignore', 'ignore', 'pipe'] : ['inherit', output, output],
+  });
+  signal?.addEventListener('abort', () => child.kill());
+  let complaint = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.on('data', (chunk) => {
+      if (quiet) complaint += chunk;
+      else process.stderr.write(chunk);
+    });
+  }
+  const [code] = await once(child, 'close');
+  if (code !== 0) throw new UserError(`wrangler ${args[0]} failed${complaint && `:\n${complaint.trim()}`}`);
+}
+
+/** Where the file of WRANGLER_OUTPUT_FILE_PATH says that the Worker is: on workers.dev, or on a custom domain. */
+export function deployedUrl(outputFile: string): string | undefined {
+  const entries: { targets?: string[] }[] = fs
+    .readFileSync(outputFile, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const hosts = entries
+    .flatMap(({ targets = [] }) => targets)
+    .map((target) => /^https:\/\/([\w.-]+)$|^([\w.-]+) \(custom domain/.exec(target));
+  const [, onWorkersDev, custom] = hosts.find(Boolean) ?? [];
+  return onWorkersDev || custom ? `https://${onWorkersDev ?? custom}` : undefined;
+}

@@ -1,0 +1,65 @@
+// The steps that a cluster has on every host.
+
+import { compareObjects } from '../cluster/compare.ts';
+import { examine } from '../doctor/examine.ts';
+import { Broken } from '../errors.ts';
+import { install } from '../install/install.ts';
+import type { Step } from '../install/steps.ts';
+import { wantedOptions } from '../install/wanted.ts';
+import { COMMAND } from '../instructions.ts';
+import { clusterManifests } from '../manifests/cluster.ts';
+import { waitFor } from '../wait.ts';
+import type { JoinContext } from './host.ts';
+
+/** An API server takes a moment to notice a new webhook. */
+const NOTICE_MS = 15_000;
+
+export function installStep(context: JoinContext, webhook: boolean): Step {
+  return {
+    name: webhook ? 'webhook' : 'objects',
+    detail: webhook ? 'the webhook is installed' : 'everything except the webhook is installed',
+    async isDone() {
+      const target = context.target();
+      const snapshot = await context.connect();
+      const wanted = clusterManifests({ ...(await wantedOptions(target, snapshot)), webhook });
+      return (await compareObjects(snapshot, wanted)).every(({ state }) => state === 'same' || state === 'left over');
+    },
+    apply: async () => install(context.target(), await context.connect(), { webhook }, context.watcher),
+  };
+}
+
+/** The last two steps. Undoing them uninstalls, and removes the entry. */
+export function finalSteps(context: JoinContext, remove = context.remove): Step[] {
+  const { id, watcher } = context;
+  async function diagnose(): Promise<string[]> {
+    const { checks, errors, warnings } = await examine(id, context, {});
+    const failed = checks.find(({ ok }) => !ok);
+    if (failed || errors[0]) throw new Broken(failed?.detail ?? errors.join('; '), failed?.fix ?? '');
+    return warnings;
+  }
+  return [
+    {
+      ...installStep(context, true),
+      byHand: () => [
+        ['Install the webhook, and check that it works.', `${COMMAND} install ${id}`, `${COMMAND} doctor ${id}`],
+      ],
+      undo: {
+        name: 'uninstall',
+        detail: 'the objects are out of the cluster, and the entry out of clusters.json',
+        isDone: async () => !context.registry.has(id),
+        apply: remove,
+      },
+    },
+    {
+      name: 'doctor',
+      detail: 'all checks pass',
+      isDone: () => diagnose().then(Boolean, () => false),
+      async apply() {
+        const warnings = await waitFor('the checks', diagnose, { timeoutMs: NOTICE_MS, intervalMs: 500 }).catch(
+          diagnose,
+        );
+        for (const text of warnings) watcher.notify(`warning: ${text}`);
+      },
+    },
+  ];
+}

@@ -1,0 +1,73 @@
+// Once the webhook is no longer called for a namespace, nothing opens the guards of the pods that wait there.
+import type { V1Pod } from '@kubernetes/client-node';
+import { requiresValue } from '../../functions/pod/requests.ts';
+import { readInjectionSpec } from '../../functions/pod/spec.ts';
+import { isStamped } from '../../functions/pod/wiring.ts';
+import { probe } from '../cluster/probe.ts';
+import { messageOf, type Notify } from '../errors.ts';
+import { COMMAND } from '../instructions.ts';
+import type { Kube } from '../kube/client.ts';
+import { podsPath } from '../kube/paths.ts';
+import { workloadTitle } from '../kube/workload.ts';
+import { waitFor } from '../wait.ts';
+import { hasEnded, type PodFacts, wiringOfPod } from './state.ts';
+import { nameOf, nameSome, type PodName, type PodReport, surveyor } from './survey.ts';
+import { writeValues } from './write.ts';
+
+export interface Leaving {
+  id: string;
+  /** The namespaces that were served until now. Undefined means all. */
+  namespaces?: ReadonlySet<string>;
+  /** Undefined if the cluster's policy is not known. */
+  facts: PodFacts | undefined;
+  dryRun?: boolean | undefined;
+}
+
+/** An API server takes a moment to notice the change, and until then gives new pods a guard. */
+async function untilNotCalled(kube: Kube, namespace: string): Promise<void> {
+  const isNoticed = async () =>
+    (await probe(kube, namespace, 3)).every(({ end }) => end === 'not-called' || end === 'not-probed');
+  await waitFor('the API servers', isNoticed, { timeoutMs: 10_000 }).catch(() => {});
+}
+
+async function free(kube: Kube, { namespaces, facts, dryRun }: Leaving) {
+  if (!dryRun) await untilNotCalled(kube, namespaces?.values().next().value ?? 'default');
+  const survey = facts && surveyor(kube, facts);
+  const plans: PodReport[] = [];
+  const held: PodName[] = [];
+  const requiring = new Set<string>();
+  for await (const pod of kube.list<V1Pod>(podsPath())) {
+    if (hasEnded(pod) || namespaces?.has(pod.metadata?.namespace ?? '') === false) continue;
+    if (requiresValue(readInjectionSpec(pod.metadata)?.requests ?? [])) requiring.add(workloadTitle(pod));
+    if (!wiringOfPod(pod).isGuarded || isStamped(pod.metadata, pod.spec?.nodeName)) continue;
+    if (survey) plans.push(await survey(pod));
+    else held.push(nameOf(pod));
+  }
+  const done = dryRun ? plans : await writeValues(kube, plans);
+  return {
+    freed: done.filter(({ write }) => write),
+    held: [...held, ...done.filter(({ write }) => !write)],
+    requiring: [...requiring],
+  };
+}
+
+/** Gives those pods their values, and names what remains. It does not throw, since an uninstall may be an emergency. */
+export async function freeStranded(kube: Kube, leaving: Leaving, notify: Notify): Promise<void> {
+  const repair = `"${COMMAND} repair --all --cluster ${leaving.id}"`;
+  const where = leaving.facts ? '' : ', run in the deployment folder,';
+  try {
+    const { freed, held, requiring } = await free(kube, leaving);
+    if (freed.length > 0)
+      notify(`${leaving.dryRun ? 'Would give' : 'Gave'} these waiting pods their values: ${nameSome(freed)}`);
+    if (held.length > 0)
+      notify(
+        `warning: without the webhook, these pods will wait for their values forever: ${nameSome(held)}. Delete them. Or, once they have a node that has their required values, ${repair}${where} lets them start.`,
+      );
+    if (requiring.length > 0)
+      notify(`warning: these require a value, and their next pods will start without it: ${requiring.join(', ')}`);
+  } catch (error) {
+    notify(
+      `warning: could not look for pods that are waiting for their values (${messageOf(error)}). ${repair}${where} lets them start.`,
+    );
+  }
+}

@@ -1,0 +1,140 @@
+import { expect, test } from 'vitest';
+import { defaultPolicy } from '../../functions/node/policy.ts';
+import { decideCreation } from '../../functions/pod/creation.ts';
+import { readInjectionSpec } from '../../functions/pod/spec.ts';
+import { checkRule } from '../../functions/registry/rules.ts';
+import { tellPod } from '../../infra/doctor/pod.ts';
+import { countPods } from '../../infra/doctor/status.ts';
+import { admitOffline } from '../../infra/explain/admission.ts';
+import { predict } from '../../infra/explain/predict.ts';
+import { workloadsIn } from '../../infra/explain/workloads.ts';
+import { patched } from '../../infra/kube/apply.ts';
+import { KubeError } from '../../infra/kube/client.ts';
+import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
+import { evictPods } from '../../infra/pods/evict.ts';
+import { stateOf } from '../../infra/pods/state.ts';
+import { ASK, ASKS_ZONE, newPod, ON_OUTAGE, ZONE } from '../support/pods.js';
+
+const NODE = { metadata: { name: 'a', labels: { [ZONE]: 'z1', rack: 'r1' } } };
+const ruleOf = (name, values, more) =>
+  checkRule(name, { podSelector: { matchLabels: { app: 'web' } }, values, ...more }).value;
+const RACKS = ruleOf('racks', { rack: 'rack' });
+
+function factsFor(rules = [], { installed = rules, labels = {}, ...more } = {}) {
+  const webhook = webhookConfiguration({
+    url: 'https://a/v1/clusters/prod/admit',
+    delivery: 'guaranteed',
+    rules: installed,
+  });
+  return {
+    policy: defaultPolicy(),
+    clusterId: 'prod',
+    rules,
+    webhook,
+    namespaces: new Map([['shop', labels]]),
+    ...more,
+  };
+}
+
+/** A pod as the handler leaves it, on the node "a". */
+async function created(annotations, { rules = [], isServed = true, status } = {}) {
+  const written = newPod('web', annotations);
+  Object.assign(written.metadata, { namespace: 'shop', labels: { app: 'web' } });
+  const settings = { policy: defaultPolicy(), clusterId: 'prod', delivery: 'guaranteed' };
+  const { pod } = await admitOffline(written, rules, settings, true);
+  const injection = readInjectionSpec(pod.metadata);
+  const stamp = isServed && injection ? decideCreation(pod, injection, settings, { name: 'a', node: NODE }).patch : [];
+  return { ...patched(pod, stamp), spec: { ...pod.spec, nodeName: 'a' }, status };
+}
+const summary = ({ result, troubles }) => [result, ...Object.keys(troubles)].join(' ');
+const relabelled = (labels) => ({ metadata: { name: 'a', labels } });
+const STARTS = { ...ASKS_ZONE, [ON_OUTAGE]: 'start' };
+
+test.each([
+  ['that has its values', ASKS_ZONE, {}, NODE, {}, 'unchanged'],
+  ['that is held', ASKS_ZONE, { isServed: false }, NODE, {}, 'starts waiting'],
+  ['that is held, on a node that is gone', ASKS_ZONE, { isServed: false }, null, {}, 'blocked waiting'],
+  ['that started without them', STARTS, { isServed: false }, NODE, {}, 'restart unserved'],
+  ['whose node has changed', ASKS_ZONE, {}, relabelled({ [ZONE]: 'z2' }), {}, 'stale stale'],
+  [
+    'whose node has changed, with --refresh',
+    ASKS_ZONE,
+    {},
+    relabelled({ [ZONE]: 'z2' }),
+    { refresh: true },
+    'restart stale',
+  ],
+  ['whose label is gone, with --refresh', ASKS_ZONE, {}, relabelled({}), { refresh: true }, 'blocked stale'],
+  ['whose node never had the label', { [`${ASK}row`]: 'row' }, {}, NODE, {}, 'unchanged missing'],
+  ['that has ended', ASKS_ZONE, { isServed: false, status: { phase: 'Failed' } }, NODE, {}, 'unchanged'],
+])('a pod %s', async (_, annotations, how, node, flags, expected) => {
+  expect(summary(stateOf(await created(annotations, how), node, factsFor([], flags)))).toBe(expected);
+});
+
+test.each([
+  ['has the rule', {}, [RACKS], {}, 'unchanged'],
+  ['missed the rule', {}, [], {}, 'recreate stale'],
+  ['has an older form of the rule', {}, [ruleOf('racks', { rack: 'rack | upper' })], {}, 'recreate stale'],
+  ['asks for the same name itself', { [`${ASK}rack`]: 'rack' }, [], {}, 'unchanged'],
+  ['skips rules', { 'node-labels/skip-rules': 'true' }, [], {}, 'unchanged'],
+  ['is in a namespace that is off', {}, [], { labels: { 'node-labels/mode': 'off' } }, 'unchanged'],
+])('a pod that a rule picks, and that %s', async (_, annotations, rules, cluster, expected) => {
+  expect(summary(stateOf(await created(annotations, { rules }), NODE, factsFor([RACKS], cluster)))).toBe(expected);
+});
+
+test('a pod is not worth evicting for a rule that is not installed', async () => {
+  const beyond = async (installed) =>
+    stateOf(await created({}), NODE, factsFor([RACKS], { installed })).isBeyondRecreating;
+  expect([await beyond([]), await beyond([RACKS])]).toEqual([true, false]);
+});
+
+test('status counts every pod that doctor lists, but for one that has only just begun to wait', () => {
+  const waiting = (phase, creationTimestamp) => ({
+    troubles: { waiting: 'yes' },
+    pod: { metadata: { creationTimestamp }, status: { phase } },
+  });
+  const count = (pod) => countPods([pod], 100_000).waiting;
+  expect([waiting('Pending', 90_000), waiting('Pending', 60_000), waiting('Running', 90_000)].map(count)).toEqual([
+    0, 1, 1,
+  ]);
+});
+
+test("doctor --pod shows a container's own value where that wins over a rule", async () => {
+  const written = newPod(
+    'web',
+    {},
+    { containers: [{ name: 'own', env: [{ name: 'RACK', value: 'mine' }] }, { name: 'plain' }] },
+  );
+  const { pod } = await admitOffline(written, [RACKS], { policy: defaultPolicy(), delivery: 'guaranteed' }, true);
+  expect((await tellPod({}, pod, factsFor())).variables).toMatchObject([
+    { variable: 'RACK', rule: 'racks', containers: ['plain'] },
+    { variable: 'RACK', value: 'mine', containers: ['own'], why: expect.stringContaining('wins over the rule racks') },
+  ]);
+});
+
+test('past the limit on variables, explain drops the rules as the handler does, and the pod is not stale', async () => {
+  const many = ruleOf('many', Object.fromEntries(Array.from({ length: 60 }, (_, index) => [`v${index}`, 'rack'])));
+  const object = newPod('web', ASKS_ZONE, {
+    containers: Array.from({ length: 90 }, (_, index) => ({ name: `c${index}` })),
+  });
+  Object.assign(object.metadata, { namespace: 'shop', labels: { app: 'web' } });
+  const cluster = { install: {}, rules: [many], labels: new Map([['shop', {}]]), isProven: true };
+  const destination = { policy: defaultPolicy(), delivery: 'guaranteed', keys: new Map(), cluster };
+  const { rules, variables, mistakes } = await predict(workloadsIn({ file: '', object })[0], destination, NODE);
+  expect([rules, mistakes]).toEqual([[], [expect.stringContaining('no rule is applied')]]);
+  expect(variables.filter(({ value }) => value === 'z1')).toHaveLength(90);
+  expect(stateOf(object, NODE, factsFor([many])).troubles.stale).toBeUndefined();
+});
+
+test('an eviction of a pod that was already replaced is done', async () => {
+  const pod = { metadata: { uid: 'old', ownerReferences: [{ controller: true, kind: 'StatefulSet', name: 'db' }] } };
+  const resultWith = async (uid) => {
+    const kube = {
+      async *list() {},
+      find: async (path) =>
+        path.endsWith('/eviction') ? Promise.reject(new KubeError(409, 'conflict')) : { metadata: { uid } },
+    };
+    return (await evictPods(kube, [{ namespace: 'a', name: 'db-0', result: 'recreate', pod }], {}))[0].result;
+  };
+  expect([await resultWith('new'), await resultWith('old')]).toEqual(['evicted', 'failed']);
+});
