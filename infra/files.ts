@@ -40,7 +40,8 @@ export const isRecord = (input: unknown): input is Record<string, unknown> =>
 
 /** Replaces a file in one step, so that a crash or a full disk leaves the old one whole. */
 export const writeWhole = (file: string, content: string, mode?: number): void =>
-  writeFileSync(file, content, mode === undefined ? {} : { mode });
+  // Node fills the draft: given the content, the library would take a short write for a whole one.
+  writeFileSync(file, undefined, { tmpCreated: (draft) => fs.writeFileSync(draft, content), ...(mode && { mode }) });
 
 /** Deletes the drafts that a killed `writeWhole` left in a folder. They may hold secrets. */
 export function removeDrafts(folder: string, { recursive = false } = {}): void {

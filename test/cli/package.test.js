@@ -50,6 +50,9 @@ test('the package holds no tests and no secrets, even when packed from a deploym
     expect(contents).not.toContain(secret);
 });
 
+/** The other packages, as the first install left them: unpacking them again would take half a minute. */
+let packages;
+
 test.each([
   ['npm pack', async () => (await pack()).file],
   ['a git URL', () => `git+file://${checkout.dir}`],
@@ -57,6 +60,11 @@ test.each([
   'installed from %s in an empty folder, the commands and plain wrangler work',
   async (_name, source) => {
     const cwd = scratch();
+    if (packages) {
+      fs.rmSync(path.join(packages, 'node-labels-injector'), { recursive: true });
+      fs.renameSync(packages, path.join(cwd, 'node_modules'));
+    }
+    packages = path.join(cwd, 'node_modules');
     await ok(run('npm', ['install', '--prefix', '.', '--prefer-offline', '--no-audit', await source()], { cwd }));
     const npx = (...args) => ok(run('npx', ['--no', '--', ...args], { cwd, env: QUIET }));
     const installed = readJson(cwd, 'package.json');

@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { Kube } from '../../infra/kube/client.ts';
 import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { describeCluster } from '../support/cluster.js';
-import { cli, LAUNCHER, run } from '../support/command.js';
+import { LAUNCHER, run, spawnCli } from '../support/command.js';
 import { read, scratch, write } from '../support/files.js';
 import { configOf, refusedByBoth, save, sentByBoth, useStandIn } from '../support/kubeconfigs.js';
 
@@ -90,7 +90,7 @@ describeCluster('a login plugin', () => {
 
   test('has its words shown, and does not get piped input', async () => {
     const { dir, kubeconfig } = plugin({ exec: { args: ['ask'] } });
-    const { stderr } = await cli(['nodes', 'list', '--kubeconfig', kubeconfig], { input: 'piped\n' });
+    const { stderr } = await spawnCli(['nodes', 'list', '--kubeconfig', kubeconfig], { input: 'piped\n' });
     expect([stderr, read(dir, 'typed')]).toEqual([expect.stringContaining('Your code:'), '\n']);
   });
 
