@@ -1,4 +1,9 @@
+import path from 'node:path';
 import { defineConfig } from 'vitest/config';
+
+// The tests start wrangler and control planes again and again. These save them much of their compiling and collecting.
+process.env.NODE_COMPILE_CACHE ??= path.resolve('node_modules/.cache/compiled');
+process.env.GOGC ??= '300';
 
 const SETUP = 'test/support/setup.js';
 

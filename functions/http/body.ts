@@ -16,10 +16,12 @@ export async function readBounded(
   }
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of message.body ?? []) {
+  const reader = message.body?.getReader();
+  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
+    const chunk: Uint8Array = read.value;
     if (size <= SMALL_BODY_BYTES && size + chunk.length > SMALL_BODY_BYTES) await claim.take(maxBytes);
     size += chunk.length;
-    if (size > maxBytes) return undefined;
+    if (size > maxBytes) return void reader?.cancel().catch(() => {});
     chunks.push(chunk);
   }
   return joined(chunks, size);

@@ -7,7 +7,6 @@ import { NAMESPACE_NAME_LABEL } from '../../functions/kubernetes/names.ts';
 import { dig, isRecord } from '../files.ts';
 import { FIELD_MANAGER, isOurs } from '../kube/apply.ts';
 import { objectPath } from '../kube/paths.ts';
-import { allObjects } from '../manifests/cluster.ts';
 import type { Webhook } from './installed.ts';
 import type { Snapshot } from './snapshot.ts';
 /** Values are left out: a webhook's URL may hold a secret. */
@@ -129,9 +128,11 @@ export interface Comparison {
 }
 
 /** The wanted objects in their order, and then ours that are installed and not wanted, in the order to delete them. */
-export function compareObjects(snapshot: Snapshot, wanted: KubernetesObject[]): Promise<Comparison[]> {
+export async function compareObjects(snapshot: Snapshot, wanted: KubernetesObject[]): Promise<Comparison[]> {
   const paths = new Set(wanted.map(objectPath));
-  const unwanted = allObjects().filter((object) => object.kind !== 'Namespace' && !paths.has(objectPath(object)));
+  const unwanted = (await snapshot.candidates()).filter(
+    (object) => object.kind !== 'Namespace' && !paths.has(objectPath(object)),
+  );
   async function compareOne(object: KubernetesObject): Promise<Comparison | typeof pMapSkip> {
     const found = await snapshot.find(object);
     if (!paths.has(objectPath(object)))

@@ -3,8 +3,9 @@
 import type { KubernetesObject, V1Namespace } from '@kubernetes/client-node';
 import { apply, untilGone } from '../kube/apply.ts';
 import { hasStatus, type Kube, type KubeError, unlessForbidden } from '../kube/client.ts';
-import { CLUSTER_ROLES_PATH, NAMESPACES_PATH, objectPath, WEBHOOKS_PATH } from '../kube/paths.ts';
-import { CLUSTER_LABEL, PRODUCT, READER } from '../manifests/names.ts';
+import { CLUSTER_ROLES_PATH, NAMESPACES_PATH, namespacePath, objectPath, WEBHOOKS_PATH } from '../kube/paths.ts';
+import { allObjects } from '../manifests/cluster.ts';
+import { CLUSTER_LABEL, NAMESPACE, PRODUCT, READER } from '../manifests/names.ts';
 import { lazily } from '../wait.ts';
 import { installedRoute, type Webhook, whyUnserved } from './installed.ts';
 import { type Owner, ownerOf } from './owner.ts';
@@ -54,6 +55,12 @@ export class Snapshot {
   /** The installed object of that kind and name. */
   find<Item extends KubernetesObject>(object: Item): Promise<Item | undefined> {
     return this.#find(objectPath(object)) as Promise<Item | undefined>;
+  }
+
+  /** Every object of ours that may be installed, in the order to delete them. */
+  async candidates(): Promise<KubernetesObject[]> {
+    const hasNamespace = await this.#find(namespacePath(NAMESPACE));
+    return allObjects().filter(({ metadata }) => hasNamespace || !metadata?.namespace);
   }
 
   /** The GitOps tool or Helm release that applies the objects. The reader's role tells when the webhook is missing. */

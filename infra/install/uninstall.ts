@@ -4,7 +4,6 @@ import type { Watcher } from '../errors.ts';
 import type { Target } from '../hosts/host.ts';
 import { isOurs, untilGone } from '../kube/apply.ts';
 import type { Kube } from '../kube/client.ts';
-import { allObjects } from '../manifests/cluster.ts';
 import { freeStranded } from '../pods/stranded.ts';
 import { podFacts } from '../pods/survey.ts';
 
@@ -29,7 +28,7 @@ export async function uninstall(
     );
   }
   let found = false;
-  for (const object of allObjects()) {
+  for (const object of await snapshot.candidates()) {
     if (!isOurs(await snapshot.find(object))) continue;
     if (!dryRun) await snapshot.remove(object, object.kind === 'Namespace' ? awaitNamespace : untilGone);
     onChange({ object, result: 'deleted' });

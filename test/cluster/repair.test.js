@@ -207,7 +207,7 @@ describeCluster('node-labels repair', () => {
   test.each([
     [['nobody'], 'pod "nobody" not found in the namespace default: pass -n'],
     [[], 'name one pod, or pass --all'],
-    [['held', '--cluster', 'prod'], 'leads to the cluster "sandbox-1"'],
+    [['held', '--cluster', 'prod'], 'is installed as "sandbox-1", not "prod"'],
     [['held', '--dir', 'misspelt'], 'there is no clusters.json'],
     [['held', '--dir', process.cwd()], 'has no cluster "sandbox-1"'],
     [['--all', '-n', 'nope'], 'namespaces "nope" not found'],
