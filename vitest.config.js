@@ -23,8 +23,16 @@ export default defineConfig({
       // The tests in test/deciding run twice: on the code itself, and through the real bundle.
       project('fast', ['pure', 'deciding'], []),
       project('worker', ['worker', 'deciding'], [SETUP]),
+      // The same cases against the bundle that runs in a cluster.
+      {
+        test: {
+          ...project('node', [], [SETUP]).test,
+          include: ['test/deciding/fixtures.test.js', 'test/worker/{bodies,faults}.test.js', 'test/node/*.test.js'],
+          provide: { isInCluster: true },
+        },
+      },
       project('shared', ['shared'], [SETUP, 'test/support/shared.js']),
-      ...['cli', 'cluster', 'kubelet'].map((name) => project(name, [name], [SETUP])),
+      ...['cli', 'cluster', 'kubelet', 'in-cluster'].map((name) => project(name, [name], [SETUP])),
     ],
     // A cluster test runs a control plane or two, and spends much of its time waiting.
     maxWorkers: 4,

@@ -7,6 +7,7 @@ export const FAILURE_STATUS = {
   'rate-limited': 429,
   'worker-busy': 503,
   'registry-invalid': 503,
+  'rule-unknown': 503,
   'secret-missing': 503,
   'secret-invalid': 503,
   'read-unreachable': 503,
@@ -46,4 +47,11 @@ export function failureResponse({ reason, message }: Failure): Response {
   const status = FAILURE_STATUS[reason];
   if (status === 401) return new Response('unauthorized\n', { status });
   return new Response(status < 500 ? `${reason}: ${message}\n` : `${reason}\n`, { status });
+}
+
+/** For a mistake in the registry. An API server passes the message of a Status on to whoever creates the pod. */
+export function statusResponse({ reason, message }: Failure): Response {
+  const code = FAILURE_STATUS[reason];
+  const status = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message: `${reason}: ${message}` };
+  return Response.json(status, { status: code });
 }

@@ -25,6 +25,10 @@ export interface LogLine {
 
 /** A host, as one request sees it. */
 export interface Host {
+  /** False where no caller has a credential. Every caller is then served as an unproven one. */
+  verifiesCallers: boolean;
+  /** True where the entries and the rules ship together, so that an unknown rule is one that has yet to arrive. */
+  shipsRules: boolean;
   /** Throws a Failure if the host lacks something that the cluster's entry names. */
   apiServer(cluster: Cluster, deadline: Deadline): ApiServer;
   /** The SHA-256 fingerprint, in hex, of the certificate that the caller showed, if that is in force. */

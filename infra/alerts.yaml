@@ -43,3 +43,21 @@ groups:
         annotations:
           summary: The pod {{ $labels.namespace }}/{{ $labels.pod }} seems to be waiting for its node's labels.
           description: Its annotation node-labels/waiting says why, and so does "node-labels doctor".
+      # The rest are for a handler in the cluster.
+      - alert: NodeLabelsReplicasMissing
+        expr: |
+          kube_deployment_status_replicas_available{namespace="node-labels", deployment="node-labels"}
+            < kube_deployment_spec_replicas{namespace="node-labels", deployment="node-labels"}
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Not every replica of the node-labels handler is ready.
+          description: Find the cause with "node-labels doctor".
+      - alert: NodeLabelsCertificateExpiring
+        expr: min without (instance, pod) (node_labels_certificate_expiry_timestamp_seconds) - time() < 14 * 86400
+        labels:
+          severity: warning
+        annotations:
+          summary: The certificate of the node-labels handler expires within 14 days.
+          description: Replace the Secret node-labels/node-labels-tls, or delete it and run "node-labels install".

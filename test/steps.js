@@ -13,7 +13,7 @@ const TASKS = {
     ['biome', 'check', '--error-on-warnings'],
     ['tsc', '-p', 'functions'],
     ['tsc', '-p', '.'],
-    vitest('fast', 'worker', 'cli', 'shared', 'cluster'),
+    vitest('fast', 'worker', 'node', 'cli', 'shared', 'cluster'),
   ],
   fast: [vitest('fast')],
   // Each version is fetched from conda-forge on first use.
@@ -24,7 +24,13 @@ const TASKS = {
     ...vitest('shared', 'cluster'),
   ]),
   bench: [[process.execPath, '--disable-warning=ExperimentalWarning', 'test/bench/run.js', ...extra]],
-  kubelet: [[process.execPath, 'test/kubelet/isolate.js', ...vitest('kubelet')]],
+  // Each has a node of its own, and so namespaces of its own.
+  kubelet: ['kubelet', 'in-cluster'].map((name) => [
+    process.execPath,
+    'test/kubelet/isolate.js',
+    ...vitest(name),
+    ...(extra.length > 0 ? ['--passWithNoTests'] : []),
+  ]),
 };
 
 const PATH = [path.join(PACKAGE_ROOT, 'node_modules/.bin'), process.env.PATH].join(path.delimiter);

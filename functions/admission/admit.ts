@@ -1,12 +1,12 @@
 import * as v from 'valibot';
 import { authenticate } from '../callers/authenticate.ts';
-import { asFailure, Failure, failureResponse } from '../failure.ts';
+import { asFailure, Failure, failureResponse, statusResponse } from '../failure.ts';
 import type { Host } from '../host.ts';
 import { Deadline } from '../http/deadline.ts';
 import { Claim } from '../http/memory.ts';
 import type { Decision } from '../pod/decision.ts';
 import { ClusterReader } from '../reader/reader.ts';
-import { isProven } from '../registry/callers.ts';
+import { ANYONE, isProven } from '../registry/callers.ts';
 import { ClusterIdSchema } from '../registry/fields.ts';
 import type { Registry } from '../registry/registry.ts';
 import type { AdmitRoute } from '../routes.ts';
@@ -33,11 +33,8 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     if (entry || v.is(ClusterIdSchema, clusterId)) record.cluster = clusterId;
     if (!entry) throw new Failure('unknown-cluster', 'the registry has no such cluster');
     const authorization = request.headers.get('authorization');
-    const caller = await authenticate(
-      entry,
-      { authorization, urlSecret, certificate: host.callerCertificate },
-      deadline,
-    );
+    const proof = { authorization, urlSecret, certificate: host.callerCertificate };
+    const caller = host.verifiesCallers ? await authenticate(entry, proof, deadline) : ANYONE;
     record.caller = caller.name;
     record.rule = purpose.rule;
     if (entry.problem && !purpose.reports) throw entry.problem;
@@ -58,6 +55,7 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
         findRule: (name) => registry.findRule(name, clusterId),
         purpose,
         finishLater: host.finishLater,
+        shipsRules: host.shipsRules,
       });
     } catch (error) {
       // A refused report would leave the pod with no status, and nothing to say why.
@@ -71,7 +69,8 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
   } catch (error) {
     const failure = asFailure(error);
     host.log(logLineOf(record, failure));
-    return failureResponse(failure);
+    const isAboutRule = failure.reason === 'rule-unknown' || failure.reason === 'registry-invalid';
+    return host.shipsRules && isAboutRule ? statusResponse(failure) : failureResponse(failure);
   } finally {
     claim.release();
   }

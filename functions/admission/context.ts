@@ -11,7 +11,7 @@ import type { ClusterReader } from '../reader/reader.ts';
 import type { Rule } from '../registry/rules.ts';
 import type { Purpose } from '../routes.ts';
 
-export interface Context extends ClusterFacts, Pick<Host, 'finishLater'> {
+export interface Context extends ClusterFacts, Pick<Host, 'finishLater' | 'shipsRules'> {
   reader: Pick<ClusterReader, 'node' | 'pod' | 'podMetadata'>;
   findRule(name: string): Checked<Rule> | undefined;
   purpose: Purpose;

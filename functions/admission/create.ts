@@ -16,10 +16,23 @@ import { type Context, causedBy, unread } from './context.ts';
 
 export const NO_RULE_FITS = 'no rule is applied, since the pod would then be past a limit';
 
+/** During a rollout, a newer replica may have applied a rule to the pod. Going on without it would drop its values. */
+function refuseUnknownRules({ metadata }: Pod, { findRule, purpose }: Context): void {
+  if (purpose.rule && !findRule(purpose.rule))
+    throw new Failure('rule-unknown', `this replica does not have the rule ${purpose.rule} yet: its pods have to roll`);
+  const earlier = hasValues(metadata) ? undefined : appliedRules(metadata?.annotations).find((name) => !findRule(name));
+  if (earlier)
+    throw new Failure(
+      'rule-unknown',
+      `this replica does not have the rule ${earlier}, which the pod carries. Try again, or if the pod is a copy, create it from its template`,
+    );
+}
+
 /** The API server calls once for each rule that picks the pod, and each call applies all that have so far. */
 export async function createWithRules(pod: Pod, context: Context): Promise<Decision> {
   const { findRule, purpose } = context;
   const annotations = pod.metadata?.annotations;
+  if (context.shipsRules) refuseUnknownRules(pod, context);
   const called = purpose.rule === undefined ? undefined : findRule(purpose.rule);
   if (purpose.rule && !called)
     return { ...unchanged('rule-unknown'), detail: `the registry has no rule ${purpose.rule} for this cluster` };

@@ -25,7 +25,7 @@ const JwtCallerSchema = v.pipe(
   v.check(({ keys, keysUrl }) => !keys !== !keysUrl, 'must have either keys or keysUrl'),
 );
 
-const CallerSchema = v.variant('type', [
+export const CallerSchema = v.variant('type', [
   v.strictObject({ name, type: v.literal('token'), sha256: Sha256Schema }),
   v.strictObject({ name, type: v.literal('urlSecret'), sha256: Sha256Schema }),
   v.strictObject({
@@ -47,5 +47,9 @@ export const CallersSchema = v.pipe(
 export type Caller = v.InferOutput<typeof CallerSchema>;
 export type JwtCaller = v.InferOutput<typeof JwtCallerSchema>;
 
+/** The caller on a host that verifies none. */
+export const ANYONE = { name: 'anyone', type: 'none' } as const;
+
 /** Any failed call shows a `urlSecret` to the pod's creator, so having one does not prove that the caller is the API server. */
-export const isProven = ({ type }: Pick<Caller, 'type'>): boolean => type !== 'urlSecret';
+export const isProven = ({ type }: Pick<Caller | typeof ANYONE, 'type'>): boolean =>
+  type !== 'urlSecret' && type !== 'none';

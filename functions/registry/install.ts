@@ -12,7 +12,7 @@ const ValueSchema = v.pipe(
   v.check((text) => text === '' || isKeyName(text), 'is not a valid label value'),
 );
 
-/** The tunnel's selector and our own commands go by these. */
+/** Our pods' selectors and our own commands go by these. */
 const OWN_LABEL = /^(app\.kubernetes\.io\/(name|part-of)$|node-labels\/)/;
 const CommonKeySchema = v.pipe(
   KeySchema,
@@ -39,9 +39,7 @@ const QuantitiesSchema = v.record(
   v.pipe(v.string(QUANTITY), v.regex(/^(\d+\.?\d*|\.\d+)([numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/, QUANTITY)),
 );
 
-const TunnelSchema = v.strictObject({
-  /** The Secret that holds its token. */
-  secret: v.optional(ObjectNameSchema, 'cloudflared'),
+const podSettings = {
   image: v.optional(v.pipe(v.string(), v.regex(/^[!-~]+$/, 'must be the name of an image'))),
   replicas: v.optional(v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(1))),
   tolerations: v.optional(v.array(TolerationSchema)),
@@ -52,9 +50,34 @@ const TunnelSchema = v.strictObject({
     v.strictObject({ requests: v.optional(QuantitiesSchema), limits: v.optional(QuantitiesSchema) }),
   ),
   imagePullSecrets: v.optional(v.array(v.strictObject({ name: ObjectNameSchema }))),
+};
+
+const TunnelSchema = v.strictObject({
+  /** The Secret that holds its token. */
+  secret: v.optional(ObjectNameSchema, 'cloudflared'),
+  ...podSettings,
 });
 
-/** What the manifests are made from. The Worker does not use it. */
+export const METRICS_PORT = 9444;
+
+export const InClusterSchema = v.strictObject({
+  ...podSettings,
+  /** The pods' own. The Service's is always 443. */
+  port: v.optional(
+    v.pipe(
+      v.number(),
+      v.integer('must be a whole number'),
+      v.minValue(1024),
+      v.maxValue(65535),
+      v.notValue(METRICS_PORT, 'is the port of the metrics: choose another'),
+    ),
+  ),
+  hostNetwork: v.optional(v.boolean()),
+  /** cert-manager makes the certificate, so the objects are the same each time. */
+  certManager: v.optional(v.boolean()),
+});
+
+/** What the manifests are made from. The handler does not use it. */
 export const InstallSchema = v.strictObject({
   delivery: v.optional(v.picklist(DELIVERIES), DEFAULT_DELIVERY),
   optIn: v.optional(v.boolean(), false),
@@ -64,8 +87,16 @@ export const InstallSchema = v.strictObject({
     DEFAULT_TIMEOUT_SECONDS,
   ),
   paceBindings: v.optional(v.boolean()),
-  /** For every object and the tunnel's pods. They are in no selector. */
+  /** For every object and our pods. They are in no selector. */
   commonLabels: v.optional(v.record(CommonKeySchema, ValueSchema)),
   /** Runs cloudflared in the cluster. */
   tunnel: v.optional(TunnelSchema),
+  /** Runs the handler in the cluster, in place of the Worker. */
+  inCluster: v.optional(InClusterSchema),
 });
+
+export type InCluster = v.InferOutput<typeof InClusterSchema>;
+export type PodSettings = Pick<InCluster, keyof typeof podSettings>;
+
+/** The options that are an object of settings. `false` turns off one that the defaults turn on, and `true` is `{}`. */
+export const SWITCHES = ['tunnel', 'inCluster'] as const;

@@ -75,6 +75,15 @@ export class Registry {
     return rule;
   }
 
+  /** Checks everything now, for a host with few entries. */
+  problems(): { entries: string[]; rules: string[] } {
+    const entries = Object.keys(this.#unchecked).map((id) => this.find(id)?.problem?.message);
+    return {
+      entries: entries.filter((problem) => problem !== undefined),
+      rules: Object.entries(this.#uncheckedRules).flatMap(([name, rule]) => checkRule(name, rule).problems ?? []),
+    };
+  }
+
   /** An entry is checked at its first use, so start-up does not grow with the fleet. */
   find(id: string): CheckedEntry | undefined {
     let entry = this.#entries.get(id);

@@ -1,7 +1,8 @@
 // The format of clusters.json. It holds nothing secret: a secret appears by its name or its digest.
+
 import * as v from 'valibot';
 import { PolicySchema } from '../node/policy.ts';
-import { CallersSchema } from './callers.ts';
+import { CallerSchema, CallersSchema } from './callers.ts';
 import { BaseUrlSchema, BindingNameSchema, OriginSchema } from './fields.ts';
 import { InstallSchema } from './install.ts';
 
@@ -48,6 +49,13 @@ export const ClusterSchema = v.strictObject({
   install: v.optional(InstallSchema, {}),
   /** The kubeconfig context that the command line tries first. */
   context: v.optional(v.string()),
+});
+
+/** A handler in the cluster needs neither. An entry that has them is still served by the Worker too, as during a move. */
+export const InClusterEntrySchema = v.strictObject({
+  ...ClusterSchema.entries,
+  callers: v.optional(v.array(CallerSchema), []),
+  apiServer: v.optional(ApiServerSchema, { url: 'https://kubernetes.default.svc' }),
 });
 
 const Base64UrlSchema = v.pipe(v.string(), v.regex(/^[\w-]+$/, 'must be base64url'));

@@ -100,6 +100,7 @@ export function apiServerInstructions(kind: KindName, setup: ApiServerSetup, hos
 /** How to undo that, once the cluster has left. */
 export function leavingInstructions({ kind = 'other', hostDir, callers, credential }: Cluster): Instruction[] {
   const isTrusted = credential.type === 'oidc';
+  if (callers.length === 0) return [];
   if (!isTrusted && callers.every(({ type }) => type === 'urlSecret')) return [];
   const { hostDir: usual }: Kind = KINDS[kind];
   const files = `Take the node-labels entries out of the files in ${hostDir ?? usual}/ on every control-plane node. If nothing else is in them, remove the API server's flags that name them`;

@@ -1,5 +1,5 @@
 apiVersion: v2
 name: node-labels-injector
-description: Wires a cluster to a node-labels-injector Worker
+description: Gives pods their node's labels as environment variables, by a handler in the cluster or by a Worker
 version: 0.1.0
 kubeVersion: ">=1.30.0-0"

@@ -1,4 +1,25 @@
-# Made from infra/manifests/entries.ts by "npm run generate". Edits here are lost.
+# Made from infra/manifests/ by "npm run generate". Edits here are lost.
+defaults:
+  install:
+    delivery: guaranteed
+    optIn: false
+    timeoutSeconds: 3
+    exclude:
+      - kube-system
+      - kube-node-lease
+      - node-labels
+    paceBindings: false
+    commonLabels: {}
+  inCluster:
+    image: gcr.io/distroless/nodejs24-debian13:nonroot
+    replicas: 2
+    port: 0
+    hostNetwork: false
+    certManager: false
+    tolerations: []
+    nodeSelector: {}
+    resources: {}
+    imagePullSecrets: []
 modes:
   optOut:
     open:

@@ -2,8 +2,10 @@
 
 import path from 'node:path';
 import { type Command, Option } from '@commander-js/extra-typings';
+import { UserError } from '../errors.ts';
 import { readInput } from '../files.ts';
 import type { KeyRotation } from '../hosts/cloudflare/keys.ts';
+import { initInCluster } from '../hosts/pick.ts';
 import { COMMAND, deployInstruction } from '../instructions.ts';
 import { REGISTRY_FILE, RegistryFile } from '../registry/registry-file.ts';
 import { WORKER_SECRETS_FILE } from '../registry/secrets.ts';
@@ -16,11 +18,26 @@ export function initCommand(program: Command): void {
     .command('init')
     .description('create a deployment folder, or add the files that it is missing')
     .argument('[dir]', 'the folder to create', '.')
-    .requiredOption('--url <url>', 'the URL at which the Worker will answer, such as https://labels.example.com')
+    .option('--url <url>', 'the URL at which the Worker will answer, such as https://labels.example.com')
+    .addOption(
+      new Option('--in-cluster', 'a folder with no Worker, whose clusters each run the handler').conflicts([
+        'url',
+        'caFile',
+      ]),
+    )
     .option('--ca-file <file>', 'the CA of a Worker that runs locally, whose certificate is not publicly trusted')
-    .action(async (dir, options) => {
+    .action(async (dir, { url, inCluster, caFile }) => {
+      if (inCluster) {
+        await initInCluster(dir);
+        const join = [
+          'Join a cluster, with its kubeconfig context current. Choose any name as its ID.',
+          `${COMMAND} cluster join ID`,
+        ];
+        return printInstructions(`Next, in ${path.resolve(dir)}:`, [join]);
+      }
+      if (!url) throw new UserError("pass --url with the Worker's URL, or --in-cluster for a folder with no Worker");
       const { init } = await import('../hosts/cloudflare/init.ts');
-      const { changes, hasNewKey, steps } = await init(dir, options);
+      const { changes, hasNewKey, steps } = await init(dir, { url, caFile });
       for (const { name, result } of changes) progress(`${result.padEnd(7)} ${name}`);
       if (!hasNewKey) return progress(`kept    ${REGISTRY_FILE} and its signing key`);
       progress(`wrote   ${REGISTRY_FILE}, and a new signing key to ${WORKER_SECRETS_FILE}`);

@@ -19,9 +19,10 @@ function addCommand(cluster: Command): void {
       const { addCluster } = await import('../fleet/join.ts');
       const added = await RegistryFile.change(options, (registry) => addCluster(registry, id, options));
       const [add, write] = options.dryRun ? ['Would add', 'Would write'] : ['Added', 'Wrote'];
-      progress(
-        `${add} ${id} to ${registryFileIn(options)}, with a ${added.caller} caller and the credential ${added.credential}`,
-      );
+      const proofs = added.caller
+        ? `a ${added.caller} caller and the credential ${added.credential}`
+        : 'a handler in the cluster';
+      progress(`${add} ${id} to ${registryFileIn(options)}, with ${proofs}`);
       for (const file of added.files) progress(`${write} ${file}`);
       added.warnings.forEach(warn);
       if (added.needsRestart)
@@ -66,11 +67,11 @@ function entryCommands(cluster: Command): void {
     .argument('<id>', CLUSTER_ID)
     .action(async (id, options) => {
       const { setCluster } = await entries();
-      const { needsInstall, ...changed } = await RegistryFile.change(options, (registry) =>
+      const { needsDeploy, needsInstall, ...changed } = await RegistryFile.change(options, (registry) =>
         setCluster(registry, id, options),
       );
-      const next = needsInstall ? `, and then run "${COMMAND} install ${id}"` : '';
-      progress(`Changed ${id} in ${registryFileIn(options)}. Now deploy${next}.`);
+      const next = [needsDeploy && 'deploy', (needsInstall || !needsDeploy) && `run "${COMMAND} install ${id}"`];
+      progress(`Changed ${id} in ${registryFileIn(options)}. Now ${next.filter(Boolean).join(', and then ')}.`);
       for (const file of changed.files) progress(`Wrote ${file}`);
       changed.warnings.forEach(warn);
       if (changed.instructions.length > 0)

@@ -1,10 +1,9 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { type Diagnosis, examine, failedCheck, type Patient } from '../doctor/examine.ts';
-import { UserError } from '../errors.ts';
 import { lookAtEach } from '../fleet/all.ts';
+import { openRegistry } from '../hosts/pick.ts';
 import type { Trouble } from '../pods/state.ts';
-import { RegistryFile } from '../registry/registry-file.ts';
-import { CLUSTER_ID, dirOption, outputOption, wholeNumber, withKube } from './options.ts';
+import { CLUSTER_ID, chosenId, dirOption, outputOption, wholeNumber, withKube } from './options.ts';
 import { counted, print, printJson, progress, shown, table } from './output.ts';
 
 const MAX_PODS_SHOWN = 20;
@@ -71,7 +70,7 @@ function show(diagnosis: Diagnosis): void {
   const verdict = checks.at(-1)?.name === 'rights' ? `all checks pass${but}` : 'some checks could not be run';
   print(`${id}: ${broken ? `the check "${broken}" failed` : verdict}`);
   for (const { name, ok, detail, fix } of checks) {
-    print(`  ${ok ? 'ok    ' : 'BROKEN'}  ${name.padEnd(10)}  ${shown(detail.replace(/\s*\n\s*/g, ' '))}`);
+    print(`  ${ok ? 'ok    ' : 'BROKEN'}  ${name.padEnd(11)}  ${shown(detail.replace(/\s*\n\s*/g, ' '))}`);
     if (fix) print(`  fix     ${fix}`);
   }
   for (const warning of warnings) print(`  warning: ${warning}`);
@@ -109,11 +108,11 @@ export function doctorCommand(program: Command): void {
     .option('--pod <name>', 'explain the value of each variable of this pod')
     .option('-n, --namespace <name>', 'the namespace to test in, and to look for pods in')
     .option('--probes <n>', 'how many dry-run pods to test with (default: 12)', wholeNumber(1, 100))
-    .action(async (id, options) => {
-      if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
-      const registry = await RegistryFile.open(options.dir);
+    .action(async (named, options) => {
+      const { registry, snapshot } = await openRegistry(options, named);
+      const id = chosenId(named, options, registry, Boolean(snapshot));
       const look = (each: string, patient: Patient) => examine(each, patient, options);
-      const clusters = await lookAtEach(registry, id ? [id] : [], options, look, PARALLEL_DIAGNOSES);
+      const clusters = await lookAtEach(registry, id ? [id] : [], { ...options, snapshot }, look, PARALLEL_DIAGNOSES);
       const ok = clusters.every((cluster) => !failedCheck(cluster) && cluster.errors.length === 0);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(jsonOf) });
       else clusters.forEach(show);

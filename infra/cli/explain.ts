@@ -3,7 +3,8 @@ import { DELIVERIES } from '../../functions/routes.ts';
 import { UserError } from '../errors.ts';
 import type { Prediction } from '../explain/predict.ts';
 import { inputName } from '../files.ts';
-import { DEFAULT_DIR, RegistryFile } from '../registry/registry-file.ts';
+import { openRegistry } from '../hosts/pick.ts';
+import { DEFAULT_DIR } from '../registry/registry-file.ts';
 import { dirOption, outputOption, withKube } from './options.ts';
 import { counted, print, printJson, progress, shown, table, warn } from './output.ts';
 
@@ -51,8 +52,8 @@ export function explainCommand(program: Command): void {
       if (!options.cluster && options.dir !== DEFAULT_DIR)
         warn("using the default policy. For a cluster's own, pass --cluster beside --dir");
       const { explain } = await import('../explain/explain.ts');
-      const registry = options.cluster ? await RegistryFile.open(options.dir) : undefined;
-      const result = await explain(files.length > 0 ? files : ['-'], registry, options, progress);
+      const { registry, snapshot } = options.cluster ? await openRegistry(options, options.cluster) : {};
+      const result = await explain(files.length > 0 ? files : ['-'], registry, { ...options, snapshot }, progress);
       const { node, ok, workloads, unreadable } = result;
       if (options.output === 'json') printJson(result);
       else
@@ -83,7 +84,8 @@ export function rulesCommand(program: Command): void {
     .addOption(outputOption('text', 'json'))
     .action(async (name, options) => {
       const { previewRules } = await import('../explain/preview.ts');
-      const workloads = await previewRules(await RegistryFile.open(options.dir), name, options);
+      const { registry, snapshot } = await openRegistry(options, options.cluster);
+      const workloads = await previewRules(registry, name, { ...options, snapshot });
       const ok = workloads.every(({ mistakes }) => mistakes.length === 0);
       if (options.output === 'json') printJson({ cluster: options.cluster, ok, workloads });
       for (const each of options.output === 'json' ? [] : workloads) {

@@ -2,21 +2,32 @@
 
 import { type Command, Option } from '@commander-js/extra-typings';
 import { connect, isTrusted } from '../cluster/connect.ts';
+import { callsInside } from '../cluster/installed.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { UserError, type Watcher } from '../errors.ts';
 import { changeEach, writeManifests } from '../fleet/all.ts';
-import { targetOf } from '../hosts/pick.ts';
+import { newRegistry, openRegistry, registryInCluster, targetOf } from '../hosts/pick.ts';
 import { install } from '../install/install.ts';
+import { DEFAULT_WAIT_SECONDS } from '../install/move.ts';
 import { uninstall } from '../install/uninstall.ts';
 import { type Rendered, renderManifests } from '../install/wanted.ts';
 import { COMMAND } from '../instructions.ts';
-import { installChanges } from '../registry/install-options.ts';
+import { hasInstallFlags } from '../registry/install-options.ts';
 import { RegistryFile } from '../registry/registry-file.ts';
-import { CLUSTER_ID, dirOption, dryRunOption, outputOption, withInstall, withKube } from './options.ts';
+import {
+  CLUSTER_ID,
+  chosenId,
+  dirOption,
+  dryRunOption,
+  outputOption,
+  wholeNumber,
+  withInstall,
+  withKube,
+} from './options.ts';
 import { print, progress, reportFailures, warn, yamlText } from './output.ts';
 
 const noWebhookOption = () =>
-  new Option('--no-webhook', 'leave the webhook out, for a cluster that the Worker cannot serve yet');
+  new Option('--no-webhook', 'leave the webhook out, for a cluster that the handler cannot serve yet');
 
 const allOption = () => new Option('--all', 'every cluster in clusters.json');
 
@@ -28,10 +39,10 @@ export const printChanges = ({ dryRun }: { dryRun?: boolean }, prefix = ''): Wat
 });
 
 const FORMATS = {
-  yaml: { extension: '.yaml', textOf: ({ items }: Rendered) => yamlText(items) },
+  yaml: { extension: '.yaml', textOf: ({ items }: Rendered) => yamlText(items()) },
   json: {
     extension: '.json',
-    textOf: async ({ items }: Rendered) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2),
+    textOf: async ({ items }: Rendered) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items: items() }, null, 2),
   },
   'helm-values': { extension: '.values.yaml', textOf: ({ helmValues }: Rendered) => yamlText([helmValues]) },
 };
@@ -51,11 +62,12 @@ function manifestsCommand(program: Command): void {
     .option('--include-secret', 'print a urlSecret instead of its placeholder')
     .addOption(allOption())
     .option('--out-dir <dir>', 'write one file for each cluster into this folder')
-    .action(async (id, options) => {
-      if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
+    .action(async (named, options) => {
       const { outDir } = options;
       const format = FORMATS[options.output];
-      const registry = await RegistryFile.open(options.dir);
+      const folder = await (options.inCluster ? RegistryFile.find : RegistryFile.open)(options.dir);
+      const registry = folder ?? newRegistry(named);
+      const id = chosenId(named, options, registry, !folder);
       if (outDir) {
         const outcomes = await writeManifests(registry, id, { ...options, outDir }, format);
         for (const { id, value } of outcomes) {
@@ -85,37 +97,50 @@ export function installCommands(program: Command): void {
     )
     .option(
       '--force',
-      'install even if the cluster has another ID or an owner, the Worker is not ready, or pods would lose their values',
+      'install even if the cluster has another ID or an owner, the handler is not ready, or pods would lose their values',
     )
-    .action(async (id, options) => {
-      if (!id === !options.all) throw new UserError('name one cluster, or pass --all');
-      const registry = await RegistryFile.open(options.dir);
+    .option(
+      '--wait <seconds>',
+      'how long to wait for a handler in the cluster to be ready',
+      wholeNumber(0, 3600),
+      DEFAULT_WAIT_SECONDS,
+    )
+    .action(async (named, options) => {
+      const { registry, snapshot } = await openRegistry(options, named);
+      const id = chosenId(named, options, registry, Boolean(snapshot));
       if (id) {
         const target = targetOf(registry, id, options);
-        await install(target, await connect(target.cluster, options), options, printChanges(options));
+        await install(target, await connect(target.cluster, { ...options, snapshot }), options, printChanges(options));
       } else {
         const installIn = (each: string, snapshot: Snapshot) =>
           install(targetOf(registry, each, options), snapshot, options, printChanges(options, `${each}: `));
         reportFailures(await changeEach(registry, options, installIn));
       }
-      if (Object.keys(installChanges(options)).length > 0)
+      // With no folder, the cluster itself keeps them.
+      if (!snapshot && hasInstallFlags(options))
         progress(`These options last until the next install. "${COMMAND} cluster set ${id ?? 'ID'}" records them.`);
     });
 
   withKube(program.command('uninstall').addOption(dirOption()))
     .description('delete the webhook and its other objects from a cluster')
-    .argument('<id>', CLUSTER_ID)
+    .argument('[id]', `${CLUSTER_ID}. A handler in the cluster needs none`)
     .addOption(dryRunOption())
     .option('--force', 'uninstall even if the cluster is installed under another ID')
     .action(async (id, options) => {
-      const registry = await RegistryFile.open(options.dir).catch(() => undefined);
-      const address = registry?.addressOf(id) ?? { id };
+      const folder = await RegistryFile.open(options.dir).catch(() => undefined);
+      const address = id === undefined ? undefined : (folder?.addressOf(id) ?? { id });
       const snapshot = await connect(address, options);
+      const stored = await registryInCluster(snapshot).catch(() => undefined);
+      if (!address && snapshot.id && !stored && !callsInside(snapshot.webhook))
+        throw new UserError(`a Worker serves ${snapshot.kube.server}: name the cluster, which is ${snapshot.id}`);
+      const installedId = snapshot.id ?? id ?? 'the handler';
+      const registry = stored ?? folder;
       // Only a cluster that is known to be this one may have its waiting pods served by this entry's policy.
-      const isKnown = snapshot.id || isTrusted('chosen', snapshot.kube.config.currentContext, address, options);
-      const cluster = isKnown ? registry?.validCluster(snapshot.id ?? id) : undefined;
+      const isKnown =
+        snapshot.id || (address && isTrusted('chosen', snapshot.kube.config.currentContext, address, options));
+      const cluster = isKnown ? registry?.validCluster(installedId) : undefined;
       await uninstall(
-        snapshot.id ?? id,
+        installedId,
         snapshot,
         registry && cluster && { registry, cluster },
         options,

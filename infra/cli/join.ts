@@ -19,7 +19,7 @@ export const routeOption = (description: string) => new Option('--route <route>'
 export const noDeployOption = () =>
   new Option('--no-deploy', 'do not deploy; stop so that you can merge the change and let CI deploy it');
 export const waitOption = () =>
-  new Option('--wait <seconds>', 'how long to wait for the Worker, and for the tunnel')
+  new Option('--wait <seconds>', 'how long to wait for the handler, and for the tunnel')
     .argParser(wholeNumber(0, 3600))
     .default(120);
 
@@ -49,7 +49,7 @@ export function endWith({ steps }: Joining): void {
 
 export function joinCommands(cluster: Command): void {
   withoutContext(withAddFlags(cluster.command('join')))
-    .description('connect a cluster to the Worker, and check that it works; if it stops, run it again')
+    .description('connect a cluster to its handler, and check that it works; if it stops, run it again')
     .addOption(
       routeOption("how the Worker reaches the API server (default: access, if the Worker's hostname is in a zone)"),
     )
@@ -57,13 +57,13 @@ export function joinCommands(cluster: Command): void {
     .option('--dns-domain <domain>', "the cluster's DNS domain, for the route vpc (default: cluster.local)")
     .addOption(noDeployOption())
     .addOption(waitOption())
-    .option('--force', 'try to join an AKS cluster anyway')
+    .option('--force', 'with --no-in-cluster: try to join an AKS cluster to the Worker anyway')
     .action(async (id, options) => {
       const { join } = await import('../fleet/join.ts');
       const result = await RegistryFile.change(options, (registry) => join(registry, id, options, narrate));
       printJoining(result, options.output);
       endWith(result);
-      if (result.done) progress(`${id} has joined. Commit clusters.json and wrangler.toml.`);
+      if (result.done) progress(`${id} has joined. Commit the folder's changes.`);
     });
 
   withKube(cluster.command('steps').addOption(dirOption()))

@@ -2,8 +2,9 @@ import { type Command, InvalidArgumentError, Option, type OptionValues } from '@
 import { MAX_TIMEOUT_SECONDS } from '../../functions/limits.ts';
 import { splitList } from '../../functions/pod/annotations.ts';
 import { DELIVERIES } from '../../functions/routes.ts';
+import { UserError } from '../errors.ts';
 import { DEFAULT_TIMEOUT_MS, durationMs } from '../kube/timeout.ts';
-import { DEFAULT_DIR } from '../registry/registry-file.ts';
+import { DEFAULT_DIR, type RegistryFile } from '../registry/registry-file.ts';
 
 export const CLUSTER_ID = "the cluster's ID in clusters.json";
 
@@ -79,11 +80,23 @@ export const withInstall = <Args extends unknown[], Flags extends OptionValues>(
       'never serve these namespaces (default: kube-system,kube-node-lease,node-labels)',
       commaList,
     )
-    .option('--timeout <seconds>', 'how long the API server waits for the Worker', wholeNumber(1, MAX_TIMEOUT_SECONDS))
+    .option('--timeout <seconds>', 'how long the API server waits for the handler', wholeNumber(1, MAX_TIMEOUT_SECONDS))
     .option('--pace-bindings', "queue bindings before the webhook's timeout starts, for a very fast scheduler")
     .option('--no-pace-bindings', 'do not queue bindings')
     .option('--tunnel [secret]', 'run cloudflared, with its token from that Secret (default: cloudflared)')
-    .option('--no-tunnel', 'do not run cloudflared');
+    .option('--no-tunnel', 'do not run cloudflared')
+    .option('--in-cluster', 'run the handler in the cluster, in place of the Worker')
+    .option('--no-in-cluster', 'have the Worker serve the cluster')
+    .option('--image <name>', 'in the cluster: an image whose entry point is Node, such as a mirror of the default one')
+    .option(
+      '--port <port>',
+      "in the cluster: the pods' port (default: 10250, or 9443 with --host-network)",
+      wholeNumber(1024, 65535),
+    )
+    .option('--host-network', "in the cluster: use the nodes' network, if the control plane cannot reach that of pods")
+    .option('--no-host-network', "in the cluster: use the pods' network")
+    .option('--cert-manager', 'in the cluster: have cert-manager make the certificate')
+    .option('--no-cert-manager', 'in the cluster: do without cert-manager');
 
 export const withCaller = <Args extends unknown[], Flags extends OptionValues>(command: Command<Args, Flags>) =>
   command
@@ -92,3 +105,15 @@ export const withCaller = <Args extends unknown[], Flags extends OptionValues>(c
     .option('--jwt-subject <sub>', "for --caller jwt: the token's subject")
     .option('--jwt-audience <aud>', "for --caller jwt: the token's audience (default: the webhook's URL)")
     .option('--jwt-keys <file|url>', 'for --caller jwt: the key set, as "kubectl get --raw /openid/v1/jwks" prints it');
+
+/** The one cluster that a command is for, or undefined for --all. With no folder there is only one, so it needs no name. */
+export function chosenId(
+  named: string | undefined,
+  { all }: { all?: boolean },
+  registry: RegistryFile,
+  hasNoFolder: boolean,
+): string | undefined {
+  const id = named ?? (hasNoFolder && !all ? registry.ids[0] : undefined);
+  if (!id === !all) throw new UserError('name one cluster, or pass --all');
+  return id;
+}

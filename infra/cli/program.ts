@@ -20,7 +20,7 @@ import { statusCommand } from './status.ts';
 const { version }: { version: string } = JSON.parse(fs.readFileSync(path.join(PACKAGE_ROOT, 'package.json'), 'utf8'));
 
 const GROUPS = {
-  'Running the Worker:': [
+  'Serving clusters:': [
     initCommand,
     deployCommand,
     clusterCommands,

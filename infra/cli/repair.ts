@@ -2,6 +2,8 @@ import { type Command, Option } from '@commander-js/extra-typings';
 import { connect } from '../cluster/connect.ts';
 import { UserError } from '../errors.ts';
 import { changeEach } from '../fleet/all.ts';
+import { registryInCluster } from '../hosts/pick.ts';
+import { unlessForbidden } from '../kube/client.ts';
 import { repair } from '../pods/repair.ts';
 import type { PodReport } from '../pods/survey.ts';
 import { RegistryFile } from '../registry/registry-file.ts';
@@ -67,7 +69,11 @@ export function repairCommand(program: Command): void {
       if (!pod === !options.all) throw new UserError('name one pod, or pass --all');
       const registry = await RegistryFile.find(options.dir);
       const address = options.cluster ? (registry?.addressOf(options.cluster) ?? { id: options.cluster }) : undefined;
-      const done = await repair(await connect(address, { ...options, force: false }), registry, pod, options, progress);
+      const snapshot = await connect(address, { ...options, force: false });
+      const known = registry?.has(snapshot.id ?? '')
+        ? registry
+        : ((await registryInCluster(snapshot).catch(unlessForbidden)) ?? registry);
+      const done = await repair(snapshot, known, pod, options, progress);
       if (options.output === 'json') printJson({ dryRun, pods: done.map(jsonOf) });
       else if (done.length > 0) print(table(HEADER, done.map(rowOf)));
       summarise(done, options);

@@ -2,7 +2,7 @@ import type { Command } from '@commander-js/extra-typings';
 import { type ClusterStatus, statusOf } from '../doctor/status.ts';
 import { UserError } from '../errors.ts';
 import { lookAtEach } from '../fleet/all.ts';
-import { RegistryFile } from '../registry/registry-file.ts';
+import { openRegistry } from '../hosts/pick.ts';
 import { dirOption, outputOption, withKube } from './options.ts';
 import { print, printJson, progress, shown, table } from './output.ts';
 
@@ -21,8 +21,10 @@ export function statusCommand(program: Command): void {
     .argument('[id...]', 'the clusters to show (default: all)')
     .addOption(outputOption('text', 'json'))
     .action(async (ids, options) => {
-      if (options.context && ids.length !== 1) throw new UserError('--context is for one cluster: name it');
-      const clusters = await lookAtEach(await RegistryFile.open(options.dir), ids, options, statusOf);
+      const { registry, snapshot } = await openRegistry(options, ids[0]);
+      if (options.context && ids.length !== 1 && !snapshot)
+        throw new UserError('--context is for one cluster: name it');
+      const clusters = await lookAtEach(registry, ids, { ...options, snapshot }, statusOf);
       const ok = clusters.every((cluster) => cluster.ok);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(({ isComplete, errors, ...row }) => row) });
       else print(table(HEADER, clusters.map(rowOf)));

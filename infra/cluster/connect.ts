@@ -28,14 +28,21 @@ export function isTrusted(
   return inUse === context || inUse === id || (trust === 'chosen' && Boolean(options.kubeconfig));
 }
 
+export interface ConnectOptions extends KubeconfigOptions {
+  force?: boolean | undefined;
+  /** The cluster, if the command has opened it already, to take the registry from it. */
+  snapshot?: Snapshot | undefined;
+}
+
 /** It takes --context, or else the entry's context, one named like the ID, or the current one. With no address, any cluster will do. */
 export async function connect(
   address: ClusterAddress | undefined,
-  options: KubeconfigOptions & { force?: boolean | undefined },
+  options: ConnectOptions,
   trust: Trust = 'current',
 ): Promise<Snapshot> {
-  const kube = await Kube.open({ ...options, likely: [address?.context, address?.id] });
-  const snapshot = await Snapshot.read(kube);
+  const likely = [address?.context, address?.id];
+  const snapshot = options.snapshot ?? (await Snapshot.read(await Kube.open({ ...options, likely })));
+  const { kube } = snapshot;
   if (!address || snapshot.id === address.id) return snapshot;
   const { id } = address;
   const inUse = kube.config.currentContext;

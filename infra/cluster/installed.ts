@@ -19,6 +19,14 @@ export const installedRoute = (webhook: Webhook | undefined): AdmitRoute | undef
 export const installedDelivery = (webhook: Webhook | undefined): Delivery | undefined =>
   installedRoute(webhook)?.purpose.delivery;
 
+/** Whether it calls a handler in the cluster. */
+export const callsInside = (webhook: Webhook | undefined): boolean =>
+  Boolean(webhook?.webhooks?.[0]?.clientConfig.service);
+
+/** The CAs that it trusts, in PEM. */
+export const installedCa = (webhook: Webhook | undefined): string =>
+  atob(webhook?.webhooks?.[0]?.clientConfig.caBundle ?? '');
+
 export const hasEntry = (webhook: Webhook | undefined, name: string): boolean =>
   Boolean(webhook?.webhooks?.some((entry) => entry.name === name));
 

@@ -5,6 +5,7 @@ import { apply, untilGone } from '../kube/apply.ts';
 import { hasStatus, type Kube, type KubeError, unlessForbidden } from '../kube/client.ts';
 import { CLUSTER_ROLES_PATH, NAMESPACES_PATH, namespacePath, objectPath, WEBHOOKS_PATH } from '../kube/paths.ts';
 import { allObjects } from '../manifests/cluster.ts';
+import { HANDLER_CONFIG } from '../manifests/handler.ts';
 import { CLUSTER_LABEL, NAMESPACE, PRODUCT, READER } from '../manifests/names.ts';
 import { lazily } from '../wait.ts';
 import { installedRoute, type Webhook, whyUnserved } from './installed.ts';
@@ -59,8 +60,9 @@ export class Snapshot {
 
   /** Every object of ours that may be installed, in the order to delete them. */
   async candidates(): Promise<KubernetesObject[]> {
-    const hasNamespace = await this.#find(namespacePath(NAMESPACE));
-    return allObjects().filter(({ metadata }) => hasNamespace || !metadata?.namespace);
+    const hasNamespace = await this.#find(namespacePath(NAMESPACE)).catch((error) => unlessForbidden(error) ?? true);
+    const inCluster = Boolean(hasNamespace && (await this.find(HANDLER_CONFIG).catch(unlessForbidden)));
+    return allObjects({ inCluster }).filter(({ metadata }) => hasNamespace || !metadata?.namespace);
   }
 
   /** The GitOps tool or Helm release that applies the objects. The reader's role tells when the webhook is missing. */
@@ -79,6 +81,10 @@ export class Snapshot {
   async apply(object: KubernetesObject, { dryRun }: { dryRun?: boolean | undefined } = {}): Promise<void> {
     const stored = await apply(this.kube, object, { dryRun });
     if (!dryRun) this.#remember(object, stored);
+  }
+
+  async patch(object: KubernetesObject, changes: object): Promise<void> {
+    this.#remember(object, await this.kube.mergePatch(objectPath(object), changes));
   }
 
   async remove(object: KubernetesObject, wait = untilGone): Promise<void> {

@@ -67,7 +67,7 @@ export async function checkWayBack(probed: Probed, lacksRights = false): Promise
     'read-failed',
     (share, { reason }) => `${host.title} cannot read the cluster: ${reason} (${share})`,
   );
-  return `the API server accepts ${host.title}'s ${cluster.credential.type} credential`;
+  return `the API server accepts ${host.title}'s ${cluster.install.inCluster ? 'own token' : `${cluster.credential.type} credential`}`;
 }
 
 /** The rights that the handler's accounts lack, as the cluster itself says. */

@@ -1,6 +1,6 @@
 import type { Delivery } from '../../functions/routes.ts';
 import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
-import { installedDelivery, installedRoute } from '../cluster/installed.ts';
+import { callsInside, installedDelivery, installedRoute } from '../cluster/installed.ts';
 import { type Owner, updateAdvice } from '../cluster/owner.ts';
 import { DEFAULT_PROBES, namespaceToProbe, probe } from '../cluster/probe.ts';
 import { Broken, reasonOf, UserError } from '../errors.ts';
@@ -109,6 +109,11 @@ class Examination implements Examiner {
   async #checkWebhook(): Promise<string> {
     const { target, snapshot, owner, advice, verdict } = await this.#cluster();
     const { namespace } = this.#options;
+    if (verdict && callsInside(snapshot.webhook) !== Boolean(target.cluster.install.inCluster))
+      throw new Broken(
+        `it calls ${callsInside(snapshot.webhook) ? 'a handler in the cluster' : 'a Worker'}, which the entry does not say`,
+        sentence(advice),
+      );
     if (!verdict || verdict.problem) throw new Broken(verdict?.problem ?? 'it is not installed', sentence(advice));
     if (installedRoute(snapshot.webhook)?.urlSecret === URL_SECRET_PLACEHOLDER)
       throw new Broken(
@@ -135,13 +140,14 @@ class Examination implements Examiner {
       () => this.#patient.target() && 'the entry is valid',
     );
     const target = this.#patient.target();
-    await target.host.checkOutside(target, this);
+    await target.host.checkOutside?.(target, this);
     const contextFix = `Pass --kubeconfig or --context, or record the context with "node-labels cluster set ${id} --context NAME".`;
     await this.check('kubeconfig', contextFix, async () => {
       const { kube, forbidden } = await this.#patient.connect();
       if (forbidden) throw forbidden;
       return `${kube.server} answers`;
     });
+    await target.host.checkInside?.(target, await this.#patient.connect(), this);
     await this.check('webhook', RIGHTS_FIX, () => this.#checkWebhook());
 
     const { snapshot, owner, wanted, advice } = await this.#cluster();
@@ -149,9 +155,10 @@ class Examination implements Examiner {
     const probed: Probed = { target, owner, namespace, probes: [] };
     await this.check('call', contextFix, async () => {
       probed.probes = await probe(snapshot.kube, namespace, this.#options.probes ?? DEFAULT_PROBES);
+      if (wanted.inCluster) await checkCaller(probed);
       return checkCall(probed);
     });
-    await this.check('caller', '', () => checkCaller(probed));
+    if (!wanted.inCluster) await this.check('caller', '', () => checkCaller(probed));
     const needs = { ...wanted, delivery: this.diagnosis.delivery ?? wanted.delivery };
     const lacking = lazily(() => lackingRights(snapshot.kube, needs));
     const isForbidden = probed.probes.some(({ reason }) => reason === 'read-forbidden');

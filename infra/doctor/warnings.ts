@@ -7,6 +7,7 @@ import type { Snapshot } from '../cluster/snapshot.ts';
 import { isOurAnnotation, ON_NAMESPACE } from '../explain/lint.ts';
 import { WEBHOOKS_PATH } from '../kube/paths.ts';
 import type { ManifestOptions } from '../manifests/cluster.ts';
+import { HANDLER_CONFIG, REGISTRY_KEY, SCRIPT_KEY } from '../manifests/handler.ts';
 import { readerPriority } from '../manifests/priority.ts';
 
 const NOTICE_DAYS = 30;
@@ -26,6 +27,11 @@ export async function clusterWarnings(snapshot: Snapshot, wanted: ManifestOption
         `node-labels-exporter is still installed, as ${metadata?.name}: remove it once none of its pods is pending`,
       );
   }
+  const installed = wanted.handler && (await snapshot.find(HANDLER_CONFIG))?.data;
+  if (installed && installed[SCRIPT_KEY] !== wanted.handler?.script)
+    warnings.push(`the handler in the cluster is of another release than this command: ${advice}`);
+  if (installed && installed[REGISTRY_KEY] !== wanted.handler?.registry)
+    warnings.push(`the handler in the cluster has other options, rules or another policy than the entry: ${advice}`);
   for (const object of readerPriority(wanted.credential)) {
     if (!(await snapshot.find(object)))
       warnings.push(

@@ -23,16 +23,16 @@ export function judgeWebhook(
   );
   const found = differences(expected, installed).filter(({ field }) => !/^metadata|caBundle$/.test(field));
 
+  const then = (what: string) => (wanted.inCluster ? `: ${advice}` : `. Once ${what} is deployed, ${advice}`);
   const calledRules = installedRules(installed);
   const wantedRules = installedRules(expected);
   const warnings = [...new Set(found.map(({ entry = '' }) => ruleOf.get(entry)))]
     .filter((rule) => rule !== undefined)
     .map((rule) => {
       if (!wantedRules.has(rule))
-        return `the cluster still calls the rule ${rule}, which the registry no longer has for it. It changes nothing: ${advice}`;
-      if (!calledRules.has(rule))
-        return `the rule ${rule} is not installed, so it picks no pod. Once it is deployed, ${advice}`;
-      return `the rule ${rule} is installed with other selectors or another onOutage. Once the change is deployed, ${advice}`;
+        return `the cluster still calls the rule ${rule}, which the registry no longer has for it. ${wanted.inCluster ? 'To take it out,' : 'It changes nothing:'} ${advice}`;
+      if (!calledRules.has(rule)) return `the rule ${rule} is not installed, so it picks no pod${then('it')}`;
+      return `the rule ${rule} is installed with other selectors or another onOutage${then('the change')}`;
     });
   if (options.delivery !== wanted.delivery)
     warnings.unshift(

@@ -31,6 +31,7 @@ export async function admitOffline(
     findRule: (name: string) => rules.filter((rule) => rule.name === name).map((value) => ({ value }))[0],
     caller: '',
     isProven,
+    shipsRules: false,
     finishLater() {},
   };
   // The API server has yet to mount that account's token, which a name in the spec would otherwise rule out.

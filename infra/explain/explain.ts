@@ -3,13 +3,12 @@ import { type Node, NodeSchema } from '../../functions/kubernetes/objects.ts';
 import { check } from '../../functions/kubernetes/validation.ts';
 import { defaultPolicy } from '../../functions/node/policy.ts';
 import { DEFAULT_DELIVERY, type Delivery } from '../../functions/routes.ts';
-import { connect } from '../cluster/connect.ts';
+import { type ConnectOptions, connect } from '../cluster/connect.ts';
 import { type Notify, UserError } from '../errors.ts';
 import { inputName } from '../files.ts';
 import { Kube } from '../kube/client.ts';
-import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { nodePath } from '../kube/paths.ts';
-import { usesUrlSecret } from '../registry/callers.ts';
+import { hasProvenCaller } from '../registry/callers.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
 import { lazily } from '../wait.ts';
 import { knownKeys } from './env-from.ts';
@@ -18,7 +17,7 @@ import { readManifests, remarkText } from './objects.ts';
 import { type Destination, predict } from './predict.ts';
 import { workloadsIn } from './workloads.ts';
 
-export interface ExplainOptions extends KubeconfigOptions {
+export interface ExplainOptions extends ConnectOptions {
   node?: string;
   nodeFile?: string;
   cluster?: string;
@@ -92,7 +91,7 @@ export async function explain(
     keys: knownKeys(objects, defaultNamespace),
     cluster: cluster && {
       install: cluster.install,
-      isProven: !usesUrlSecret(cluster),
+      isProven: hasProvenCaller(cluster),
       rules,
       labels: await namespaceLabels(reach, names, objects, notify),
     },

@@ -1,12 +1,12 @@
 // What a cluster's rules would give to the pods that run there now, by the registry on this machine.
+
 import type { V1Pod } from '@kubernetes/client-node';
-import { connect } from '../cluster/connect.ts';
+import { type ConnectOptions, connect } from '../cluster/connect.ts';
 import { UserError } from '../errors.ts';
-import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { nodeReader } from '../kube/nodes.ts';
 import { podsPath } from '../kube/paths.ts';
 import { workloadOf } from '../kube/workload.ts';
-import { usesUrlSecret } from '../registry/callers.ts';
+import { hasProvenCaller } from '../registry/callers.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
 import { type Destination, type Prediction, predict } from './predict.ts';
 import { workloadsIn } from './workloads.ts';
@@ -21,7 +21,7 @@ export interface Preview extends Omit<Prediction, 'file'> {
 export async function previewRules(
   registry: RegistryFile,
   ruleName: string | undefined,
-  options: KubeconfigOptions & { cluster: string },
+  options: ConnectOptions & { cluster: string },
 ): Promise<Preview[]> {
   const cluster = registry.cluster(options.cluster);
   const rules = registry.rules(cluster.id);
@@ -45,7 +45,7 @@ export async function previewRules(
     delivery: install.delivery,
     defaultNamespace: '',
     keys: new Map(),
-    cluster: { install, rules, labels, isProven: !usesUrlSecret(cluster) },
+    cluster: { install, rules, labels, isProven: hasProvenCaller(cluster) },
   };
   const readNode = nodeReader(kube);
 

@@ -1,4 +1,5 @@
 // Whether the webhook and each rule of a cluster are called for a pod, as far as its namespace's labels are known.
+
 import { NAMESPACE_NAME_LABEL } from '../../functions/kubernetes/names.ts';
 import type { TextMap } from '../../functions/kubernetes/objects.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
@@ -6,7 +7,7 @@ import type { Install } from '../../functions/registry/schema.ts';
 import { holds, requirementsOf } from '../kube/selectors.ts';
 import { MODES } from '../manifests/entries.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
-import { DEFAULT_EXCLUDED } from '../manifests/webhook.ts';
+import { excludedBy } from '../manifests/webhook.ts';
 
 export interface Namespace {
   name: string;
@@ -27,7 +28,7 @@ const CONTROLLER_LABEL =
   /^((batch\.kubernetes\.io\/)?(job-name|controller-uid|job-completion-index)|pod-template-(hash|generation)|controller-revision-hash|statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index)$/;
 
 export function reachOf(
-  { optIn, exclude = DEFAULT_EXCLUDED }: Install,
+  { optIn, ...install }: Install,
   rules: Rule[],
   namespace: Namespace,
   podLabels: TextMap | null | undefined,
@@ -36,7 +37,7 @@ export function reachOf(
   const { name } = namespace;
   const labels = { ...namespace.labels, [NAMESPACE_NAME_LABEL]: name };
   const never = (whyNot: string) => ({ whyNot, rules: [], doubts: [] });
-  if (exclude.includes(name)) return never(`the namespace ${name} is excluded`);
+  if (excludedBy(install).includes(name)) return never(`the namespace ${name} is excluded`);
   if (namespace.labels && !holds(MODES[optIn ? 'optIn' : 'optOut'].called, labels))
     return never(
       optIn

@@ -2,14 +2,13 @@
 
 import path from 'node:path';
 import pMap from 'p-map';
-import { connect } from '../cluster/connect.ts';
+import { type ConnectOptions, connect } from '../cluster/connect.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import type { Patient } from '../doctor/examine.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import { writeWhole } from '../files.ts';
 import { targetOf } from '../hosts/pick.ts';
 import { type Rendered, renderManifests } from '../install/wanted.ts';
-import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { checkNewId } from '../registry/entry.ts';
 import type { InstallOptions } from '../registry/install-options.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
@@ -34,7 +33,7 @@ async function attempt<Value>(id: string, work: () => Promise<Value>): Promise<O
 export function lookAtEach<Result>(
   registry: RegistryFile,
   ids: string[],
-  options: KubeconfigOptions,
+  options: ConnectOptions,
   look: (id: string, patient: Patient) => Promise<Result>,
   concurrency = PARALLEL_CLUSTERS,
 ): Promise<Result[]> {
@@ -48,7 +47,7 @@ export function lookAtEach<Result>(
 /** Connects to all at once, and then works on one at a time, so that a bad change can be stopped early. */
 export async function changeEach<Value>(
   registry: RegistryFile,
-  options: KubeconfigOptions,
+  options: ConnectOptions,
   work: (id: string, snapshot: Snapshot) => Promise<Value>,
 ): Promise<Outcome<Value>[]> {
   const reach = (id: string) => attempt(id, () => connect(registry.cluster(id), { ...options, force: false }, 'own'));

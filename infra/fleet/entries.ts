@@ -8,7 +8,7 @@ import { UserError } from '../errors.ts';
 import { writeWhole } from '../files.ts';
 import { saveFolder } from '../hosts/pick.ts';
 import { apiServerEntry, checkedEntry, type RouteOptions, routeOf } from '../registry/entry.ts';
-import { exclusionWarnings, type InstallOptions, installChanges } from '../registry/install-options.ts';
+import { checkHasCaller, exclusionWarnings, type InstallOptions, installChanges } from '../registry/install-options.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
 import { clusterDir, writeClusterFiles } from '../registry/secrets.ts';
 
@@ -18,8 +18,8 @@ export function listClusters(registry: RegistryFile) {
   const rows = clusters.map((cluster) => ({
     id: cluster.id,
     callers: cluster.callers.map(({ name, type }) => ({ name, type })),
-    credential: cluster.credential.type,
-    route: routeOf(cluster),
+    credential: cluster.install.inCluster ? 'serviceAccount' : cluster.credential.type,
+    route: cluster.install.inCluster ? 'in-cluster' : routeOf(cluster),
     apiServer: cluster.apiServer.url,
   }));
   return { clusters: rows, problems };
@@ -42,8 +42,9 @@ export async function setCluster(registry: RegistryFile, id: string, options: Se
   if (!changesRoute && !changesFiles && install.length + fields.length === 0)
     throw new UserError('give at least one option to change: see --help');
   if (changesRoute) registry.set(['clusters', id, 'apiServer'], apiServerEntry(id, options, before.apiServer));
+  if (options.inCluster === false) checkHasCaller(before);
   for (const [field, value] of install)
-    if (value !== undefined || before.install.tunnel) registry.set(['clusters', id, 'install', field], value);
+    if (value !== undefined || field in before.install) registry.set(['clusters', id, 'install', field], value);
   for (const field of fields) registry.set(['clusters', id, field], options[field]);
   const cluster = checkedEntry(registry, id);
   const {
@@ -56,6 +57,7 @@ export async function setCluster(registry: RegistryFile, id: string, options: Se
     files: Object.keys(files).map((name) => path.join(registry.dir, clusterDir(id), name)),
     warnings: [...warnings, ...(options.exclude ? exclusionWarnings(cluster.install) : [])],
     instructions,
+    needsDeploy: !cluster.install.inCluster,
     needsInstall: install.length > 0,
   };
 }

@@ -4,6 +4,7 @@ import type { Cluster } from '../../functions/registry/schema.ts';
 import { leavingInstructions } from '../api-server/instructions.ts';
 import { connect, type Trust } from '../cluster/connect.ts';
 import { UserError, type Watcher } from '../errors.ts';
+import { dig } from '../files.ts';
 import type { AddOptions, Host, JoinContext, JoinOptions } from '../hosts/host.ts';
 import { hostFor, targetOf } from '../hosts/pick.ts';
 import {
@@ -21,7 +22,7 @@ import {
 import type { Instruction } from '../instructions.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { askedRoute, type Route, routeOf } from '../registry/entry.ts';
-import { installChanges } from '../registry/install-options.ts';
+import { defaultInstall, installChanges } from '../registry/install-options.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
 import { lazily } from '../wait.ts';
 import { setCluster } from './entries.ts';
@@ -34,7 +35,7 @@ export interface Joining {
 }
 
 const QUIET: Watcher = { notify() {}, onChange() {} };
-const PREFLIGHT = { step: 'credentials', detail: 'the kubeconfig and the API token work' };
+const PREFLIGHT = { step: 'credentials', detail: 'the kubeconfig works, and any API token that the steps need' };
 
 const joining = (id: string, steps: StepState[]): Joining => ({
   id,
@@ -62,24 +63,34 @@ function contextFor(
   return context;
 }
 
-const hostOf = ({ registry, id, options }: JoinContext): Host =>
-  hostFor(registry.validCluster(id)?.install ?? { ...registry.content.defaults?.install, ...installChanges(options) });
+/** A new entry's. AKS calls only webhooks that are inside the cluster. */
+function newHost(registry: RegistryFile, { inCluster, kind }: AddOptions): Host {
+  const defaults = defaultInstall(registry);
+  return hostFor({ inCluster: (inCluster ?? (kind === 'aks' || defaults.inCluster)) ? {} : undefined });
+}
+
+function hostOf({ registry, id, options }: JoinContext): Host {
+  const cluster = registry.validCluster(id);
+  return cluster ? hostFor(cluster.install) : newHost(registry, options);
+}
 
 export async function addCluster(registry: RegistryFile, id: string, options: AddOptions) {
   const context = contextFor(registry, id, options);
-  const host = hostFor({ ...registry.content.defaults?.install, ...installChanges(options) });
+  const host = newHost(registry, options);
   const added = await host.add(registry, id, options);
   return { ...added, instructions: await byHand(await host.steps(context, 'by-hand')) };
 }
 
 /** A run that resumes may repeat the first one's flags, but must not pass over one that asks for something else. */
 export function refuseChanges(cluster: Cluster, options: JoinOptions): void {
-  const { tunnel: _, ...asked } = installChanges(options);
-  const { tunnel } = cluster.install;
+  const { tunnel: _, inCluster: settings, ...asked } = installChanges(options, cluster.install);
+  const { tunnel, inCluster } = cluster.install;
   const noRestart = options.restart === false;
   const pairs = [
     ['kind', options.kind, cluster.kind ?? 'other'],
     ['tunnel', options.tunnel, typeof options.tunnel === 'string' ? tunnel?.secret : Boolean(tunnel)],
+    ['choice of --in-cluster', options.inCluster, Boolean(inCluster)],
+    ...Object.entries(settings ?? {}).map(([field, value]) => [field, value, dig(inCluster, field)]),
     ['route', askedRoute(options), routeOf(cluster)],
     ['caller', noRestart ? 'urlSecret' : options.caller, cluster.callers.at(-1)?.type],
     ['credential', noRestart ? 'tokenRequest' : options.credential, cluster.credential.type],

@@ -7,12 +7,29 @@ import { install } from '../install/install.ts';
 import type { Step } from '../install/steps.ts';
 import { wantedOptions } from '../install/wanted.ts';
 import { COMMAND } from '../instructions.ts';
+import type { Kube } from '../kube/client.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import { waitFor } from '../wait.ts';
-import type { JoinContext } from './host.ts';
+import type { Added, AddOptions, JoinContext } from './host.ts';
 
 /** An API server takes a moment to notice a new webhook. */
 const NOTICE_MS = 15_000;
+
+export const recordStep = (
+  context: JoinContext,
+  detail: string,
+  add: (flags: AddOptions, kube: Kube) => Promise<Added>,
+): Step => ({
+  name: 'record',
+  detail,
+  isDone: async () => context.registry.has(context.id),
+  async apply() {
+    const { kube } = await context.connect();
+    // A later run must find this cluster again, whichever context is current by then.
+    const { warnings } = await add({ ...context.options, force: false, context: kube.config.currentContext }, kube);
+    for (const text of warnings) context.watcher.notify(`warning: ${text}`);
+  },
+});
 
 export function installStep(context: JoinContext, webhook: boolean): Step {
   return {
@@ -24,7 +41,8 @@ export function installStep(context: JoinContext, webhook: boolean): Step {
       const wanted = clusterManifests({ ...(await wantedOptions(target, snapshot)), webhook });
       return (await compareObjects(snapshot, wanted)).every(({ state }) => state === 'same' || state === 'left over');
     },
-    apply: async () => install(context.target(), await context.connect(), { webhook }, context.watcher),
+    apply: async () =>
+      install(context.target(), await context.connect(), { webhook, wait: context.options.wait }, context.watcher),
   };
 }
 

@@ -24,7 +24,18 @@ export interface Target {
 }
 
 export type CheckName =
-  'registry' | 'worker' | 'keys' | 'kubeconfig' | 'webhook' | 'call' | 'caller' | 'way-back' | 'rights';
+  | 'registry'
+  | 'worker'
+  | 'keys'
+  | 'kubeconfig'
+  | 'image'
+  | 'pods'
+  | 'certificate'
+  | 'webhook'
+  | 'call'
+  | 'caller'
+  | 'way-back'
+  | 'rights';
 
 /** Takes a host's findings for `doctor`. */
 export interface Examiner {
@@ -37,6 +48,8 @@ export interface InstallFlags {
   dryRun?: boolean | undefined;
   force?: boolean | undefined;
   prune?: boolean | undefined;
+  /** In seconds: for a handler in the cluster to be ready. */
+  wait?: number | undefined;
   /** False leaves the webhook out. */
   webhook: boolean;
 }
@@ -48,10 +61,21 @@ export interface Host {
   manifestOptions(target: Target, snapshot?: Snapshot): Promise<Omit<ManifestOptions, keyof Install | 'id'>>;
   /** Throws if the handler could not serve the wanted webhook. Nothing has been written yet. */
   checkInstall(target: Target, snapshot: Snapshot, wanted: ManifestOptions, flags: InstallFlags): Promise<void>;
+  /** The wanted options, with what the installed webhook needs until the API servers have left it. */
+  bridge?(wanted: ManifestOptions, snapshot: Snapshot, flags: InstallFlags): Promise<ManifestOptions>;
+  /** Resolves once the objects that were applied can serve. Gives the CA to trust, if only they could tell. */
+  untilReady?(
+    wanted: ManifestOptions,
+    snapshot: Snapshot,
+    flags: InstallFlags,
+    notify: Notify,
+  ): Promise<string | undefined>;
   /** What is left to do once the objects are in. */
-  finishInstall(target: Target, snapshot: Snapshot, notify: Notify): Promise<void>;
+  finishInstall(target: Target, snapshot: Snapshot, notify: Notify, flags: InstallFlags): Promise<void>;
   /** `doctor`'s checks that need no way to the cluster. */
-  checkOutside(target: Target, examiner: Examiner): Promise<void>;
+  checkOutside?(target: Target, examiner: Examiner): Promise<void>;
+  /** Its checks of the host's own objects in the cluster. */
+  checkInside?(target: Target, snapshot: Snapshot, examiner: Examiner): Promise<void>;
   /** What to do about a probe that failed. */
   fixFor(target: Target, probe: Probe, owner: Owner | undefined): Promise<string>;
   /** Records a new cluster in the registry, and calls nobody. */

@@ -1,18 +1,61 @@
 // The one place that knows which hosts there are.
 
-import type { ClusterEntry } from '../../functions/registry/schema.ts';
+import type { Install } from '../../functions/registry/schema.ts';
+import { callsInside } from '../cluster/installed.ts';
+import { Snapshot } from '../cluster/snapshot.ts';
+import { reasonOf, UserError } from '../errors.ts';
+import { Kube } from '../kube/client.ts';
+import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { type InstallOptions, withFlags } from '../registry/install-options.ts';
-import type { RegistryFile } from '../registry/registry-file.ts';
+import { noFolder, RegistryFile } from '../registry/registry-file.ts';
+import { uninterrupted } from '../wait.ts';
 import { cloudflare } from './cloudflare/host.ts';
 import { saveDeployment } from './cloudflare/wrangler-file.ts';
 import type { Host, Target } from './host.ts';
+import { inCluster, initInCluster } from './in-cluster/host.ts';
+import { newRegistry, registryInCluster } from './in-cluster/registry.ts';
 
 /** Saves the registry, with the files that a host keeps in step with it. */
-export const saveFolder = saveDeployment;
+export function saveFolder(registry: RegistryFile, before?: () => unknown, after?: () => unknown): Promise<void> {
+  if (registry.content.url) return saveDeployment(registry, before, after);
+  return uninterrupted(async () => {
+    await before?.();
+    await registry.save();
+    await after?.();
+  });
+}
 
-export const hostFor = (_install: ClusterEntry['install']): Host => cloudflare;
+export const hostFor = (install: Pick<Install, 'inCluster'>): Host => (install.inCluster ? inCluster : cloudflare);
 
 export function targetOf(registry: RegistryFile, id: string, flags: InstallOptions = {}): Target {
   const cluster = withFlags(registry.cluster(id), flags);
   return { registry, cluster, host: hostFor(cluster.install) };
 }
+
+/**
+ * The folder's registry or, where there is no folder, the one that a handler in the cluster has. That opens the cluster, so
+ * the result has its snapshot for `connect`. With `inCluster`, a cluster that has no handler yet gets a new entry.
+ */
+export async function openRegistry(
+  options: KubeconfigOptions & { dir: string; inCluster?: boolean | undefined; force?: boolean | undefined },
+  id?: string,
+): Promise<{ registry: RegistryFile; snapshot?: Snapshot }> {
+  const registry = await RegistryFile.find(options.dir);
+  if (registry) return { registry };
+  const lack = (why: string) => new UserError(`${noFolder(options.dir)}. ${why}`);
+  const snapshot = await Kube.open({ ...options, likely: [id] })
+    .then(Snapshot.read)
+    .catch((error) =>
+      Promise.reject(options.inCluster ? error : lack(`No cluster could be asked instead: ${reasonOf(error)}`)),
+    );
+  const stored = await registryInCluster(snapshot);
+  if (stored) return { registry: stored, snapshot };
+  if (!options.inCluster) throw lack(`${snapshot.kube.server} has no handler of its own to take the entry from`);
+  if (snapshot.webhook && !callsInside(snapshot.webhook) && !options.force)
+    throw lack(
+      `A Worker serves ${snapshot.kube.server}, and the policy and the rules are in its folder. --force goes on without them`,
+    );
+  return { registry: newRegistry(id ?? snapshot.id), snapshot };
+}
+
+export { initInCluster, newRegistry, registryInCluster };

@@ -2,17 +2,15 @@
 
 import type { V1Pod } from '@kubernetes/client-node';
 import { GUARDED_LABEL } from '../../functions/pod/annotations.ts';
-import { hasEntry, installedDelivery } from '../cluster/installed.ts';
+import { hasEntry, installedDelivery, type Webhook } from '../cluster/installed.ts';
 import { probeInstalled } from '../cluster/probe.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { type Notify, UserError } from '../errors.ts';
 import type { InstallFlags } from '../hosts/host.ts';
 import type { Kube } from '../kube/client.ts';
 import { podsPath } from '../kube/paths.ts';
-import { credentialsOf, type ManifestOptions } from '../manifests/cluster.ts';
+import type { ManifestOptions } from '../manifests/cluster.ts';
 import { BRIDGE_ENTRY, entryName } from '../manifests/entries.ts';
-import { withLabels } from '../manifests/names.ts';
-import { readerRights } from '../manifests/rbac.ts';
 import { webhookConfiguration } from '../manifests/webhook.ts';
 import { hasEnded, wiringOfPod } from '../pods/state.ts';
 import { nameOf, nameSome, type PodName } from '../pods/survey.ts';
@@ -35,18 +33,26 @@ async function refuseUnbound(kube: Kube): Promise<true> {
   );
 }
 
-/** A pod's creation and its binding may meet different entries, so a change that adds or drops the bindings' takes a step between. */
-export async function prepareChange(
-  snapshot: Snapshot,
-  wanted: ManifestOptions,
-  { dryRun, force }: InstallFlags,
-  notify: Notify,
-): Promise<void> {
-  const { kube, webhook: installed } = snapshot;
+function changeOf(installed: Webhook | undefined, wanted: ManifestOptions) {
   const toKubelet = wanted.delivery === 'kubelet';
   const dropsBindings = toKubelet && hasEntry(installed, entryName('bindings'));
   const addsBindings =
     !toKubelet && (!hasEntry(installed, entryName('pods')) || !hasEntry(installed, entryName('bindings')));
+  return { dropsBindings, addsBindings };
+}
+
+/** The binding's entry reads pods, so that right stays until the entry has gone. */
+export const withBothDeliveries = (wanted: ManifestOptions, { webhook }: Snapshot): ManifestOptions =>
+  changeOf(webhook, wanted).dropsBindings ? { ...wanted, hasUnprovenCaller: true } : wanted;
+
+/** Refuses a change of delivery that would cost a pod its values. */
+export async function checkDelivery(
+  { kube, webhook: installed }: Snapshot,
+  wanted: ManifestOptions,
+  { dryRun, force }: InstallFlags,
+  notify: Notify,
+): Promise<void> {
+  const { dropsBindings } = changeOf(installed, wanted);
   if (dropsBindings && !wanted.webhook && !wanted.hasUnprovenCaller)
     throw new UserError(
       'the installed webhook still needs the right to get pods, which "kubelet" takes away: leave out --no-webhook',
@@ -55,11 +61,20 @@ export async function prepareChange(
   const before = installedDelivery(installed);
   if (wanted.webhook && before !== wanted.delivery)
     notify(`${dryRun ? 'Would change' : 'Changing'} the delivery of ${wanted.id} from ${before} to ${wanted.delivery}`);
-  if (dryRun || !wanted.webhook || !(dropsBindings || addsBindings)) return;
+}
+
+/** A pod's creation and its binding may meet different entries, so a change that adds or drops the bindings' takes a step between. */
+export async function crossDeliveries(
+  snapshot: Snapshot,
+  wanted: ManifestOptions,
+  { dryRun, force }: InstallFlags,
+  notify: Notify,
+): Promise<void> {
+  const { kube } = snapshot;
+  const { dropsBindings, addsBindings } = changeOf(snapshot.webhook, wanted);
+  if (dryRun || !(dropsBindings || addsBindings)) return;
 
   notify('For a moment, every new pod that asks waits for its values');
-  for (const object of readerRights(wanted.id, credentialsOf(wanted), { delivery: 'guaranteed' }))
-    await snapshot.apply(withLabels(object, wanted.commonLabels));
   await snapshot.apply(webhookConfiguration(wanted, { between: true }));
   const isInForce = async () => (await probeInstalled(snapshot)).every(({ entry }) => entry === BRIDGE_ENTRY);
   await waitFor('the API servers', isInForce, BRIDGE_WAIT).catch(() =>

@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { V1Pod } from '@kubernetes/client-node';
 import { type Comparison, compareObjects } from '../cluster/compare.ts';
 import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
@@ -8,12 +10,13 @@ import { type Notify, UserError, type Watcher } from '../errors.ts';
 import type { InstallFlags, Target } from '../hosts/host.ts';
 import { ownsEntries } from '../kube/apply.ts';
 import { podsPath } from '../kube/paths.ts';
-import { clusterManifests } from '../manifests/cluster.ts';
+import { clusterManifests, type ManifestOptions } from '../manifests/cluster.ts';
 import { TRIAL, webhookConfiguration } from '../manifests/webhook.ts';
 import { freeStranded } from '../pods/stranded.ts';
 import { podFacts } from '../pods/survey.ts';
 import { exclusionWarnings } from '../registry/install-options.ts';
-import { prepareChange } from './delivery.ts';
+import { checkDelivery, crossDeliveries, withBothDeliveries } from './delivery.ts';
+import { tryNewHost, untilInForce, withBothHosts } from './move.ts';
 import { checkRules, wantedOptions } from './wanted.ts';
 
 /** A GitOps tool would undo an install, and Helm would at its next upgrade. */
@@ -74,18 +77,45 @@ export async function install(
   await host.checkInstall(target, snapshot, wanted, flags);
   if (webhook && !force) await checkFailOpen(snapshot, webhook);
   const leftOut = before && webhook && (await snapshot.served()).difference(await snapshot.served(webhook));
-  if (before) await prepareChange(snapshot, wanted, flags, notify);
+  if (before) await checkDelivery(snapshot, wanted, flags, notify);
+  const both = withBothHosts(withBothDeliveries(wanted, snapshot), snapshot);
+  const bridge = (await host.bridge?.(both, snapshot, flags)) ?? both;
+  const isBridged = !isDeepStrictEqual(bridge, wanted);
+
+  // Left-overs go only when asked to: a flag that was left out this time must not take the tunnel away.
+  const isKept = ({ object, state }: Comparison, prune = flags.prune) =>
+    state === 'left over' && !prune && object !== TRIAL;
+  const isWebhook = ({ object }: Comparison) => 'webhooks' in object;
+
+  /** The webhook is applied once the rest can serve it, and what is left over goes after that. */
+  async function applyAll(options: ManifestOptions, prune: boolean | undefined, seen: Watcher): Promise<Comparison[]> {
+    const compared = await compareObjects(snapshot, clusterManifests(options));
+    const first = compared.filter((each) => !isWebhook(each) && each.state !== 'left over');
+    await carryOut(snapshot, first, flags, seen);
+    const ready = {
+      ...options,
+      ca: (!dryRun && (await host.untilReady?.(options, snapshot, flags, notify))) || options.ca,
+    };
+    if (webhook && !dryRun) await tryNewHost(target, snapshot, ready, flags);
+    if (snapshot.webhook && webhook) await crossDeliveries(snapshot, ready, flags, notify);
+    const rest = await compareObjects(snapshot, clusterManifests(ready));
+    const last = rest.filter(
+      (each) => (isWebhook(each) || each.state === 'left over') && !isKept(each, prune ?? false),
+    );
+    await carryOut(snapshot, last, flags, seen);
+    return rest;
+  }
 
   notify(`Installing ${id} in ${snapshot.kube.server}`);
-  const compared = await compareObjects(snapshot, objects);
-  // Left-overs go only when asked to: a flag that was left out this time must not take the tunnel away.
-  const isKept = ({ object, state }: Comparison) => state === 'left over' && !flags.prune && object !== TRIAL;
-  await carryOut(
-    snapshot,
-    compared.filter((each) => !isKept(each)),
-    flags,
-    watcher,
-  );
+  const isTwice = isBridged && webhook && !dryRun;
+  let compared = await applyAll(dryRun ? wanted : bridge, flags.prune && !isTwice, watcher);
+  if (isTwice) {
+    if (!force) await untilInForce(snapshot);
+    // A call that began under the old entries ends within their timeout.
+    await sleep(wanted.timeoutSeconds * 1000);
+    const onChange: Watcher['onChange'] = (change) => change.result !== 'unchanged' && watcher.onChange(change);
+    compared = await applyAll(wanted, flags.prune, { notify, onChange });
+  }
   if (leftOut?.size)
     await freeStranded(
       snapshot.kube,
@@ -97,10 +127,10 @@ export async function install(
       notify(
         `The rule ${name} is no longer for this cluster, so the webhook ${dryRun ? 'would lose' : 'has lost'} its entries`,
       );
-    for (const { object } of compared.filter(isKept))
+    for (const { object } of compared.filter((each) => isKept(each)))
       notify(
         `warning: the ${object.kind} ${object.metadata?.name} is left over from other options: --prune deletes it`,
       );
   }
-  if (!dryRun) await host.finishInstall(target, snapshot, notify);
+  if (!dryRun) await host.finishInstall(target, snapshot, notify, flags);
 }

@@ -41,11 +41,18 @@ export async function renderManifests(
 ) {
   checkRules(target);
   const wanted = { ...(await wantedOptions(target)), webhook };
+  // A certificate that differs each time, with its key, must not go into git.
+  const isValuesOnly = Boolean(wanted.inCluster && !wanted.inCluster.certManager);
   const placeholder = secretIn(wanted.url) && !(includeSecret && webhook) ? URL_SECRET_PLACEHOLDER : undefined;
   if (placeholder) wanted.url = withSecret(wanted.url, placeholder);
   else checkHasSecret(wanted);
   return {
-    items: clusterManifests(wanted),
+    items() {
+      if (!isValuesOnly) return clusterManifests(wanted);
+      throw new UserError(
+        'a handler in the cluster needs a certificate, which no manifest may hold. Have cert-manager make it, by --cert-manager, or use "-o helm-values" or "install"',
+      );
+    },
     helmValues: helmValues(wanted),
     placeholder,
     warnings: exclusionWarnings(wanted),

@@ -1,7 +1,7 @@
 import type { V1Role, V1RoleBinding, V1Secret, V1ServiceAccount } from '@kubernetes/client-node';
 import { metadata, NAMESPACE, RBAC_GROUP, READER, REQUESTER, serviceAccount } from './names.ts';
 
-const account = (name: string): V1ServiceAccount => ({
+export const accountObject = (name: string): V1ServiceAccount => ({
   apiVersion: 'v1',
   kind: 'ServiceAccount',
   metadata: metadata(name, NAMESPACE),
@@ -18,8 +18,8 @@ export const requesterSecret = (): V1Secret => ({
 
 /** For `tokenRequest`: the reader, and an account whose long-lived token may only ask for the reader's. */
 export const tokenRequestAccounts = (): [V1ServiceAccount, V1ServiceAccount, V1Secret, V1Role, V1RoleBinding] => [
-  account(READER),
-  account(REQUESTER),
+  accountObject(READER),
+  accountObject(REQUESTER),
   requesterSecret(),
   {
     apiVersion: `${RBAC_GROUP}/v1`,

@@ -4,11 +4,18 @@ import type { Cluster } from '../../functions/registry/schema.ts';
 
 export type CredentialType = Cluster['credential']['type'];
 
+/** How the handler is known to the cluster. In the cluster, it has its own pod's token. */
+export type ReaderIdentity = CredentialType | 'serviceAccount';
+
 export const PRODUCT = 'node-labels-injector';
-/** Holds the tunnel and the service accounts, for the clusters that have either. */
+/** Holds the handler, the tunnel and the service accounts, for the clusters that have any. */
 export const NAMESPACE = ACCOUNTS_NAMESPACE;
 export const READER = READER_ACCOUNT;
 export const REQUESTER = 'node-labels-requester';
+/** The name of the handler's Deployment, Service and ConfigMap in a cluster, and of its certificate's Secret. */
+export const HANDLER = 'node-labels';
+export const HANDLER_TLS = 'node-labels-tls';
+export const HANDLER_HOST = `${HANDLER}.${NAMESPACE}.svc`;
 export const PACING = 'node-labels-bindings';
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 export const MODE_LABEL = 'node-labels/mode';

@@ -6,7 +6,7 @@ import type {
 } from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/reader/identity.ts';
 import { BINDING_RESOURCES } from './entries.ts';
-import { type CredentialType, metadata, NAMESPACE, PACING, READER, REQUESTER } from './names.ts';
+import { metadata, NAMESPACE, PACING, READER, REQUESTER, type ReaderIdentity } from './names.ts';
 import { DEFAULT_EXCLUDED } from './webhook.ts';
 
 const apiVersion = 'flowcontrol.apiserver.k8s.io/v1';
@@ -21,8 +21,8 @@ const level = (
   { apiVersion, kind: 'FlowSchema', metadata: metadata(name), spec: { priorityLevelConfiguration: { name }, ...flow } },
 ];
 
-/** A binding holds its seat while it waits for the Worker's reads. Sharing a level with them could deadlock. */
-export const readerPriority = (credential: CredentialType) =>
+/** A binding holds its seat while it waits for the handler's reads. Sharing a level with them could deadlock. */
+export const readerPriority = (credential: ReaderIdentity) =>
   level(
     READER,
     {

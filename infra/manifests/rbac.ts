@@ -1,7 +1,7 @@
 import type { V1ClusterRole, V1ClusterRoleBinding } from '@kubernetes/client-node';
 import { READER_USER } from '../../functions/reader/identity.ts';
 import type { Delivery } from '../../functions/routes.ts';
-import { CLUSTER_LABEL, type CredentialType, metadata, RBAC_GROUP, READER, serviceAccount } from './names.ts';
+import { CLUSTER_LABEL, metadata, RBAC_GROUP, READER, type ReaderIdentity, serviceAccount } from './names.ts';
 
 export interface ReaderNeeds {
   delivery: Delivery;
@@ -14,7 +14,7 @@ export const readResources = ({ delivery, hasUnprovenCaller }: ReaderNeeds): str
 
 export const readerRights = (
   id: string,
-  credentials: CredentialType[],
+  credentials: ReaderIdentity[],
   needs: ReaderNeeds,
 ): [V1ClusterRole, V1ClusterRoleBinding] => [
   {
@@ -28,8 +28,8 @@ export const readerRights = (
     kind: 'ClusterRoleBinding',
     metadata: metadata(READER),
     roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: READER },
-    subjects: credentials.map((credential) =>
-      credential === 'oidc' ? { apiGroup: RBAC_GROUP, kind: 'User', name: READER_USER } : serviceAccount(READER),
+    subjects: [...new Set(credentials.map((credential) => credential === 'oidc'))].map((isUser) =>
+      isUser ? { apiGroup: RBAC_GROUP, kind: 'User', name: READER_USER } : serviceAccount(READER),
     ),
   },
 ];

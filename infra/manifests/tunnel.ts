@@ -1,18 +1,25 @@
 import type { V1Deployment, V1NetworkPolicy, V1PodDisruptionBudget, V1ResourceQuota } from '@kubernetes/client-node';
-import { ZONE_LABEL } from '../../functions/kubernetes/names.ts';
 import type { Install } from '../../functions/registry/schema.ts';
 import { metadata, NAMESPACE } from './names.ts';
+import {
+  criticalQuota,
+  DEFAULT_REPLICAS,
+  disruptionBudget,
+  LOCKED_DOWN,
+  NOT_ROOT,
+  placement,
+  podLabels,
+  resourcesOf,
+} from './pods.ts';
 
 const NAME = 'cloudflared';
 const IMAGE = 'cloudflare/cloudflared:2026.2.0';
-const PRIORITY = 'system-cluster-critical';
-const METRICS_PORT = 2000;
-const RESOURCES = { requests: { cpu: '50m', memory: '64Mi' }, limits: { memory: '256Mi' } };
+const READY_PORT = 2000;
 export const TUNNEL_CA_DIR = '/etc/cluster-ca';
 /** For `caPool`, where the tunnel has a public hostname. */
 export const TUNNEL_CA_FILE = `${TUNNEL_CA_DIR}/ca.crt`;
 
-const labels = { 'app.kubernetes.io/name': NAME };
+const labels = podLabels(NAME);
 const selector = { matchLabels: labels };
 
 export interface TunnelContext extends Pick<Install, 'commonLabels'> {
@@ -22,28 +29,10 @@ export interface TunnelContext extends Pick<Install, 'commonLabels'> {
 
 /** The Worker's way to a private API server. */
 export const tunnelObjects = (
-  {
-    secret,
-    image = IMAGE,
-    replicas = 2,
-    tolerations = [],
-    nodeSelector,
-    resources = {},
-    imagePullSecrets = [],
-  }: NonNullable<Install['tunnel']>,
+  { secret, image = IMAGE, ...settings }: NonNullable<Install['tunnel']>,
   { commonLabels, tunnelProtocol }: TunnelContext = {},
 ): [V1ResourceQuota, V1NetworkPolicy, V1Deployment, V1PodDisruptionBudget] => [
-  // GKE admits a pod of critical priority only where a quota names that class.
-  {
-    apiVersion: 'v1',
-    kind: 'ResourceQuota',
-    metadata: metadata(NAME, NAMESPACE),
-    spec: {
-      // With room for a rollout.
-      hard: { pods: String(Math.max(10, 2 * replicas)) },
-      scopeSelector: { matchExpressions: [{ scopeName: 'PriorityClass', operator: 'In', values: [PRIORITY] }] },
-    },
-  },
+  criticalQuota(NAME, settings),
   // The metrics port also serves profiles and the tunnel's configuration. No policy shuts out the pod's own node, so probes pass.
   {
     apiVersion: 'networking.k8s.io/v1',
@@ -56,24 +45,14 @@ export const tunnelObjects = (
     kind: 'Deployment',
     metadata: metadata(NAME, NAMESPACE),
     spec: {
-      replicas,
+      replicas: settings.replicas ?? DEFAULT_REPLICAS,
       selector,
       template: {
         metadata: { labels: { ...commonLabels, ...labels } },
         spec: {
-          priorityClassName: PRIORITY,
+          ...placement(NAME, settings),
           automountServiceAccountToken: false,
-          nodeSelector: { 'kubernetes.io/os': 'linux', ...nodeSelector },
-          ...(tolerations.length > 0 && { tolerations }),
-          ...(imagePullSecrets.length > 0 && { imagePullSecrets }),
-          // Never a hard rule: two replicas on one node are better than one that waits.
-          topologySpreadConstraints: ['kubernetes.io/hostname', ZONE_LABEL].map((topologyKey) => ({
-            topologyKey,
-            maxSkew: 1,
-            whenUnsatisfiable: 'ScheduleAnyway',
-            labelSelector: selector,
-          })),
-          securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: 'RuntimeDefault' } },
+          securityContext: { ...NOT_ROOT, runAsUser: 65532 },
           volumes: [{ name: 'cluster-ca', configMap: { name: 'kube-root-ca.crt' } }],
           containers: [
             {
@@ -83,30 +62,21 @@ export const tunnelObjects = (
                 'tunnel',
                 '--no-autoupdate',
                 '--metrics',
-                `0.0.0.0:${METRICS_PORT}`,
+                `0.0.0.0:${READY_PORT}`,
                 ...(tunnelProtocol ? ['--protocol', tunnelProtocol] : []),
                 'run',
               ],
               env: [{ name: 'TUNNEL_TOKEN', valueFrom: { secretKeyRef: { name: secret, key: 'token' } } }],
               volumeMounts: [{ name: 'cluster-ca', mountPath: TUNNEL_CA_DIR, readOnly: true }],
-              readinessProbe: { httpGet: { path: '/ready', port: METRICS_PORT } },
-              livenessProbe: { httpGet: { path: '/ready', port: METRICS_PORT }, failureThreshold: 6 },
-              resources: Object.keys(resources).length > 0 ? resources : RESOURCES,
-              securityContext: {
-                allowPrivilegeEscalation: false,
-                readOnlyRootFilesystem: true,
-                capabilities: { drop: ['ALL'] },
-              },
+              readinessProbe: { httpGet: { path: '/ready', port: READY_PORT } },
+              livenessProbe: { httpGet: { path: '/ready', port: READY_PORT }, failureThreshold: 6 },
+              resources: resourcesOf(settings),
+              securityContext: LOCKED_DOWN,
             },
           ],
         },
       },
     },
   },
-  {
-    apiVersion: 'policy/v1',
-    kind: 'PodDisruptionBudget',
-    metadata: metadata(NAME, NAMESPACE),
-    spec: { maxUnavailable: 1, selector },
-  },
+  disruptionBudget(NAME),
 ];

@@ -60,6 +60,8 @@ export const callerFiles = (type: Caller['type'], dir: string): CallerFiles =>
 /** Stands for a urlSecret in manifests, for envsubst and Flux to fill in. */
 export const URL_SECRET_PLACEHOLDER = `\${${'NODE_LABELS_URL_SECRET'}}`;
 
+export const hasProvenCaller = (cluster: Cluster): boolean => !cluster.install.inCluster && !usesUrlSecret(cluster);
+
 export const usesUrlSecret = ({ callers }: Cluster): boolean => callers.at(-1)?.type === 'urlSecret';
 
 /** The secret in a webhook's URL, if it has one. */

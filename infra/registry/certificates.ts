@@ -40,11 +40,11 @@ export class Authority {
     this.#key = key;
   }
 
-  static async create(name: string): Promise<Authority> {
+  static async create(name: string, notAfter?: Date): Promise<Authority> {
     const keys = await newKeys();
     const certificate = await x509.X509CertificateGenerator.createSelfSigned({
       name: [{ CN: [name] }],
-      ...validity({ name }),
+      ...validity({ name, notAfter }),
       signingAlgorithm: ALGORITHM,
       keys,
       extensions: [

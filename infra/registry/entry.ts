@@ -5,6 +5,7 @@ import { check } from '../../functions/kubernetes/validation.ts';
 import { ClusterIdSchema } from '../../functions/registry/fields.ts';
 import type { Cluster, ClusterEntry } from '../../functions/registry/schema.ts';
 import { UserError } from '../errors.ts';
+import { dig, isRecord } from '../files.ts';
 import { IN_CLUSTER_HOST } from '../manifests/api-server.ts';
 import type { CredentialType } from '../manifests/names.ts';
 import { deliveryProblem } from './install-options.ts';
@@ -82,4 +83,12 @@ export function askedRoute(flags: RouteOptions & { route?: Route | undefined; zo
   if (route && implied && route !== implied)
     throw new UserError(`--route is ${route}, but the other flags are for the route ${implied}`);
   return route ?? implied;
+}
+
+/** Each field of the old entry that the new one does not have, with its value. */
+export function lostFields(before: unknown, after: unknown, path: string[] = []): string[] {
+  if (path[0] === 'callers') return ['its callers, whose credentials stop working at the next deploy'];
+  if (isRecord(before) && Object.keys(before).length > 0)
+    return Object.entries(before).flatMap(([key, value]) => lostFields(value, dig(after, key), [...path, key]));
+  return JSON.stringify(before) === JSON.stringify(after) ? [] : [`${path.join('.')} (${JSON.stringify(before)})`];
 }

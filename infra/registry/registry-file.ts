@@ -3,8 +3,14 @@ import path from 'node:path';
 import jsonc, { type JSONPath, type Node as JsonNode, type ParseError } from 'jsonc-parser';
 import { compareText } from '../../functions/kubernetes/names.ts';
 import { check } from '../../functions/kubernetes/validation.ts';
-import { checkCluster, checkRegistryContent, type RegistryContent } from '../../functions/registry/defaults.ts';
+import {
+  checkCluster,
+  checkRegistryContent,
+  type Defaults,
+  type RegistryContent,
+} from '../../functions/registry/defaults.ts';
 import { ClusterIdSchema } from '../../functions/registry/fields.ts';
+import { SWITCHES } from '../../functions/registry/install.ts';
 import { parseRegistryText } from '../../functions/registry/registry.ts';
 import { checkRule, isForCluster, type Rule } from '../../functions/registry/rules.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
@@ -15,6 +21,9 @@ import { type References, referencesOf } from './secrets.ts';
 
 export const REGISTRY_FILE = 'clusters.json';
 export const DEFAULT_DIR = '.';
+
+export const noFolder = (dir: string): string =>
+  `there is no ${REGISTRY_FILE} in ${path.resolve(dir)}: pass --dir, or run "node-labels init"`;
 
 /** JSON keeps only the last of two equal keys, which after a merge would drop a cluster without a word. */
 function repeatedKey(node: JsonNode): JsonNode | undefined {
@@ -47,13 +56,15 @@ function parse(file: string, text: string): RegistryContent {
   return value;
 }
 
-const TUNNEL_PATH = /^clusters\.[^.]+\.install\.tunnel$/;
-
-/** Only `false` turns a default tunnel off: with the field removed, the entry would inherit it. */
-function withTunnelOff(field: JSONPath, value: unknown): unknown {
-  if (value === undefined && TUNNEL_PATH.test(field.join('.'))) return false;
+/** Only `false` turns off a tunnel or a handler that is a default: with the field removed, the entry would inherit it. */
+function withDefaultsOff(defaults: Defaults['install'], field: JSONPath, value: unknown): unknown {
+  const [top, , part, option, ...deeper] = field;
+  const isSwitch = top === 'clusters' && part === 'install' && deeper.length === 0;
+  if (value === undefined && isSwitch && SWITCHES.some((key) => key === option && defaults?.[key])) return false;
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, withTunnelOff([...field, key], inner)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, withDefaultsOff(defaults, [...field, key], inner)]),
+  );
 }
 
 /** A deployment's clusters.json. An edit changes only its own lines, so comments and layout stay. */
@@ -64,10 +75,10 @@ export class RegistryFile {
   #text: string;
   #content: RegistryContent;
 
-  /** `text` is for a file that is not there yet. */
-  constructor(dir: string, text: string) {
+  /** `text` is for a file that is not there yet. `file` names it in messages. */
+  constructor(dir: string, text: string, file = path.join(dir, REGISTRY_FILE)) {
     this.dir = dir;
-    this.file = path.join(dir, REGISTRY_FILE);
+    this.file = file;
     this.#text = text;
     this.#content = parse(this.file, text);
   }
@@ -77,11 +88,7 @@ export class RegistryFile {
   }
 
   static async open(dir: string): Promise<RegistryFile> {
-    if (!RegistryFile.existsIn(dir)) {
-      throw new UserError(
-        `there is no ${REGISTRY_FILE} in ${path.resolve(dir)}: pass --dir, or run "node-labels init"`,
-      );
-    }
+    if (!RegistryFile.existsIn(dir)) throw new UserError(noFolder(dir));
     const registry = new RegistryFile(dir, await readInput(path.join(dir, REGISTRY_FILE)));
     registry.#saved = registry.#text;
     return registry;
@@ -200,7 +207,7 @@ export class RegistryFile {
 
   /** Undefined removes the field, and the index -1 appends. */
   set(field: JSONPath, given: unknown): void {
-    const value = this.#content.defaults?.install?.tunnel ? withTunnelOff(field, given) : given;
+    const value = withDefaultsOff(this.#content.defaults?.install, field, given);
     const formattingOptions = {
       insertSpaces: !/^\t/m.test(this.#text),
       tabSize: /^ +/m.exec(this.#text)?.[0].length ?? 2,

@@ -71,7 +71,10 @@ export class ControlPlane {
     const { dir, port, authority, kube } = this;
     const etcd = `http://${LOOPBACK}:${await freePort()}`;
     const peer = `http://${LOOPBACK}:${await freePort()}`;
-    const serving = await authority.issue({ name: 'kube-apiserver', hosts: [LOOPBACK, 'localhost', IN_CLUSTER_HOST] });
+    const serving = await authority.issue({
+      name: 'kube-apiserver',
+      hosts: [LOOPBACK, 'localhost', IN_CLUSTER_HOST, '10.96.0.1'],
+    });
     const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
     const accountKey = this.write(
       'service-account.key',

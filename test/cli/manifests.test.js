@@ -160,6 +160,27 @@ describe.skipIf(!promtool)('promtool', () => {
     expect((await ok(run(promtool, ['test', 'rules', file]))).stdout).toContain('SUCCESS');
   });
 
+  test("the handler's alerts fire for a replica that stays away, and for a certificate near its end", async () => {
+    const ours = 'namespace="node-labels",deployment="node-labels"';
+    const input_series = [
+      { series: `kube_deployment_spec_replicas{${ours}}`, values: '2x60' },
+      { series: `kube_deployment_status_replicas_available{${ours}}`, values: '2x10 1x50' },
+      { series: 'node_labels_certificate_expiry_timestamp_seconds{pod="a"}', values: `${14 * 86_400 + 2400}x60` },
+    ];
+    const firing = (minutes, value) => ({
+      expr: 'count(ALERTS{alertstate="firing"}) or vector(0)',
+      eval_time: `${minutes}m`,
+      exp_samples: [{ labels: '{}', value }],
+    });
+    const tests = [{ interval: '1m', input_series, promql_expr_test: [firing(20, 0), firing(30, 1), firing(50, 2)] }];
+    const file = write(
+      scratch(),
+      'test.json',
+      JSON.stringify({ rule_files: [`${process.cwd()}/infra/alerts.yaml`], tests }),
+    );
+    expect((await ok(run(promtool, ['test', 'rules', file]))).stdout).toContain('SUCCESS');
+  });
+
   test("the dashboard's queries are valid", async () => {
     const { panels } = JSON.parse(read('infra/dashboard.json').replaceAll('$__rate_interval', '5m'));
     const rules = panels.map(({ id, targets }) => ({ record: `panel_${id}`, expr: targets[0].expr }));

@@ -2,12 +2,13 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { installedCopies } from '../../infra/launcher/programs.js';
+import { IN_CLUSTER_DEFAULTS } from '../../infra/manifests/handler.ts';
 import { sha256Hex } from '../../infra/registry/credentials.ts';
 import { write } from '../support/files.js';
 
 export const IMAGE = 'example.com/busybox:local';
 
-const tar = (dir) => execFileSync('tar', ['-c', '-C', dir, ...fs.readdirSync(dir)], { maxBuffer: 2 ** 26 });
+const tar = (dir) => execFileSync('tar', ['-c', '-C', dir, ...fs.readdirSync(dir)], { maxBuffer: 2 ** 29 });
 
 /** An OCI archive of this machine's static busybox. It sleeps by default, so it serves as the sandbox image too. */
 export function busyboxArchive(dir) {
@@ -16,7 +17,23 @@ export function busyboxArchive(dir) {
   fs.copyFileSync(installedCopies('busybox')[0], path.join(root, 'bin/busybox'));
   for (const name of ['sh', 'env', 'echo', 'cat', 'sleep', 'touch', 'test'])
     fs.symlinkSync('busybox', path.join(root, 'bin', name));
+  return archive(dir, IMAGE, { Env: ['PATH=/bin'], Cmd: ['sleep', '3600'] });
+}
 
+/** This Node and its libraries, with the name, the entry point and the user of the handler's default image. */
+export function nodeArchive(dir) {
+  const program = fs.realpathSync(process.execPath);
+  const libraries = execFileSync('ldd', [program], { encoding: 'utf8' }).match(/\/\S+(?= \(0x)/g);
+  for (const file of [program, ...libraries].map(path.normalize))
+    fs.cpSync(fs.realpathSync(file), path.join(dir, 'root', file));
+  const folders = new Set(libraries.map((file) => path.dirname(path.normalize(file))));
+  const config = { User: '65532', Entrypoint: [program], Env: [`LD_LIBRARY_PATH=${[...folders].join(':')}`] };
+  return archive(dir, IN_CLUSTER_DEFAULTS.image, config);
+}
+
+/** An OCI archive of the folder `root` in `dir`. */
+function archive(dir, name, settings) {
+  const root = path.join(dir, 'root');
   const layout = path.join(dir, 'layout');
   const blob = (type, content) => {
     write(layout, `blobs/sha256/${sha256Hex(content)}`, content);
@@ -32,12 +49,12 @@ export function busyboxArchive(dir) {
     JSON.stringify({
       os: 'linux',
       architecture: process.arch === 'x64' ? 'amd64' : process.arch,
-      config: { Env: ['PATH=/bin'], Cmd: ['sleep', '3600'] },
+      config: settings,
       rootfs: { type: 'layers', diff_ids: [layer.digest] },
     }),
   );
   const manifest = blob('manifest.v1+json', JSON.stringify({ schemaVersion: 2, config, layers: [layer] }));
-  const manifests = [{ ...manifest, annotations: { 'io.containerd.image.name': IMAGE } }];
+  const manifests = [{ ...manifest, annotations: { 'io.containerd.image.name': name } }];
   write(layout, 'index.json', JSON.stringify({ schemaVersion: 2, manifests }));
   write(layout, 'oci-layout', JSON.stringify({ imageLayoutVersion: '1.0.0' }));
   return write(dir, 'image.tar', tar(layout));

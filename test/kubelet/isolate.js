@@ -1,20 +1,26 @@
 // Runs a command where a kubelet can do no harm: in namespaces of its own, which end with it.
+
 import { spawnSync } from 'node:child_process';
-import { installedCopies } from '../../infra/launcher/programs.js';
+import fs from 'node:fs';
+import { findProgram, installedCopies } from '../../infra/launcher/programs.js';
 import { controlPlanePrograms, kubernetesProgram } from '../../infra/sandbox/programs.ts';
 
-const missing = ['unshare', 'ip', 'containerd', 'ctr', 'runc', 'busybox'].filter((name) => !installedCopies(name)[0]);
+const missing = ['unshare', 'ip', 'containerd', 'ctr', 'runc', 'busybox', 'nft'].filter(
+  (name) => !installedCopies(name)[0],
+);
+if (!fs.existsSync('/usr/lib/cni/bridge')) missing.push('/usr/lib/cni/bridge');
 if (process.platform !== 'linux' || process.getuid() !== 0 || missing.length > 0) {
   console.error(
-    "A real kubelet needs Linux, root, and Debian's containerd, runc, busybox-static and iproute2 or their like.",
+    "A real kubelet needs Linux, root, and Debian's containerd, runc, busybox-static, iproute2, nftables and containernetworking-plugins or their like.",
   );
-  if (missing.length > 0) console.error(`Not on PATH: ${missing.join(', ')}`);
+  if (missing.length > 0) console.error(`Not found: ${missing.join(', ')}`);
   process.exit(1);
 }
 
 // Inside there is no network to fetch them by.
 controlPlanePrograms();
 kubernetesProgram('kubelet');
+if (process.argv.includes('--project=in-cluster')) findProgram('helm', ['kubernetes-helm']);
 
 // A kubelet rewrites these sysctls for the whole machine, unless they already read as it wants.
 const SETUP = `

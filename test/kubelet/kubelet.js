@@ -23,7 +23,7 @@ const CONTAINERD = {
       disable_apparmor: true,
       disable_hugetlb_controller: true,
       containerd: { snapshotter: 'native' },
-      cni: { conf_dir: '/run/cni' },
+      cni: { conf_dir: '/run/cni', bin_dir: '/usr/lib/cni' },
     },
   },
 };
@@ -45,6 +45,10 @@ const KUBELET = {
   volumePluginDir: '/run/volume-plugins',
 };
 
+export const ctr = (...args) => ok(run('ctr', ['--namespace=k8s.io', ...args]));
+
+export const importImage = (file) => ctr('images', 'import', '--snapshotter=native', file);
+
 /** Joins a real node to the control plane, and gives the way to stop it. */
 export async function startKubelet(plane, dir) {
   if (!process.env.NODE_LABELS_ISOLATED)
@@ -57,7 +61,7 @@ export async function startKubelet(plane, dir) {
     dir,
   );
   await waitFor('containerd', () => fs.existsSync(SOCKET), options);
-  await ok(run('ctr', ['--namespace=k8s.io', 'images', 'import', '--snapshotter=native', busyboxArchive(dir)]));
+  await importImage(busyboxArchive(dir));
   const flags = {
     config: write(dir, 'kubelet.json', JSON.stringify(KUBELET)),
     kubeconfig: await plane.nodeKubeconfig(NODE),
@@ -69,7 +73,7 @@ export async function startKubelet(plane, dir) {
   return () => processes.stop();
 }
 
-/** There is no network plugin, so only pods on the host's network can run. */
+/** It needs no network plugin. */
 export const ON_REAL_NODE = {
   hostNetwork: true,
   restartPolicy: 'Never',

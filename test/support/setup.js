@@ -6,7 +6,7 @@ import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { controlPlanePrograms, kubernetesProgram } from '../../infra/sandbox/programs.ts';
 
 /** Each with its conda-forge package. */
-const TOOLS = { helm: 'kubernetes-helm', actionlint: 'actionlint' };
+const TOOLS = { helm: 'kubernetes-helm', actionlint: 'actionlint', kustomize: 'kustomize' };
 
 let prepared;
 
@@ -34,7 +34,7 @@ const prepare = async () => ({
   // The kubelet's tests need none of them, and have no network to fetch them by.
   tools: process.env.NODE_LABELS_ISOLATED
     ? null
-    : unlessMissing('THE TESTS WITH HELM, KUBEADM AND ACTIONLINT', findTools),
+    : unlessMissing('THE TESTS WITH HELM, KUSTOMIZE, KUBEADM AND ACTIONLINT', findTools),
 });
 
 export default async function setup(project) {

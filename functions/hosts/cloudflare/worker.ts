@@ -26,6 +26,8 @@ function log({ ANALYTICS }: Env, { texts, numbers }: LogLine): void {
 }
 
 const hostFor = (registry: Registry, c: Context<{ Bindings: Env }>): Host => ({
+  verifiesCallers: true,
+  shipsRules: false,
   apiServer: (cluster, deadline) => apiServerOf(registry, cluster, c.env, deadline),
   callerCertificate: () => presentedFingerprint(c.req.raw.cf),
   // A limiter that is not bound, or is out of order, limits nothing.

@@ -1,5 +1,5 @@
 {{- if .Values.paceBindings }}
-{{- with .Values.exclude }}
+{{- with include "node-labels.exclude" $ | fromJsonArray }}
 apiVersion: flowcontrol.apiserver.k8s.io/v1
 kind: FlowSchema
 {{ include "node-labels.metadata" (list $ "node-labels-bindings-excluded") }}

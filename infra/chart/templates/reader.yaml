@@ -1,16 +1,18 @@
+{{- $isUser := and (eq .Values.credential "oidc") (not .Values.inCluster.enabled) -}}
+
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "node-labels.metadata" (list $ "node-labels-reader") }}
-    node-labels/cluster: {{ printf "%v" .Values.clusterId | quote }}
+    node-labels/cluster: {{ include "node-labels.id" $ | quote }}
 rules:
-  - { apiGroups: [""], resources: {{ if and (eq .Values.delivery "kubelet") (not .Values.urlSecret) }}[nodes]{{ else }}[nodes, pods]{{ end }}, verbs: [get] }
+  - { apiGroups: [""], resources: {{ if and (eq .Values.delivery "kubelet") (not .Values.urlSecret) (not .Values.inCluster.enabled) }}[nodes]{{ else }}[nodes, pods]{{ end }}, verbs: [get] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 {{ include "node-labels.metadata" (list $ "node-labels-reader") }}
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: node-labels-reader }
 subjects:
-  {{- if eq .Values.credential "oidc" }}
+  {{- if $isUser }}
   - { apiGroup: rbac.authorization.k8s.io, kind: User, name: "node-labels:reader" }
   {{- else }}
   - { kind: ServiceAccount, name: node-labels-reader, namespace: node-labels }
@@ -36,7 +38,7 @@ spec:
   matchingPrecedence: 600
   rules:
     - subjects:
-        {{- if eq .Values.credential "oidc" }}
+        {{- if $isUser }}
         - { kind: User, user: { name: "node-labels:reader" } }
         {{- else }}
         - { kind: ServiceAccount, serviceAccount: { name: node-labels-reader, namespace: node-labels } }

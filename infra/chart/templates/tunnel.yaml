@@ -1,13 +1,6 @@
 {{- if .Values.tunnel.enabled }}
-{{- $replicas := .Values.tunnel.replicas | int }}
-apiVersion: v1
-kind: ResourceQuota
-{{ include "node-labels.namespaced" (list $ "cloudflared") }}
-spec:
-  hard: { pods: {{ max 10 (mul 2 $replicas) | quote }} }
-  scopeSelector:
-    matchExpressions:
-      - { scopeName: PriorityClass, operator: In, values: [system-cluster-critical] }
+{{- $ours := list $ "cloudflared" .Values.tunnel }}
+{{ include "node-labels.quota" $ours }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -21,30 +14,15 @@ apiVersion: apps/v1
 kind: Deployment
 {{ include "node-labels.namespaced" (list $ "cloudflared") }}
 spec:
-  replicas: {{ $replicas }}
+  replicas: {{ int .Values.tunnel.replicas }}
   selector:
     matchLabels: { app.kubernetes.io/name: cloudflared }
   template:
     metadata:
       labels: {{ merge (dict "app.kubernetes.io/name" "cloudflared") .Values.commonLabels | toJson }}
     spec:
-      priorityClassName: system-cluster-critical
+      {{- include "node-labels.placement" $ours | nindent 6 }}
       automountServiceAccountToken: false
-      nodeSelector: {{ merge (dict) .Values.tunnel.nodeSelector (dict "kubernetes.io/os" "linux") | toJson }}
-      {{- with .Values.tunnel.tolerations }}
-      tolerations: {{ toJson . }}
-      {{- end }}
-      {{- with .Values.tunnel.imagePullSecrets }}
-      imagePullSecrets: {{ toJson . }}
-      {{- end }}
-      topologySpreadConstraints:
-        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-        - topologyKey: {{ . }}
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: { app.kubernetes.io/name: cloudflared }
-        {{- end }}
       securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: RuntimeDefault } }
       volumes:
         - { name: cluster-ca, configMap: { name: kube-root-ca.crt } }
@@ -60,20 +38,7 @@ spec:
             - { name: cluster-ca, mountPath: /etc/cluster-ca, readOnly: true }
           readinessProbe: { httpGet: { path: /ready, port: 2000 } }
           livenessProbe: { httpGet: { path: /ready, port: 2000 }, failureThreshold: 6 }
-          {{- with .Values.tunnel.resources }}
-          resources: {{ toJson . }}
-          {{- else }}
-          resources:
-            requests: { cpu: 50m, memory: 64Mi }
-            limits: { memory: 256Mi }
-          {{- end }}
-          securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
+          {{- include "node-labels.confinement" .Values.tunnel | nindent 10 }}
 ---
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-{{ include "node-labels.namespaced" (list $ "cloudflared") }}
-spec:
-  maxUnavailable: 1
-  selector:
-    matchLabels: { app.kubernetes.io/name: cloudflared }
+{{ include "node-labels.budget" $ours }}
 {{- end }}

@@ -13,9 +13,8 @@ import {
   refuseUnsupported,
 } from '../../api-server/kinds.ts';
 import { UserError } from '../../errors.ts';
-import { dig, isRecord } from '../../files.ts';
 import type { CredentialType } from '../../manifests/names.ts';
-import { apiServerEntry, checkedEntry, checkNewId, credentialEntry } from '../../registry/entry.ts';
+import { apiServerEntry, checkedEntry, checkNewId, credentialEntry, lostFields } from '../../registry/entry.ts';
 import { exclusionWarnings, installChanges } from '../../registry/install-options.ts';
 import { nextCaller } from '../../registry/next-caller.ts';
 import type { RegistryFile } from '../../registry/registry-file.ts';
@@ -62,14 +61,6 @@ function warningsFor(
 }
 
 const UNFINISHED = '.unfinished';
-
-/** Each field of the old entry that the new one does not have, with its value. */
-function lostFields(before: unknown, after: unknown, path: string[] = []): string[] {
-  if (path[0] === 'callers') return ['its callers, whose credentials stop working at the next deploy'];
-  if (isRecord(before) && Object.keys(before).length > 0)
-    return Object.entries(before).flatMap(([key, value]) => lostFields(value, dig(after, key), [...path, key]));
-  return JSON.stringify(before) === JSON.stringify(after) ? [] : [`${path.join('.')} (${JSON.stringify(before)})`];
-}
 
 /** Records a cluster and writes its API server's files. */
 export async function addToWorker(registry: RegistryFile, id: string, options: AddOptions): Promise<Added> {

@@ -40,7 +40,7 @@ export function checkRegistry(
   for (const cluster of clusters) {
     const { id, callers, credential, apiServer } = cluster;
     errors.push(...[routeProblem(cluster), deliveryProblem(cluster, rules)].flatMap((problem) => problem ?? []));
-    if (credential.type === 'oidc' && !signing)
+    if (callers.length > 0 && credential.type === 'oidc' && !signing)
       errors.push(`clusters.${id} needs a signing key: run "node-labels init"`);
     for (const caller of callers) if ('sha256' in caller) claim("caller's digest", caller.sha256, id);
     if (credential.type === 'tokenRequest') claim('credential.secret', credential.secret, id);

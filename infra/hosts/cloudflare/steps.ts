@@ -20,7 +20,7 @@ import {
   requesterSecretName,
   UNSENT_FILE,
 } from '../../registry/secrets.ts';
-import { finalSteps, installStep } from '../common-steps.ts';
+import { finalSteps, installStep, recordStep } from '../common-steps.ts';
 import type { AddOptions, JoinContext, StepPurpose } from '../host.ts';
 import { findServiceToken } from './access.ts';
 import { accessSteps, foreignRouteStep, organizationStep } from './access-steps.ts';
@@ -34,7 +34,7 @@ import { tunnelSecret, tunnelSteps, vpcSteps } from './route-steps.ts';
 import { secretNameOf, serviceTokenStep } from './service-token.ts';
 import { scriptNameIn } from './wrangler-file.ts';
 
-function recordStep(context: AccountContext, route: Route | undefined): Step {
+function recordRouteStep(context: AccountContext, route: Route | undefined): Step {
   const { registry, id, options, account } = context;
   async function routeFlags(server: string): Promise<AddOptions> {
     if (options.apiServer || route === 'vpc') return {};
@@ -52,22 +52,9 @@ function recordStep(context: AccountContext, route: Route | undefined): Step {
       accessSecret: await secretNameOf(context, token),
     };
   }
-  return {
-    name: 'record',
-    detail: `the entry in clusters.json, with the route ${route}`,
-    isDone: async () => registry.has(id),
-    async apply() {
-      const { kube } = await context.connect();
-      // A later run must find this cluster again, whichever context is current by then.
-      const flags = {
-        ...options,
-        force: false,
-        ...(await routeFlags(kube.server)),
-        context: kube.config.currentContext,
-      };
-      for (const text of (await addToWorker(registry, id, flags)).warnings) context.watcher.notify(`warning: ${text}`);
-    },
-  };
+  return recordStep(context, `the entry in clusters.json, with the route ${route}`, async (flags, { server }) =>
+    addToWorker(registry, id, { ...flags, ...(await routeFlags(server)) }),
+  );
 }
 
 /** With `tokenRequest`, the objects include the Worker's stored credential. */
@@ -204,7 +191,7 @@ export async function workerSteps(base: JoinContext, purpose: StepPurpose): Prom
   const makes = (which: Route) => makesRoute && (route ?? which) === which;
   return [
     ...(makes('access') ? [organizationStep(context), serviceTokenStep(context)] : []),
-    recordStep(context, route),
+    recordRouteStep(context, route),
     objectsStep(context),
     ...(makes('access') || makes('vpc') ? tunnelSteps(context) : []),
     ...(makes('access') ? accessSteps(context) : []),

@@ -1,0 +1,49 @@
+// What the kubelet mounts and later replaces: the certificate, and the service account's token and CA.
+
+import fs from 'node:fs';
+import { isIPv6 } from 'node:net';
+import path from 'node:path';
+import tls from 'node:tls';
+import { isDeepStrictEqual } from 'node:util';
+import type { ApiServer } from '../../host.ts';
+
+const CHECK_EVERY_MS = 1000;
+
+/** A line of the log that is about no call. */
+export const say = (event: string, detail: string): void => console.log(JSON.stringify({ event, detail }));
+
+/** Uses the files now, and again whenever they change. If a later form is of no use, the last good one stays. */
+export function followFiles(dir: string, names: string[], use: (contents: string[]) => void): void {
+  const read = () => names.map((name) => fs.readFileSync(path.join(dir, name), 'utf8'));
+  let seen = read();
+  use(seen);
+  setInterval(() => {
+    try {
+      const now = read();
+      if (isDeepStrictEqual(now, seen)) return;
+      seen = now;
+      use(now);
+      say('reloaded', names.join(', '));
+    } catch (error) {
+      say('reload-failed', `${names.join(', ')}: ${error instanceof Error ? error.message : ''}`);
+    }
+  }, CHECK_EVERY_MS);
+}
+
+/** The way to this cluster's API server, by its address, so that it needs no DNS. Only the cluster's CA is trusted. */
+export function serviceAccountAccess(dir: string): ApiServer {
+  const { KUBERNETES_SERVICE_HOST: host = '', KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
+  let token = '';
+  followFiles(dir, ['token'], ([text = '']) => {
+    token = text.trim();
+  });
+  followFiles(dir, ['ca.crt'], ([bundle = '']) => tls.setDefaultCACertificates(bundle.split(/(?=-----BEGIN )/)));
+  return {
+    // Node's own message is only "fetch failed".
+    via: { fetch: (url, init) => fetch(url, init).catch((error) => Promise.reject(error.cause ?? error)) },
+    url: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
+    headers: { 'user-agent': 'node-labels-injector' },
+    token: () => token,
+    discardToken() {},
+  };
+}

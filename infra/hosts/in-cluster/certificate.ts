@@ -1,0 +1,51 @@
+// The handler's certificate. It lives only in the cluster, and one that is there is kept.
+
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import type { V1Secret } from '@kubernetes/client-node';
+import { UserError } from '../../errors.ts';
+import { HANDLER, HANDLER_HOST, HANDLER_TLS, NAMESPACE } from '../../manifests/names.ts';
+
+const TEN_YEARS_MS = 3650 * 86_400_000;
+
+export const SECRET_NAME = `the Secret ${NAMESPACE}/${HANDLER_TLS}`;
+
+/** A certificate with no `ca.crt` beside it is its own CA. */
+export const caIn = ({ data }: V1Secret = {}): string => atob(data?.['ca.crt'] || data?.['tls.crt'] || '');
+
+/** A Secret's data. The CA's key is thrown away, so it can sign nothing else. */
+export async function newCertificate(): Promise<Record<string, string>> {
+  const { Authority } = await import('../../registry/certificates.ts');
+  const notAfter = new Date(Date.now() + TEN_YEARS_MS);
+  const authority = await Authority.create(`${HANDLER}-ca`, notAfter);
+  const { cert, key } = await authority.issue({ name: HANDLER_HOST, hosts: [HANDLER_HOST], notAfter });
+  return { 'ca.crt': btoa(authority.cert), 'tls.crt': btoa(cert), 'tls.key': btoa(key) };
+}
+
+const certificatesIn = (pem: string): X509Certificate[] =>
+  (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).map(
+    (each) => new X509Certificate(each),
+  );
+
+/** The Secret's certificate. Throws if an API server that trusts those CAs would refuse it. */
+export function checkCertificate({ data = {} }: V1Secret, trusted: string): X509Certificate {
+  const refuse = (cause: string) => new UserError(`the certificate in ${SECRET_NAME} ${cause}`);
+  let chain: X509Certificate[];
+  let roots: X509Certificate[];
+  try {
+    chain = certificatesIn(atob(data['tls.crt'] ?? ''));
+    roots = certificatesIn(trusted);
+    if (!chain[0]?.checkPrivateKey(createPrivateKey(atob(data['tls.key'] ?? '')))) throw new Error('another key');
+  } catch {
+    throw refuse('cannot be read, or is not that of its key');
+  }
+  const [own] = chain;
+  if (!own?.checkHost(HANDLER_HOST, { subject: 'never' })) throw refuse(`is not for the name ${HANDLER_HOST}`);
+  if (own.validToDate < new Date()) throw refuse(`expired on ${own.validToDate.toISOString().slice(0, 10)}`);
+  if (
+    !chain.some((each) =>
+      roots.some((root) => root.fingerprint256 === each.fingerprint256 || each.verify(root.publicKey)),
+    )
+  )
+    throw refuse("is from a CA that the webhook's caBundle lacks");
+  return own;
+}

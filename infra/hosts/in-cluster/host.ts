@@ -1,0 +1,97 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { REGISTRY_VERSION } from '../../../functions/registry/schema.ts';
+import { UserError } from '../../errors.ts';
+import { dig, writeWhole } from '../../files.ts';
+import { checkedEntry, checkNewId, lostFields } from '../../registry/entry.ts';
+import { defaultInstall, exclusionWarnings, installChanges } from '../../registry/install-options.ts';
+import { withLock } from '../../registry/lock.ts';
+import { REGISTRY_FILE, RegistryFile } from '../../registry/registry-file.ts';
+import { finalSteps, recordStep } from '../common-steps.ts';
+import type { Added, AddOptions, Host } from '../host.ts';
+import { checkHandler, handlerFix } from './checks.ts';
+import { bridge, checkHandlerInstall, handlerOptions, untilReady, untilServing } from './install.ts';
+
+/** The flags that describe a way to or from the Worker. */
+const WORKER_FLAGS = [
+  ...['caller', 'credential', 'certificate', 'jwtIssuer', 'jwtSubject', 'jwtAudience', 'jwtKeys'],
+  ...['route', 'zone', 'apiServer', 'vpcService', 'accessClientId', 'tunnel'],
+  ...['admissionConfig', 'authenticationConfig', 'webhookKubeconfig', 'hostDir'],
+];
+
+async function addEntry(registry: RegistryFile, id: string, options: AddOptions): Promise<Added> {
+  checkNewId(id);
+  const needless = WORKER_FLAGS.find((name) => dig(options, name))
+    ?.replace(/[A-Z]/g, '-$&')
+    .toLowerCase();
+  if (needless) throw new UserError(`--${needless} is for the Worker: leave it out, or pass --no-in-cluster`);
+  const before = registry.has(id) ? registry.uncheckedEntry(id) : undefined;
+  if (before && !options.force)
+    throw new UserError(`${registry.file} has ${id} already. "cluster set" changes a cluster, and --force replaces it`);
+  if (dig(before, 'callers'))
+    throw new UserError(
+      `the Worker must serve ${id} until its webhook has moved: run "node-labels cluster set ${id} --in-cluster"`,
+    );
+
+  const defaults = defaultInstall(registry);
+  // An entry's own settings would replace the default ones, so it has none unless a flag gives some.
+  const flags = {
+    ...options,
+    inCluster: defaults.inCluster ? undefined : true,
+    tunnel: defaults.tunnel ? false : undefined,
+  };
+  const install = installChanges(flags, defaults);
+  const entry = {
+    kind: options.kind,
+    policy: dig(before, 'policy'),
+    ...(Object.keys(install).length > 0 && { install }),
+    context: options.context,
+  };
+  registry.set(['clusters', id], entry);
+  const cluster = checkedEntry(registry, id);
+  if (!options.dryRun) await registry.save();
+  const dropped = before ? lostFields(before, entry) : [];
+  const warnings = [
+    ...(dropped.length > 0 ? [`--force drops ${dropped.join(', ')}`] : []),
+    ...exclusionWarnings(cluster.install),
+  ];
+  return { caller: null, credential: null, files: [], warnings, needsRestart: false };
+}
+
+/** The handler in the cluster that it serves. */
+export const inCluster: Host = {
+  title: 'the handler',
+  manifestOptions: handlerOptions,
+  checkInstall: checkHandlerInstall,
+  bridge,
+  untilReady,
+  finishInstall: untilServing,
+  checkInside: checkHandler,
+  fixFor: handlerFix,
+  add: addEntry,
+  steps: async (context) => [
+    recordStep(context, 'the entry in clusters.json', (flags) => addEntry(context.registry, context.id, flags)),
+    ...finalSteps(context),
+  ],
+};
+
+/** A folder with no Worker, whose clusters each run the handler. It replaces nothing. */
+export function initInCluster(dir: string): Promise<void> {
+  fs.mkdirSync(dir, { recursive: true });
+  return withLock({ dir }, async () => {
+    if (RegistryFile.existsIn(dir) && defaultInstall(await RegistryFile.open(dir)).inCluster) return;
+    if (RegistryFile.existsIn(dir))
+      throw new UserError(
+        `${dir} has a ${REGISTRY_FILE} already. To make this host its default, add "inCluster": true to defaults.install`,
+      );
+    const { registryJsonSchema, SCHEMA_FILE } = await import('../../registry/json-schema.ts');
+    const content = {
+      $schema: `./${SCHEMA_FILE}`,
+      version: REGISTRY_VERSION,
+      defaults: { install: { inCluster: {} } },
+      clusters: {},
+    };
+    writeWhole(path.join(dir, SCHEMA_FILE), registryJsonSchema());
+    await new RegistryFile(dir, `${JSON.stringify(content, null, 2)}\n`).save();
+  });
+}

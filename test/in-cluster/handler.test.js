@@ -1,0 +1,446 @@
+// The handler in its own pods, on a real kubelet with a pod network and kube-proxy. The tests run in order, on one cluster.
+
+import { randomUUID, X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import tls from 'node:tls';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { admitPath, PLAIN } from '../../functions/routes.ts';
+import { callsInside, installedCa } from '../../infra/cluster/installed.ts';
+import { caIn } from '../../infra/hosts/in-cluster/certificate.ts';
+import { SCRIPT_FILE } from '../../infra/hosts/in-cluster/install.ts';
+import { readinessOf } from '../../infra/hosts/in-cluster/readiness.ts';
+import { namespacePath, objectPath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
+import { findProgram } from '../../infra/launcher/programs.js';
+import { allObjects } from '../../infra/manifests/cluster.ts';
+import {
+  HANDLER_CONFIG,
+  HANDLER_DEPLOYMENT,
+  HANDLER_SECRET,
+  IN_CLUSTER_DEFAULTS,
+} from '../../infra/manifests/handler.ts';
+import { HANDLER_HOST, NAMESPACE, READER } from '../../infra/manifests/names.ts';
+import { Authority } from '../../infra/registry/certificates.ts';
+import { bindingOf } from '../../infra/sandbox/caller.ts';
+import { isServed } from '../../infra/sandbox/cluster.ts';
+import { waitFor } from '../../infra/wait.ts';
+import { container, ctr, outputOf } from '../kubelet/kubelet.js';
+import { containerIdOf, handlerPods, makeBridge, REACHABLE, startNetworkedNode, tasks } from '../kubelet/network.js';
+import { createHeld, listPods, newNamespace, programs, useSandbox } from '../support/cluster.js';
+import { ok, refusal, run } from '../support/command.js';
+import { reviewFor } from '../support/decider.js';
+import { Operator } from '../support/deployment.js';
+import { read, scratch, write } from '../support/files.js';
+import { adminClient } from '../support/lean-client.js';
+import { ASK, ASKS_ZONE, envOf, INSTANCE_TYPE, newPod, waitingStatus, ZONE } from '../support/pods.js';
+
+beforeAll(makeBridge);
+const box = useSandbox({ tuning: REACHABLE });
+let nobody;
+let admin;
+beforeAll(async () => {
+  const [{ plane }] = box.clusters;
+  const stop = await startNetworkedNode(plane, scratch());
+  nobody = new Operator(scratch(), { KUBECONFIG: box.kubeconfig });
+  admin = await adminClient(plane);
+  await nobody.ok('uninstall', 'sandbox-1');
+  await newNamespace(box.kube, 'load', { 'node-labels/mode': 'strict' });
+  return stop;
+});
+
+const helm = (...args) => run(findProgram('helm', ['kubernetes-helm']), [...args, '--kubeconfig', box.kubeconfig]);
+const deploymentPath = objectPath(HANDLER_DEPLOYMENT);
+const rolledOut = () =>
+  waitFor('the rollout', async () => (await readinessOf(box.kube, await box.kube.call(deploymentPath))).isRolledOut);
+const serving = () => waitFor('a pod to be served', () => isServed(box.clusters[0].plane));
+const doctor = async (operator = nobody, ...args) =>
+  JSON.parse((await operator.run('doctor', '-ojson', ...args)).stdout).clusters[0];
+const versions = async () =>
+  Promise.all(allObjects().map(async (object) => (await box.kube.find(objectPath(object)))?.metadata.generation));
+
+const printing = (name, annotations = ASKS_ZONE) =>
+  newPod(name, annotations, { restartPolicy: 'Never', containers: [container('app', ['sh', '-c', 'echo "$ZONE"'])] });
+
+async function expectZone(name) {
+  await box.kube.create(podsPath('default'), printing(name));
+  expect(await outputOf(box.kube, name, 'app')).toEqual(['pve-3']);
+}
+
+/** Creates and binds pods meanwhile, in a strict namespace, where any failed call is an error. Gives each pod's variables. */
+async function underLoad(work, labels) {
+  const seen = [];
+  const errors = [];
+  let isDone = false;
+  async function life() {
+    const pod = newPod(`load-${randomUUID()}`, ASKS_ZONE, { schedulerName: 'none' });
+    const created = JSON.parse(
+      await admin.post(podsPath('load'), JSON.stringify({ ...pod, metadata: { ...pod.metadata, labels } })),
+    );
+    const at = podPath('load', pod.metadata.name);
+    await admin.post(`${at}/binding`, JSON.stringify(bindingOf(created, 'kube-08a')));
+    seen.push(envOf(JSON.parse(await admin.delete(at))));
+  }
+  const clients = Array.from({ length: 2 }, async () => {
+    while (!isDone) await Promise.all([life().catch((error) => errors.push(error.message)), sleep(50)]);
+  });
+  try {
+    await work();
+    // The old pods' last moment is part of the change.
+    await waitFor('the old pods to end', async () =>
+      (await listPods(box.kube, NAMESPACE)).every(({ metadata }) => !metadata.deletionTimestamp),
+    );
+  } finally {
+    isDone = true;
+    await Promise.all(clients);
+  }
+  expect(errors).toEqual([]);
+  expect(seen.length).toBeGreaterThan(20);
+  expect(seen.filter(({ ZONE }) => ZONE !== 'pve-2')).toEqual([]);
+  return seen;
+}
+
+describe('with no folder', () => {
+  test('an image that cannot be pulled is named, and no webhook is installed', async () => {
+    const failed = await nobody.run('install', '--in-cluster', '--image=localhost:1/none:1', '--wait=12');
+    expect(failed).toMatchObject(refusal('the image localhost:1/none:1 cannot be pulled'));
+    expect(await box.kube.find(`${WEBHOOKS_PATH}/node-labels-injector`)).toBeUndefined();
+    expect(await doctor()).toMatchObject({ broken: 'image' });
+  });
+
+  test('one command, under Pod Security restricted, and a container prints its zone', async () => {
+    await box.kube.mergePatch(namespacePath(NAMESPACE), {
+      metadata: { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },
+    });
+    await box.kube.call(podsPath(NAMESPACE), { method: 'DELETE' });
+    await nobody.ok('install', '--in-cluster', `--image=${IN_CLUSTER_DEFAULTS.image}`);
+    await expectZone('first');
+    expect(fs.readdirSync(nobody.dir)).toEqual([]);
+  });
+
+  test('running it again changes nothing, and the other commands take the entry from the cluster', async () => {
+    const before = await versions();
+    const { stdout } = await nobody.ok('install', '--in-cluster');
+    expect(stdout.split('\n').filter((line) => line && !line.endsWith(' unchanged'))).toEqual([]);
+    expect(await versions()).toEqual(before);
+    expect(await doctor()).toMatchObject({ id: 'local', broken: null, warnings: [], errors: [] });
+    const outputs = [await nobody.ok('doctor'), await nobody.ok('status'), await nobody.ok('repair', '--all')];
+    expect(outputs[1].stdout).toMatch(/^local +yes +guaranteed/m);
+    expect(JSON.stringify(outputs)).not.toContain('Worker');
+    const file = write(scratch(), 'pod.json', JSON.stringify(printing('web', { [`${ASK}id`]: 'cluster:id' })));
+    expect((await nobody.ok('explain', file, '--cluster=local', '--node=real')).stdout).toMatch(/ID +local/);
+  });
+
+  test('its account can only get nodes and pods', async () => {
+    const rights = async (user) => {
+      const flags = [
+        'auth',
+        'can-i',
+        '--list',
+        '--no-headers',
+        '-n',
+        NAMESPACE,
+        `--as=system:serviceaccount:${NAMESPACE}:${user}`,
+      ];
+      const { stdout } = await ok(run(programs.kubectl, flags, { env: nobody.env }));
+      return new Set(
+        stdout
+          .trim()
+          .split('\n')
+          .map((line) => line.replace(/\s+/g, ' ').trim()),
+      );
+    };
+    expect([...(await rights(READER)).difference(await rights('default'))].sort()).toEqual([
+      'nodes [] [] [get]',
+      'pods [] [] [get]',
+    ]);
+  });
+
+  test('another pod that calls it with an invented pod, binding or report learns no value', async () => {
+    const held = await box.kube.create(podsPath('default'), newPod('held', ASKS_ZONE, { schedulerName: 'none' }));
+    const invented = {
+      ...held,
+      metadata: { ...held.metadata, uid: randomUUID() },
+      spec: { ...held.spec, nodeName: 'real' },
+    };
+    const reports = { delivery: 'guaranteed', reports: true };
+    const calls = [
+      [{ delivery: 'best-effort' }, reviewFor(newPod('x', ASKS_ZONE, { nodeName: 'real' }))],
+      [PLAIN, reviewFor(bindingOf(invented, 'real'))],
+      [reports, reviewFor({ ...invented, status: waitingStatus(invented) }, reports)],
+    ].map(([purpose, review]) => [admitPath('local', purpose), JSON.stringify(review)]);
+    const [{ status }] = await handlerPods(box.kube);
+    const script = `for (const [path, body] of JSON.parse(atob(process.env.CALLS))) {
+      const { response } = await (await fetch('https://${status.podIP}:10250' + path, { method: 'POST', body })).json();
+      console.log(response.auditAnnotations.reason, JSON.stringify(response), atob(response.patch ?? ''));
+    }`;
+    const env = Object.entries({ CALLS: btoa(JSON.stringify(calls)), NODE_TLS_REJECT_UNAUTHORIZED: '0' }).map(
+      ([name, value]) => ({ name, value }),
+    );
+    const app = {
+      name: 'app',
+      image: IN_CLUSTER_DEFAULTS.image,
+      args: ['--no-warnings', '--input-type=module', '-e', script],
+      env,
+    };
+    await box.kube.create(podsPath('default'), newPod('stranger', {}, { restartPolicy: 'Never', containers: [app] }));
+    const lines = await outputOf(box.kube, 'stranger', 'app');
+    expect(lines.map((line) => line.split(' ')[0])).toEqual(['wired', 'pod-gone', 'pod-gone']);
+    expect(lines.join()).not.toMatch(new RegExp(`pve-3|${held.metadata.uid}`));
+    await box.kube.call(podPath('default', 'held'), { method: 'DELETE' });
+  });
+
+  test('a rollout and an eviction fail no call', async () => {
+    await underLoad(async () => {
+      await ok(
+        run(programs.kubectl, ['-n', NAMESPACE, 'rollout', 'restart', 'deployment/node-labels'], { env: nobody.env }),
+      );
+      await rolledOut();
+      const [{ metadata }] = await handlerPods(box.kube);
+      const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: metadata.name } };
+      await waitFor('the eviction', () => box.kube.create(`${podPath(NAMESPACE, metadata.name)}/eviction`, eviction));
+      await waitFor('its successor', async () => !(await box.kube.find(podPath(NAMESPACE, metadata.name))));
+      await rolledOut();
+    });
+  });
+
+  test('a new version with a new certificate fails no call, and leaves only the new CA trusted', async () => {
+    const { readFileSync } = fs;
+    const newer = vi
+      .spyOn(fs, 'readFileSync')
+      .mockImplementation((file, ...rest) =>
+        file === SCRIPT_FILE ? `${readFileSync(file, 'utf8')}// A later release.\n` : readFileSync(file, ...rest),
+      );
+    onTestFinished(() => newer.mockRestore());
+    expect((await doctor()).warnings).toEqual([expect.stringContaining('of another release')]);
+    await box.kube.call(objectPath(HANDLER_SECRET), { method: 'DELETE' });
+    await underLoad(() => nobody.ok('install'));
+    const webhook = await box.kube.call(`${WEBHOOKS_PATH}/node-labels-injector`);
+    expect(installedCa(webhook)).toBe(caIn(await box.kube.call(objectPath(HANDLER_SECRET))));
+  });
+
+  test("a Secret of one's own is kept, and a changed one is served with no restart", async () => {
+    const authority = await Authority.create('own');
+    async function bring(hosts = [HANDLER_HOST]) {
+      const { cert, key } = await authority.issue({ name: 'own', hosts });
+      const data = { 'ca.crt': btoa(authority.cert), 'tls.crt': btoa(cert), 'tls.key': btoa(key) };
+      await box.kube.mergePatch(objectPath(HANDLER_SECRET), { metadata: { labels: null }, data });
+      return new X509Certificate(cert).fingerprint256;
+    }
+    await bring(['other.example.com']);
+    expect(await doctor()).toMatchObject({
+      broken: 'certificate',
+      links: expect.arrayContaining([
+        expect.objectContaining({ detail: expect.stringContaining('is not for the name') }),
+      ]),
+    });
+    await bring();
+    expect((await doctor()).links.at(-1)).toMatchObject({
+      link: 'certificate',
+      detail: expect.stringContaining('caBundle'),
+    });
+    await nobody.ok('install');
+
+    const pods = await handlerPods(box.kube);
+    const renewed = await bring();
+    for (const { metadata, status } of pods) {
+      await waitFor(
+        'the new certificate',
+        async () => {
+          // A change to the pod makes the kubelet look at its volumes now.
+          await box.kube.mergePatch(podPath(NAMESPACE, metadata.name), {
+            metadata: { annotations: { look: randomUUID() } },
+          });
+          const socket = tls.connect({ host: status.podIP, port: 10250, ca: authority.cert, servername: HANDLER_HOST });
+          await once(socket, 'secureConnect');
+          const { fingerprint256 } = socket.getPeerCertificate();
+          socket.destroy();
+          return fingerprint256 === renewed;
+        },
+        { intervalMs: 1000 },
+      );
+    }
+    expect((await handlerPods(box.kube)).map(containerIdOf)).toEqual(pods.map(containerIdOf));
+    expect(await doctor()).toMatchObject({ broken: null });
+  });
+
+  test.each([
+    ['both replicas', async () => (await handlerPods(box.kube)).map(containerIdOf)],
+    ["all of the node's containers", async () => [...(await tasks()).keys()]],
+  ])('with %s killed, it comes back by itself, and a waiting pod starts', async (what, victims) => {
+    const name = `waits-${what.length}`;
+    const release = await createHeld(box.kube, [printing(name)]);
+    const ids = await victims();
+    // Stopped first, so that the binding is sure to find nobody.
+    for (const id of ids) await ctr('tasks', 'kill', '--signal=SIGSTOP', id);
+    const [bound] = await release();
+    expect(envOf(bound).ZONE).toBe('');
+    for (const id of ids) await ctr('tasks', 'kill', '--signal=SIGKILL', id);
+    expect(await outputOf(box.kube, name, 'app')).toEqual(['pve-3']);
+    await rolledOut();
+  });
+
+  test('doctor tells a port that cannot be reached from pods that are not ready', async () => {
+    // Only the API server's way is shut: the kubelet's probes do not go by the Service.
+    const { spec } = await box.kube.call(`${namespacePath(NAMESPACE)}/services/node-labels`);
+    await ok(
+      run('nft', ['-f', '-'], {
+        input: `table ip shut { chain out { type filter hook output priority -200; ip daddr ${spec.clusterIP} meta l4proto tcp reject with tcp reset; }; }`,
+      }),
+    );
+    const shut = await doctor();
+    await ok(run('nft', ['delete', 'table', 'ip', 'shut']));
+    expect(shut.links.at(-1)).toMatchObject({
+      link: 'call',
+      ok: false,
+      cure: expect.stringContaining('cannot reach port 10250'),
+    });
+
+    const selectorOf = (pool) => ({
+      spec: { strategy: { type: 'Recreate', rollingUpdate: null }, template: { spec: { nodeSelector: { pool } } } },
+    });
+    await box.kube.mergePatch(deploymentPath, selectorOf('none'));
+    const unready = await waitFor(
+      'the pods to fit nowhere',
+      async () => {
+        const last = (await doctor()).links.at(-1);
+        return last.detail.includes('fits no node') && last;
+      },
+      { intervalMs: 1000 },
+    );
+    expect(unready).toMatchObject({ link: 'pods', ok: false, cure: expect.stringContaining('tolerations') });
+  });
+
+  test('uninstall needs no ID, and leaves nothing', async () => {
+    await nobody.ok('uninstall');
+    await waitFor('the namespace to go', async () => !(await box.kube.find(namespacePath(NAMESPACE))));
+    expect(await Promise.all(allObjects().map((object) => box.kube.find(objectPath(object))))).toEqual(
+      allObjects().map(() => undefined),
+    );
+  });
+});
+
+describe('by Helm alone', () => {
+  const values = { inCluster: { enabled: true }, policy: { deny: [INSTANCE_TYPE] } };
+  const upgrade = (more, ...flags) =>
+    ok(
+      helm(
+        'upgrade',
+        '--install',
+        'node-labels',
+        'infra/chart',
+        '-f',
+        write(scratch(), 'values.json', JSON.stringify({ ...values, ...more })),
+        ...flags,
+      ),
+    );
+
+  test('a container prints its zone, running it again changes nothing, and the command line sees no drift', async () => {
+    await upgrade({}, '--wait');
+    await serving();
+    await expectZone('by-helm');
+    const before = [await versions(), (await box.kube.call(objectPath(HANDLER_SECRET))).data];
+    await upgrade();
+    expect([await versions(), (await box.kube.call(objectPath(HANDLER_SECRET))).data]).toEqual(before);
+    expect(JSON.parse((await nobody.run('status', '-ojson')).stdout).clusters).toMatchObject([{ ok: true, drift: [] }]);
+    expect(await nobody.run('install')).toMatchObject(refusal('Helm owns'));
+  });
+
+  test("a rule's pods are refused with the cause until the pods have it, and a rule's mistake is in their error and in the log", async () => {
+    const picks = (app) => ({ podSelector: { matchLabels: { app } } });
+    const rules = {
+      good: { ...picks('good'), values: { zone: ZONE } },
+      bad: { ...picks('bad'), values: { zone: `${ZONE} | shout` } },
+    };
+    const tryPod = (app) =>
+      box.kube.create(
+        podsPath('default'),
+        { ...printing(app), metadata: { name: app, labels: { app } } },
+        { dryRun: 'All' },
+      );
+    const errorOf = (app, words) =>
+      waitFor(words, () =>
+        tryPod(app).then(
+          () => false,
+          ({ message }) => message.includes(words),
+        ),
+      );
+    await box.kube.mergePatch(deploymentPath, { spec: { paused: true } });
+    await upgrade({ rules });
+    await errorOf('good', 'does not have the rule good yet');
+    await box.kube.mergePatch(deploymentPath, { spec: { paused: null } });
+    await rolledOut();
+    await errorOf('bad', 'shout');
+    expect(await waitFor('the rule', () => tryPod('good')).then(envOf)).toHaveProperty('ZONE');
+    const [{ metadata }] = await handlerPods(box.kube);
+    expect(read(`/var/log/pods/${NAMESPACE}_${metadata.name}_${metadata.uid}/handler/0.log`)).toMatch(
+      /registry-invalid.*rules\.bad.*shout/,
+    );
+    await ok(helm('uninstall', 'node-labels'));
+    await waitFor('the namespace to go', async () => !(await box.kube.find(namespacePath(NAMESPACE))));
+  });
+});
+
+describe('in a fleet', () => {
+  let operator;
+  beforeAll(() => {
+    operator = new Operator(box.workerDir, nobody.env);
+  });
+  const installed = async () =>
+    callsInside(await box.kube.call(`${WEBHOOKS_PATH}/node-labels-injector`)) ? 'inside' : 'worker';
+
+  test('a change from the Worker to the cluster fails no call', async () => {
+    await operator.ok('install', 'sandbox-1');
+    await serving();
+    await operator.ok('cluster', 'set', 'sandbox-1', '--in-cluster');
+    await underLoad(() => operator.ok('install', 'sandbox-1'));
+    expect(await installed()).toBe('inside');
+    expect((await operator.ok('status')).stdout).toMatch(/^sandbox-1 +yes/m);
+  });
+
+  test('nor does a new rule, or its renaming, which loses no value', async () => {
+    const rule = { podSelector: { matchLabels: { app: 'db' } }, values: { pool: INSTANCE_TYPE } };
+    const installWith = (rules) => {
+      operator.edit((registry) => Object.assign(registry, { rules }));
+      return operator.ok('install', 'sandbox-1');
+    };
+    expect((await underLoad(() => installWith({ one: rule }), { app: 'db' })).at(-1).POOL).toBe('12VCPU-56GB');
+    const seen = await underLoad(() => installWith({ two: rule }), { app: 'db' });
+    expect(new Set(seen.map(({ POOL }) => POOL))).toEqual(new Set(['12VCPU-56GB']));
+    const { data } = await box.kube.call(objectPath(HANDLER_CONFIG));
+    expect(Object.keys(JSON.parse(data['clusters.json']).rules)).toEqual(['two']);
+    await box.kube.create(podsPath('default'), {
+      ...newPod('db', {}, { schedulerName: 'none' }),
+      metadata: { name: 'db', labels: { app: 'db' } },
+    });
+    expect((await nobody.ok('rules', 'preview', '--cluster=sandbox-1')).stdout).toContain('Rules: two');
+    await box.kube.call(podPath('default', 'db'), { method: 'DELETE' });
+  });
+
+  test('nor does the change back, after which nothing of the handler is left', async () => {
+    operator.edit((registry) => delete registry.rules);
+    await operator.ok('cluster', 'set', 'sandbox-1', '--no-in-cluster');
+    await underLoad(() => operator.ok('install', 'sandbox-1', '--prune'));
+    expect(await installed()).toBe('worker');
+    expect(await box.kube.find(deploymentPath)).toBeUndefined();
+    expect((await operator.ok('status')).stdout).toMatch(/^sandbox-1 +yes/m);
+    expect(await nobody.run('install', '--in-cluster')).toMatchObject(
+      refusal('the policy and the rules are in its folder'),
+    );
+    await operator.ok('uninstall', 'sandbox-1');
+    await waitFor('the namespace to go', async () => !(await box.kube.find(namespacePath(NAMESPACE))));
+  });
+
+  test('a folder with no Worker joins and removes a cluster, with no token', async () => {
+    const alone = new Operator(scratch(), nobody.env);
+    await alone.ok('init', '--in-cluster');
+    const { steps } = JSON.parse((await alone.ok('cluster', 'join', 'prod', '--kind=aks', '-ojson')).stdout);
+    expect(steps.map(({ step, state }) => `${step} ${state}`)).toEqual(
+      ['credentials', 'record', 'webhook', 'doctor'].map((step) => `${step} done`),
+    );
+    await expectZone('joined');
+    await alone.ok('cluster', 'remove', 'prod');
+    expect(alone.registry.clusters).toEqual({});
+    expect(await box.kube.find(deploymentPath)).toBeUndefined();
+  });
+});
