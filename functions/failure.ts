@@ -7,7 +7,7 @@ export const FAILURE_STATUS = {
   'rate-limited': 429,
   'worker-busy': 503,
   'registry-invalid': 503,
-  'rule-unknown': 503,
+  'rule-not-shipped': 503,
   'secret-missing': 503,
   'secret-invalid': 503,
   'read-unreachable': 503,

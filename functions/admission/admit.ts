@@ -69,7 +69,7 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
   } catch (error) {
     const failure = asFailure(error);
     host.log(logLineOf(record, failure));
-    const isAboutRule = failure.reason === 'rule-unknown' || failure.reason === 'registry-invalid';
+    const isAboutRule = failure.reason === 'rule-not-shipped' || failure.reason === 'registry-invalid';
     return host.shipsRules && isAboutRule ? statusResponse(failure) : failureResponse(failure);
   } finally {
     claim.release();

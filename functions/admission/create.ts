@@ -19,11 +19,14 @@ export const NO_RULE_FITS = 'no rule is applied, since the pod would then be pas
 /** During a rollout, a newer replica may have applied a rule to the pod. Going on without it would drop its values. */
 function refuseUnknownRules({ metadata }: Pod, { findRule, purpose }: Context): void {
   if (purpose.rule && !findRule(purpose.rule))
-    throw new Failure('rule-unknown', `this replica does not have the rule ${purpose.rule} yet: its pods have to roll`);
+    throw new Failure(
+      'rule-not-shipped',
+      `this replica does not have the rule ${purpose.rule} yet: its pods have to roll`,
+    );
   const earlier = hasValues(metadata) ? undefined : appliedRules(metadata?.annotations).find((name) => !findRule(name));
   if (earlier)
     throw new Failure(
-      'rule-unknown',
+      'rule-not-shipped',
       `this replica does not have the rule ${earlier}, which the pod carries. Try again, or if the pod is a copy, create it from its template`,
     );
 }

@@ -53,7 +53,7 @@ function entryCommands(cluster: Command): void {
       if (output === 'json') return printJson({ clusters });
       const rows = clusters.map(({ id, callers, credential, route, apiServer }) => [
         id,
-        callers.map(({ name, type }) => `${type} (${name})`).join(', '),
+        callers.map(({ name, type }) => `${type} (${name})`).join(', ') || '-',
         credential,
         route,
         apiServer,

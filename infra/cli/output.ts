@@ -6,14 +6,24 @@ export const progress = (text: string): void => console.error(text);
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
 
+/** YAML 1.1 takes these for line ends, unless they are escaped. */
+const OTHER_LINE_ENDS = /[\u0085\u2028\u2029]/g;
+
+/** Without the last line's end. */
 export async function yamlText(documents: unknown[]): Promise<string> {
-  const { stringify } = await import('yaml');
-  // Kubernetes reads YAML 1.1, where "on" and "off" need their quotes.
-  const options = { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 } as const;
-  return documents
-    .map((document) => stringify(document, options))
-    .join('---\n')
-    .trimEnd();
+  const { Document, visit } = await import('yaml');
+  function textOf(content: unknown): string {
+    // Kubernetes reads YAML 1.1, where "on" and "off" need their quotes.
+    const document = new Document(content, { version: '1.1', aliasDuplicateObjects: false });
+    visit(document, {
+      Scalar(_key, node) {
+        if (String(node.value).match(OTHER_LINE_ENDS)) node.type = 'QUOTE_DOUBLE';
+      },
+    });
+    const escaped = (end: string) => `\\u${end.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    return document.toString({ lineWidth: 0 }).replace(OTHER_LINE_ENDS, escaped);
+  }
+  return documents.map(textOf).join('---\n').slice(0, -1);
 }
 
 /** Names each cluster that failed, last of all, where a long run's output does not bury it. */

@@ -40,6 +40,9 @@ export const INSTALL_DEFAULTS = {
   commonLabels: {},
 };
 
+/** Left to itself, Node sizes its heap for the machine. */
+export const NODE_FLAGS = ['--max-old-space-size=96', '--max-semi-space-size=2'];
+
 export const SCRIPT_KEY = 'handler.mjs';
 export const REGISTRY_KEY = 'clusters.json';
 export const CA_CHECKSUM = 'node-labels/ca-checksum';
@@ -98,8 +101,7 @@ function deployment(settings: InCluster, files: HandlerFiles, commonLabels: Inst
   const container = {
     name: 'handler',
     image,
-    // Left to itself, Node sizes its heap for the machine.
-    args: ['--max-old-space-size=96', '--max-semi-space-size=2', `/app/${SCRIPT_KEY}`, `--port=${portOf(settings)}`],
+    args: [...NODE_FLAGS, `/app/${SCRIPT_KEY}`, `--port=${portOf(settings)}`],
     ports: [
       { name: 'https', containerPort: portOf(settings) },
       { name: 'metrics', containerPort: METRICS_PORT },

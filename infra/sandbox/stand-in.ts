@@ -32,7 +32,7 @@ export class StandIn {
   }
 
   static async start(): Promise<StandIn> {
-    const authority = await Authority.create('stand-in');
+    const authority = await Authority.create('stand-in-ca');
     const serving = await authority.issue({ name: 'stand-in', hosts: [LOOPBACK, 'localhost'] });
     const server = https.createServer({ ...serving, keepAliveTimeout: 120_000 });
     return new StandIn(server, await listen(server), authority.cert);

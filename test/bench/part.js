@@ -14,7 +14,8 @@ void interruptibly((signal) => once(signal, 'abort')).then(() => process.exit(13
 
 // Each Go program would otherwise keep as much garbage as live data.
 process.env.GOMEMLIMIT = '800MiB';
-const { measure, sandbox: options } = PARTS[name];
+const { measure, prepare, sandbox: options } = PARTS[name];
+await prepare?.();
 const sandbox = await startSandbox({ dir, programs: controlPlanePrograms(), bundle, ...options });
 sandbox.failed.addEventListener('abort', () => sandbox.failed.throwIfAborted());
 const figures = await measure(sandbox, { dir, share: (count) => (quick ? Math.ceil(count / 10) : count) });

@@ -1,4 +1,6 @@
+import { makeBridge, REACHABLE } from '../kubelet/network.js';
 import { distant } from './distant.js';
+import { inCluster } from './in-cluster.js';
 import { labelling } from './nodes.js';
 import { outage } from './outage.js';
 import { overload, overloadSandbox } from './overload.js';
@@ -19,6 +21,12 @@ const FORGETFUL = {
 /** Each with what measures it, the options of its sandbox, and whether it runs a real kubelet. */
 export const PARTS = {
   start: { measure: start, hasKubelet: true },
+  inside: {
+    measure: inCluster,
+    hasKubelet: true,
+    prepare: makeBridge,
+    sandbox: { tuning: { apiServer: { ...FORGETFUL.tuning.apiServer, ...REACHABLE.apiServer } } },
+  },
   bystanders: { measure: bystanders, sandbox: FORGETFUL },
   // A token is sent only to the Worker's own port, and the delay has another.
   distant: { measure: distant, sandbox: { ...FORGETFUL, clusters: [{ caller: 'urlSecret' }] } },

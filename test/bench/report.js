@@ -50,6 +50,23 @@ const ROWS = {
       ...(name === 'none' ? [] : [startRow(figures, name, 'none', { guaranteed: 1.1 }[name])]),
       ...(name === 'init' ? [] : [startRow(figures, name, 'init', { kubelet: 1.25 }[name])]),
     ]),
+  inside: ({ firstSeconds, rates, afterLoadMiB, peakMiB, largeAnswered, bundleKiB }) => [
+    row(
+      'In the cluster: from the command to a pod with its value',
+      `${firstSeconds.toFixed(1)} s`,
+      'under 30 s',
+      firstSeconds < 30,
+    ),
+    rateRow('Asking', rates, ['in-cluster', 'worker'], 'binding', 0.95),
+    row('In the cluster: a replica after load', `${afterLoadMiB.toFixed(0)} MiB`, 'under 100 MiB', afterLoadMiB < 100),
+    row(
+      'In the cluster: its peak with 32 bodies of 7.9 MiB',
+      `${peakMiB.toFixed(0)} MiB, ${largeAnswered} answered`,
+      'under 256 MiB',
+      peakMiB < 256,
+    ),
+    row('In the cluster: the bundle', `${bundleKiB.toFixed(0)} KiB`, 'under 200 KiB', bundleKiB < 200),
+  ],
   bystanders: (figures) =>
     [...DELIVERIES, 'hanging'].flatMap((name) => {
       const isNeverSent = name === 'kubelet' || name === 'hanging';

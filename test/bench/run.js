@@ -6,6 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { Command, Option } from 'commander';
 import { print, progress } from '../../infra/cli/output.ts';
+import { SCRIPT_FILE } from '../../infra/hosts/in-cluster/install.ts';
 import { entriesFor, ruleEntriesFor } from '../../infra/manifests/entries.ts';
 import { sha256Hex } from '../../infra/registry/credentials.ts';
 import { buildBundle } from '../../infra/sandbox/bundle.ts';
@@ -41,9 +42,9 @@ const describeMachine = () => ({
 
 async function measure(signal) {
   const [machine, bundle, quick] = [describeMachine(), await buildBundle(), Boolean(options.quick)];
-  // A saved result counts only for the same machine, Worker and webhook.
+  // A saved result counts only for the same machine, bundles and webhook.
   const entries = byDelivery((delivery) => [entriesFor(delivery), ruleEntriesFor(delivery, 'wait', 'rule')]);
-  const subject = sha256Hex(JSON.stringify([machine, bundle, entries, quick]));
+  const subject = sha256Hex(JSON.stringify([machine, bundle, fs.readFileSync(SCRIPT_FILE, 'utf8'), entries, quick]));
   const run = { quick, machine, bundleBytes: Buffer.byteLength(bundle.script), parts: {}, failed: {} };
   fs.mkdirSync(options.dir, { recursive: true });
 

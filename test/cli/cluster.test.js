@@ -85,7 +85,7 @@ test.each([
   ['gke', 'urlSecret tokenRequest', /--no-webhook.*deploy --with-secrets/s],
   ['aks', 'urlSecret tokenRequest', /--no-webhook.*deploy --with-secrets/s],
 ])('a %s cluster gets %s, and its own steps', async (kind, proofs, steps) => {
-  expect((await operator.ok('cluster', 'add', 'one', '--kind', kind)).stdout).toMatch(steps);
+  expect((await operator.ok('cluster', 'add', 'one', '--kind', kind, '--no-in-cluster')).stdout).toMatch(steps);
   const { callers, credential } = operator.registry.clusters.one;
   expect(`${callers[0].type} ${credential.type}`).toBe(proofs);
 });
@@ -244,7 +244,7 @@ test('an edit keeps comments and line ends, and a wrong file is named by its lin
 });
 
 test('add gives JSON, and warns of AKS', async () => {
-  const { stdout, stderr } = await operator.ok('cluster', 'add', 'prod', '--kind=aks', '-ojson');
+  const { stdout, stderr } = await operator.ok('cluster', 'add', 'prod', '--kind=aks', '--no-in-cluster', '-ojson');
   expect(JSON.parse(stdout)).toMatchObject({ id: 'prod', caller: 'urlSecret', credential: 'tokenRequest' });
   expect(JSON.parse(stdout).steps.at(-1).commands).toContain('npx node-labels doctor prod');
   expect(stderr).toContain('only webhooks inside the cluster');

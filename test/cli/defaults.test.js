@@ -76,7 +76,7 @@ test('flags turn a default off', async () => {
 test('the JSON Schema has the defaults, and a tunnel that is off', () => {
   const { defaults, clusters } = JSON.parse(base.read('clusters.schema.json')).properties;
   expect(Object.keys(defaults.properties)).toEqual(['policy', 'install']);
-  expect(clusters.additionalProperties.properties.install.properties.tunnel.anyOf).toContainEqual({ const: false });
+  expect(clusters.additionalProperties.properties.install.properties.tunnel.anyOf).toContainEqual({ type: 'boolean' });
 });
 
 test('manifests --all writes what each would print, and names the entries that fail', async () => {

@@ -94,7 +94,7 @@ describeCluster('cluster join', () => {
       expect.arrayContaining(['hostname']),
       [],
     ]);
-    expect(await joinAs(operator, '--kind=aks')).toMatchObject(refusal('--force'));
+    expect(await joinAs(operator, '--kind=aks', '--no-in-cluster')).toMatchObject(refusal('--force'));
     expect(await joinAs(operator, '--route=access')).toMatchObject(refusal('--zone'));
     expect((await joinAs(operator, '--kind=gke')).stop).toMatchObject({
       state: 'manual',

@@ -7,7 +7,7 @@ import { parse } from 'yaml';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { useDecider } from '../support/decider.js';
 import { read } from '../support/files.js';
-import { envLines, filesOf, mountLines } from '../support/pods.js';
+import { envLines, envOf, filesOf, isGuarded, mountLines } from '../support/pods.js';
 
 const keys = (names) => Object.fromEntries(names.split(' ').map((name) => [name, v.optional(v.unknown())]));
 /** A misspelt key would otherwise be an expectation that nothing checks. */
@@ -43,11 +43,29 @@ function nodeWith({ labels, annotations, ...rest } = {}) {
 
 const containing = (texts = []) => texts.map((text) => expect.stringContaining(text));
 
-test.each(fixtures)('%s', async (file, fixture) => {
+/** In a cluster no caller is proven, so a pod that names its node gets by its reports what it would have got at once. */
+async function expectByReport({ pod: written, expect: expected }, create, options) {
+  const created = await create({ apiVersion: 'v1', kind: 'Pod', ...written });
+  expect(worker.api.requests).toEqual([]);
+  if (!created.allowed) return expect(expected.creationDenied).toBeDefined();
+  const stored = worker.store(created.object);
+  const pod = isGuarded(stored) ? (await worker.report(stored, options)).object : stored;
+  const withoutGuard = (lines) =>
+    Object.values(lines).map((each) => each.filter((line) => !line.startsWith('NODE_LABELS_NODE=')));
+  if (expected.creationDenied) expect(envOf(pod).NODE_LABELS_NODE).toBe('');
+  else if (created.warnings.join().includes('gets only its defaults')) expect(isGuarded(pod)).toBe(false);
+  else expect(withoutGuard(envLines(pod))).toEqual(withoutGuard(expected.env));
+}
+
+test.for(fixtures)('%s', async ([file, fixture], { skip }) => {
   const { expect: expected, bindTo = 'kube-08a' } = v.parse(FixtureSchema, fixture);
   const options = { cluster: clusterOf(file), purpose: fixture.delivery && { delivery: fixture.delivery } };
   const create = (pod) => worker.admitBy(fixture.pickedBy ?? Object.keys(fixture.rules ?? {}), pod, options);
   worker.api.store(nodeWith(fixture.node));
+
+  // There, entries and rules ship together: test/node has what a call for an unknown rule gets.
+  if (worker.isInCluster && file === 'rule-gone.yaml') return skip();
+  if (worker.isInCluster && fixture.pod.spec.nodeName) return expectByReport(fixture, create, options);
 
   let created = await create({ apiVersion: 'v1', kind: 'Pod', ...fixture.pod });
   if (expected.creationDenied) {

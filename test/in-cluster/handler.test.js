@@ -220,7 +220,7 @@ describe('with no folder', () => {
   });
 
   test("a Secret of one's own is kept, and a changed one is served with no restart", async () => {
-    const authority = await Authority.create('own');
+    const authority = await Authority.create('own-ca');
     async function bring(hosts = [HANDLER_HOST]) {
       const { cert, key } = await authority.issue({ name: 'own', hosts });
       const data = { 'ca.crt': btoa(authority.cert), 'tls.crt': btoa(cert), 'tls.key': btoa(key) };
@@ -275,7 +275,8 @@ describe('with no folder', () => {
     for (const id of ids) await ctr('tasks', 'kill', '--signal=SIGSTOP', id);
     const [bound] = await release();
     expect(envOf(bound).ZONE).toBe('');
-    for (const id of ids) await ctr('tasks', 'kill', '--signal=SIGKILL', id);
+    // A container may have ended with its sandbox already.
+    for (const id of ids) await ctr('tasks', 'kill', '--signal=SIGKILL', id).catch(() => {});
     expect(await outputOf(box.kube, name, 'app')).toEqual(['pve-3']);
     await rolledOut();
   });

@@ -1,6 +1,7 @@
 // A real node with a pod network and Services, inside the kubelet's own network namespace.
 
 import path from 'node:path';
+import { unlessNotFound } from '../../infra/kube/client.ts';
 import { nodePath, podsPath } from '../../infra/kube/paths.ts';
 import { NAMESPACE } from '../../infra/manifests/names.ts';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
@@ -49,7 +50,7 @@ export async function makeBridge() {
 /** The sandbox's own nodes run nothing, so the scheduler is kept off them. Gives the way to stop the node. */
 export async function startNetworkedNode(plane, dir) {
   for (const { metadata } of SANDBOX_NODES)
-    await plane.kube.mergePatch(nodePath(metadata.name), { spec: { unschedulable: true } });
+    await plane.kube.mergePatch(nodePath(metadata.name), { spec: { unschedulable: true } }).catch(unlessNotFound);
   const stopKubelet = await startKubelet(plane, dir);
   const processes = new Processes();
   // Each 0 leaves a setting of the whole machine alone.

@@ -117,6 +117,7 @@ class Decider extends Admissions {
   deploy({ clusters, registry } = {}) {
     const content = { version: 1, ...registry, clusters: { main: this.entry(), ...clusters } };
     const host = {
+      verifiesCallers: true,
       apiServer: () => ({ via: { fetch: this.#fetch }, url: '', headers: {}, token: () => 'token', discardToken() {} }),
       isWithinRate: async () => true,
       finishLater() {},

@@ -1,14 +1,22 @@
-// The real bundle in workerd, in front of a stand-in API server.
+// A host's real bundle, by default the Worker's in workerd, in front of a stand-in API server.
 
 import { randomUUID } from 'node:crypto';
+import https from 'node:https';
+import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, beforeEach, expect, inject } from 'vitest';
 import { purposePath } from '../../functions/routes.ts';
+import { SCRIPT_FILE } from '../../infra/hosts/in-cluster/install.ts';
+import { NODE_FLAGS } from '../../infra/manifests/handler.ts';
+import { Authority } from '../../infra/registry/certificates.ts';
 import { newSecretText, newSigningKey, sha256Hex } from '../../infra/registry/credentials.ts';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
+import { freePort } from '../../infra/sandbox/ports.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';
 import { startWorker, WorkerAgent } from '../../infra/sandbox/worker.ts';
 import { waitFor } from '../../infra/wait.ts';
+import { start } from './command.js';
 import { Admissions } from './decider.js';
+import { scratch, write } from './files.js';
 import { post } from './http.js';
 
 export const TOKEN = newSecretText();
@@ -16,10 +24,13 @@ export const URL_SECRET = newSecretText();
 export const KEY = newSigningKey();
 export const WORKER_URL = 'https://labels.example.com';
 
-const agent = new WorkerAgent();
-
 export class Harness extends Admissions {
   logs = [];
+  agent = new WorkerAgent();
+
+  stop() {
+    return this.worker?.miniflare.dispose();
+  }
 
   /** A registry entry for the stand-in. */
   entry(changes) {
@@ -32,7 +43,7 @@ export class Harness extends Admissions {
 
   /** Starts the Worker afresh. It always has the cluster "main". */
   async deploy({ clusters, registry, secrets, ...release } = {}) {
-    await this.worker?.miniflare.dispose();
+    await this.stop();
     const signing = { active: KEY.publicKey.kid, keys: [KEY.publicKey] };
     this.worker = await startWorker(
       {
@@ -89,7 +100,7 @@ export class Harness extends Admissions {
       `/v1/clusters/${cluster}${purpose ? purposePath(purpose) : ''}/admit${unproven ? `/${URL_SECRET}` : ''}${suffix}`,
       this.worker.url,
     );
-    return post(url, body, { headers, agent, signal });
+    return post(url, body, { headers, agent: this.agent, signal });
   }
 
   /** A binding may be answered before its node read arrives, which the next test would then count as its own. */
@@ -106,9 +117,59 @@ export class Harness extends Admissions {
   }
 }
 
+/** The bundle that runs in a cluster, as a process, with the files that a pod would have. It knows no caller. */
+class NodeHarness extends Harness {
+  isInCluster = true;
+
+  async deploy({ clusters, registry } = {}) {
+    await this.stop();
+    const dir = scratch();
+    this.dir = dir;
+    this.authority = await Authority.create('handler-ca');
+    const { cert, key } = await this.authority.issue({ name: 'handler', hosts: ['127.0.0.1'] });
+    const content = { version: 1, clusters: { main: this.entry(), ...clusters }, ...registry };
+    const files = {
+      'tls.crt': cert,
+      'tls.key': key,
+      'ca.crt': this.api.ca,
+      token: 'first',
+      'clusters.json': JSON.stringify(content),
+    };
+    for (const [name, text] of Object.entries(files)) write(dir, name, text);
+    const [port, metricsPort] = [await freePort(), await freePort()];
+    const flags = {
+      registry: `${dir}/clusters.json`,
+      'tls-dir': dir,
+      'account-dir': dir,
+      address: '127.0.0.1',
+      port,
+      'metrics-port': metricsPort,
+    };
+    // In a cluster there is one API server, which the environment names.
+    const api = new URL(content.clusters.main.apiServer.url);
+    const env = { KUBERNETES_SERVICE_HOST: api.hostname, KUBERNETES_SERVICE_PORT: api.port };
+    const args = [...NODE_FLAGS, SCRIPT_FILE, ...Object.entries(flags).map(([name, value]) => `--${name}=${value}`)];
+    this.process = start(process.execPath, args, { env });
+    createInterface({ input: this.process.child.stdout }).on('line', (line) => this.logs.push(line));
+    this.agent = new https.Agent({ keepAlive: true, ca: this.authority.cert });
+    this.worker = { url: `https://127.0.0.1:${port}` };
+    this.metricsUrl = `http://127.0.0.1:${metricsPort}/metrics`;
+    await waitFor(
+      'the handler',
+      () => this.process.output.stdout.includes('"started"') || this.process.child.exitCode,
+      { intervalMs: 10 },
+    );
+  }
+
+  async stop() {
+    this.process?.child.kill('SIGKILL');
+    await this.process?.ended;
+  }
+}
+
 /** `release` may be a function of the harness. With `false`, each test deploys for itself. */
 export function useWorker(release) {
-  const harness = new Harness();
+  const harness = inject('isInCluster') ? new NodeHarness() : new Harness();
   beforeAll(async () => {
     harness.api = await StandIn.start();
     if (release !== false) await harness.deploy(await release?.(harness));
@@ -117,6 +178,6 @@ export function useWorker(release) {
     harness.api.reset();
     for (const node of SANDBOX_NODES) harness.api.store(node);
   });
-  afterAll(() => Promise.all([harness.worker?.miniflare.dispose(), harness.api.stop()]));
+  afterAll(() => Promise.all([harness.stop(), harness.api.stop()]));
   return harness;
 }

@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Deadline } from '../../functions/http/deadline.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
@@ -70,7 +70,15 @@ test.each(cases)('%s, on reading %s: 503, by the deadline, with no value', async
 
 test('a refused connection: 503', async () => {
   const binding = await worker.pending(newPod('web'));
-  const line = await worker.logOf(() => worker.post(reviewOf(binding), { cluster: 'refusing' }));
+  if (worker.isInCluster) {
+    await worker.deploy({
+      clusters: { main: worker.entry({ apiServer: { url: `https://127.0.0.1:${await freePort()}` } }) },
+    });
+    onTestFinished(() => worker.deploy());
+  }
+  const line = await worker.logOf(() =>
+    worker.post(reviewOf(binding), { cluster: worker.isInCluster ? 'main' : 'refusing' }),
+  );
   expect(line).toMatchObject({ status: 503, reason: 'read-unreachable' });
 });
 
@@ -87,7 +95,8 @@ test.each([
   expect(object.metadata.annotations['value.node-labels/zone']).toBe('pve-2');
 });
 
-test("while one cluster hangs, another's requests are served", async () => {
+// A handler in a cluster has no other.
+test.skipIf(worker.isInCluster)("while one cluster hangs, another's requests are served", async () => {
   const binding = await worker.pending(newPod('web'));
   const held = [];
   worker.api.intercept = ({ url }, response, serve) => (url.startsWith('/hang') ? held.push(response) : serve());

@@ -1,0 +1,79 @@
+// The handler in its own pods, on a real kubelet, against the Worker on the same API server.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { admitPath } from '../../functions/routes.ts';
+import { installedCa } from '../../infra/cluster/installed.ts';
+import { SCRIPT_FILE } from '../../infra/hosts/in-cluster/install.ts';
+import { apply } from '../../infra/kube/apply.ts';
+import { nodePath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
+import { HANDLER_HOST, PRODUCT } from '../../infra/manifests/names.ts';
+import { readerRights } from '../../infra/manifests/rbac.ts';
+import { HANDLER_ORIGIN } from '../../infra/manifests/webhook.ts';
+import { reviewOf } from '../../infra/sandbox/caller.ts';
+import { container, logOf } from '../kubelet/kubelet.js';
+import { containerIdOf, handlerPods, startNetworkedNode, tasks } from '../kubelet/network.js';
+import { ok, spawnCli } from '../support/command.js';
+import { adminClient, leanClient } from '../support/lean-client.js';
+import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
+import { interleave, mapValues } from './measure.js';
+import { times } from './objects.js';
+import { addNodes, bindPods, checkValues, createPods, deletePods, PODS, switchTo, webhookOf, zoneOf } from './rig.js';
+
+const MIB = 2 ** 20;
+
+/** `field` is VmRSS for now, or VmHWM for the peak. It counts the pages of Node's own program too. */
+const mibOf = (pid, field) =>
+  new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1] / 1024;
+
+export async function inCluster(sandbox, { share, dir }) {
+  const [cluster] = sandbox.clusters;
+  const { plane } = cluster;
+  const { kube, kubeconfig } = plane;
+  const [node] = await addNodes(cluster, 1);
+  await kube.mergePatch(nodePath(node), { spec: { unschedulable: true } });
+  await startNetworkedNode(plane, path.join(dir, 'node'));
+  const command = (...args) => ok(spawnCli([...args, '--kubeconfig', kubeconfig], { cwd: dir }));
+  await command('uninstall', cluster.id);
+
+  const startedMs = performance.now();
+  await command('install', '--in-cluster');
+  const containers = [container('app', ['sh', '-c', 'echo "$ZONE"'])];
+  await kube.create(PODS, newPod('first', ASKS_ZONE, { restartPolicy: 'Never', containers }));
+  checkValues('the first pod', { ZONE: (await logOf(kube, 'first', 'app', 100))[0].line }, { ZONE: 'pve-3' });
+  const firstSeconds = (performance.now() - startedMs) / 1000;
+
+  const ca = installedCa(await kube.call(`${WEBHOOKS_PATH}/${PRODUCT}`));
+  for (const object of readerRights(cluster.id, ['oidc', 'serviceAccount'], { delivery: 'guaranteed' }))
+    await apply(kube, object);
+  const contenders = {
+    worker: webhookOf(sandbox, 'guaranteed'),
+    'in-cluster': webhookOf(sandbox, 'guaranteed', { url: HANDLER_ORIGIN + admitPath('local'), ca }),
+  };
+  const admin = await adminClient(plane);
+  await deletePods(admin);
+  const rates = await interleave(contenders, share(20), async (webhook, name) => {
+    await switchTo(sandbox, webhook);
+    const creation = await createPods(admin, share(150), () => ({ annotations: ASKS_ZONE }));
+    const binding = await bindPods(admin, creation.results, [node]);
+    for (const pod of await deletePods(admin))
+      checkValues(`a pod under ${name}`, envOf(pod), { ZONE: zoneOf(cluster, node) });
+    return binding.perSecond;
+  });
+
+  const pods = await handlerPods(kube);
+  const running = await tasks();
+  const pids = pods.map((pod) => running.get(containerIdOf(pod)));
+  const afterLoadMiB = Math.max(...pids.map((pid) => mibOf(pid, 'VmRSS')));
+  const large = JSON.stringify(reviewOf(newPod('large', { ...ASKS_ZONE, filler: 'x'.repeat(7.9 * MIB) })));
+  const replica = leanClient(`https://${pods[0].status.podIP}:10250`, { ca, servername: HANDLER_HOST });
+  const answers = await Promise.allSettled(times(32, () => replica.post(`${admitPath('local')}?timeout=10s`, large)));
+  return {
+    firstSeconds,
+    rates: mapValues(rates, (binding) => ({ binding })),
+    afterLoadMiB,
+    peakMiB: mibOf(pids[0], 'VmHWM'),
+    largeAnswered: answers.filter(({ status }) => status === 'fulfilled').length,
+    bundleKiB: fs.statSync(SCRIPT_FILE).size / 1024,
+  };
+}
