@@ -58,6 +58,12 @@ export class Snapshot {
     return this.#find(objectPath(object)) as Promise<Item | undefined>;
   }
 
+  /** For an object whose status a command is waiting for. */
+  reread<Item extends KubernetesObject>(object: Item): Promise<Item | undefined> {
+    this.#objects.delete(objectPath(object));
+    return this.find(object);
+  }
+
   /** Every object of ours that may be installed, in the order to delete them. */
   async candidates(): Promise<KubernetesObject[]> {
     const hasNamespace = await this.#find(namespacePath(NAMESPACE)).catch((error) => unlessForbidden(error) ?? true);

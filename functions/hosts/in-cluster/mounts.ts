@@ -1,9 +1,11 @@
 // What the kubelet mounts and later replaces: the certificate, and the service account's token and CA.
 
 import fs from 'node:fs';
+import type { IncomingMessage } from 'node:http';
+import https from 'node:https';
 import { isIPv6 } from 'node:net';
 import path from 'node:path';
-import tls from 'node:tls';
+import { Readable } from 'node:stream';
 import { isDeepStrictEqual } from 'node:util';
 import type { ApiServer } from '../../host.ts';
 
@@ -30,6 +32,20 @@ export function followFiles(dir: string, names: string[], use: (contents: string
   }, CHECK_EVERY_MS);
 }
 
+/** Node's own `fetch` takes more memory, and more time for each read. */
+const get = (url: string, { headers, signal }: RequestInit, agent: https.Agent): Promise<Response> =>
+  new Promise<IncomingMessage>((resolve, reject) =>
+    https
+      .get(url, { headers: headers as Record<string, string>, signal: signal ?? undefined, agent }, resolve)
+      .on('error', reject),
+  ).then(
+    (reply) =>
+      new Response(Readable.toWeb(reply), {
+        status: reply.statusCode,
+        headers: reply.headers as Record<string, string>,
+      }),
+  );
+
 /** The way to this cluster's API server, by its address, so that it needs no DNS. Only the cluster's CA is trusted. */
 export function serviceAccountAccess(dir: string): ApiServer {
   const { KUBERNETES_SERVICE_HOST: host = '', KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
@@ -37,10 +53,13 @@ export function serviceAccountAccess(dir: string): ApiServer {
   followFiles(dir, ['token'], ([text = '']) => {
     token = text.trim();
   });
-  followFiles(dir, ['ca.crt'], ([bundle = '']) => tls.setDefaultCACertificates(bundle.split(/(?=-----BEGIN )/)));
+  let agent: https.Agent;
+  followFiles(dir, ['ca.crt'], ([ca]) => {
+    // An API server closes an idle connection after 90 s.
+    agent = new https.Agent({ ca, keepAlive: true, timeout: 60_000 });
+  });
   return {
-    // Node's own message is only "fetch failed".
-    via: { fetch: (url, init) => fetch(url, init).catch((error) => Promise.reject(error.cause ?? error)) },
+    via: { fetch: (url, init) => get(url, init, agent) },
     url: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
     headers: { 'user-agent': 'node-labels-injector' },
     token: () => token,

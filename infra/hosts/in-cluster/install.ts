@@ -2,7 +2,6 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import type { V1Deployment } from '@kubernetes/client-node';
 import type { InCluster } from '../../../functions/registry/install.ts';
 import { admitPath } from '../../../functions/routes.ts';
 import { callsInside, installedCa, installedRules } from '../../cluster/installed.ts';
@@ -11,7 +10,6 @@ import { messageOf, type Notify, UserError } from '../../errors.ts';
 import { DEFAULT_WAIT_SECONDS, refuseUnserved, untilInForce } from '../../install/move.ts';
 import { isOurs } from '../../kube/apply.ts';
 import { unlessForbidden } from '../../kube/client.ts';
-import { objectPath } from '../../kube/paths.ts';
 import { PACKAGE_ROOT } from '../../launcher/launch.js';
 import type { ManifestOptions } from '../../manifests/cluster.ts';
 import { HANDLER_DEPLOYMENT, HANDLER_SECRET, SCRIPT_KEY } from '../../manifests/handler.ts';
@@ -92,7 +90,7 @@ export async function bridge(
 
 export async function untilReady(
   wanted: ManifestOptions,
-  { kube }: Snapshot,
+  snapshot: Snapshot,
   { force, wait = DEFAULT_WAIT_SECONDS }: InstallFlags,
   notify: Notify,
 ): Promise<string | undefined> {
@@ -100,7 +98,7 @@ export async function untilReady(
     notify("warning: with --force, this does not wait for the handler's pods");
     return undefined;
   }
-  const look = async () => readinessOf(kube, await kube.call<V1Deployment>(objectPath(HANDLER_DEPLOYMENT)));
+  const look = async () => readinessOf(snapshot.kube, (await snapshot.reread(HANDLER_DEPLOYMENT)) ?? {});
   let told = '';
   async function isRolledOut(): Promise<boolean> {
     const { isRolledOut, obstacle } = await look();
@@ -116,7 +114,7 @@ export async function untilReady(
       `the webhook was left as it was, since the handler's pods have not rolled out after ${wait} s: ${message}\n${fix}`,
     );
   });
-  return wanted.inCluster?.certManager ? caIn(await kube.call(objectPath(HANDLER_SECRET))) : undefined;
+  return wanted.inCluster?.certManager ? caIn(await snapshot.reread(HANDLER_SECRET)) : undefined;
 }
 
 export async function untilServing(
