@@ -13,8 +13,8 @@ spec:
     metadata:
       labels: { app: cassandra }
       annotations:
-        injector.node-labels-exporter.sinextra.dev/dc: topology.kubernetes.io/region | upper
-        injector.node-labels-exporter.sinextra.dev/rack: topology.kubernetes.io/zone | split "-" -1
+        env.node-labels/dc: topology.kubernetes.io/region | upper
+        env.node-labels/rack: topology.kubernetes.io/zone | split "-" -1
         node-labels/mount-path: /etc/node
         file.node-labels/cassandra-rackdc.properties: |
           dc=$(DC)

@@ -13,8 +13,8 @@ spec:
     metadata:
       labels: { app: cassandra }
       annotations:
-        injector.node-labels-exporter.sinextra.dev/cassandra-dc: topology.kubernetes.io/region
-        injector.node-labels-exporter.sinextra.dev/cassandra-rack: topology.kubernetes.io/zone
+        env.node-labels/cassandra-dc: topology.kubernetes.io/region
+        env.node-labels/cassandra-rack: topology.kubernetes.io/zone
         node-labels/required: cassandra-dc, cassandra-rack
     spec:
       affinity:

@@ -12,8 +12,8 @@ spec:
     metadata:
       labels: { app: cockroachdb }
       annotations:
-        injector.node-labels-exporter.sinextra.dev/region: topology.kubernetes.io/region
-        injector.node-labels-exporter.sinextra.dev/zone: topology.kubernetes.io/zone
+        env.node-labels/region: topology.kubernetes.io/region
+        env.node-labels/zone: topology.kubernetes.io/zone
         default.node-labels/region: unknown
         default.node-labels/zone: unknown
         template.node-labels/locality: region=$(REGION),zone=$(ZONE)

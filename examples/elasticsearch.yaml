@@ -12,9 +12,9 @@ spec:
     metadata:
       labels: { app: elasticsearch }
       annotations:
-        injector.node-labels-exporter.sinextra.dev/zone: topology.kubernetes.io/zone
+        env.node-labels/zone: topology.kubernetes.io/zone
         default.node-labels/zone: unknown
-        node-labels-exporter.sinextra.dev/containers: elasticsearch
+        node-labels/containers: elasticsearch
     spec:
       containers:
         - name: elasticsearch

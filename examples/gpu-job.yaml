@@ -8,8 +8,8 @@ spec:
   template:
     metadata:
       annotations:
-        injector.node-labels-exporter.sinextra.dev/gpu-model: nvidia.com/gpu.product
-        injector.node-labels-exporter.sinextra.dev/gpu: nvidia.com/gpu.*
+        env.node-labels/gpu-model: nvidia.com/gpu.product
+        env.node-labels/gpu: nvidia.com/gpu.*
         node-labels/required: gpu-model
         node-labels/mount-path: /etc/node
     spec:

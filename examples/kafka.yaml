@@ -12,7 +12,7 @@ spec:
     metadata:
       labels: { app: kafka }
       annotations:
-        injector.node-labels-exporter.sinextra.dev/kafka-broker-rack: example.com/rack, topology.kubernetes.io/zone
+        env.node-labels/kafka-broker-rack: example.com/rack, topology.kubernetes.io/zone
         default.node-labels/kafka-broker-rack: unknown
     spec:
       # A Service named kafka would add KAFKA_PORT and the like, which the image would take for settings.

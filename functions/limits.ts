@@ -24,7 +24,8 @@ export const MAX_VALUE_BYTES = 16 * KIB;
 export const MAX_FILTERED_BYTES = 4 * MIB;
 /** What a filter looks for. With no limit, one search could take the square of a value's length. */
 export const MAX_SEARCHED_CHARACTERS = 256;
-/** Requests times containers. At about 200 bytes each, more could take a pod past etcd's 1.5 MiB. */
+export const MAX_SEPARATOR_CHARACTERS = 16;
+/** Entries of `env` that we add, in all containers. At about 200 bytes each, more could take a pod past etcd's 1.5 MiB. */
 export const MAX_VARIABLES = 5000;
 
 /** The API server cuts a longer warning, and drops all that come after 4,096 characters. */

@@ -9,4 +9,4 @@ spec:
     size: 1Gi
   inheritedMetadata:
     annotations:
-      injector.node-labels-exporter.sinextra.dev/zone: topology.kubernetes.io/zone
+      env.node-labels/zone: topology.kubernetes.io/zone

@@ -13,7 +13,7 @@ spec:
           template:
             metadata:
               annotations:
-                injector.node-labels-exporter.sinextra.dev/zone: topology.kubernetes.io/zone
+                env.node-labels/zone: topology.kubernetes.io/zone
             spec:
               restartPolicy: Never
               containers:

@@ -10,7 +10,7 @@ spec:
     template:
       metadata:
         annotations:
-          injector.node-labels-exporter.sinextra.dev/zone: topology.kubernetes.io/zone
+          env.node-labels/zone: topology.kubernetes.io/zone
       spec:
         containers:
           - { name: head, image: "rayproject/ray:2.52.0" }
@@ -23,7 +23,7 @@ spec:
       template:
         metadata:
           annotations:
-            injector.node-labels-exporter.sinextra.dev/zone: topology.kubernetes.io/zone
+            env.node-labels/zone: topology.kubernetes.io/zone
         spec:
           containers:
             - { name: worker, image: "rayproject/ray:2.52.0" }

@@ -14,4 +14,4 @@ spec:
     pod:
       metadata:
         annotations:
-          injector.node-labels-exporter.sinextra.dev/zone: topology.kubernetes.io/zone
+          env.node-labels/zone: topology.kubernetes.io/zone

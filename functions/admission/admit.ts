@@ -54,6 +54,7 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
         clusterId,
         findRule: (name) => registry.findRule(name, clusterId),
         purpose,
+        deadline,
         finishLater: host.finishLater,
         shipsRules: host.shipsRules,
       });
@@ -83,7 +84,17 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
  */
 async function checkRate(host: Host, clusterId: string, review: Review, isCallerProven: boolean): Promise<void> {
   if (review.kind === 'other') return;
-  const key = clusterId + { Pod: `/${review.namespace}`, Binding: '', Report: '/reports' }[review.kind];
-  if (!(await host.isWithinRate(review.kind === 'Pod' ? 'creations' : 'bindings', key, !isCallerProven)))
+  const key =
+    clusterId +
+    { Pod: `/${review.namespace}`, Binding: '', Report: '/reports', Update: `/${review.namespace}/updates` }[
+      review.kind
+    ];
+  if (
+    !(await host.isWithinRate(
+      review.kind === 'Pod' || review.kind === 'Update' ? 'creations' : 'bindings',
+      key,
+      !isCallerProven,
+    ))
+  )
     throw new Failure('rate-limited', `too many ${review.kind} requests for ${key}`);
 }

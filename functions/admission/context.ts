@@ -2,6 +2,7 @@
 
 import { asFailure } from '../failure.ts';
 import type { Host } from '../host.ts';
+import type { Deadline } from '../http/deadline.ts';
 import type { Checked } from '../kubernetes/validation.ts';
 import type { Decision } from '../pod/decision.ts';
 import { denyUnreadable } from '../pod/denials.ts';
@@ -15,6 +16,7 @@ export interface Context extends ClusterFacts, Pick<Host, 'finishLater' | 'ships
   reader: Pick<ClusterReader, 'node' | 'pod' | 'podMetadata'>;
   findRule(name: string): Checked<Rule> | undefined;
   purpose: Purpose;
+  deadline: Pick<Deadline, 'remainingMs'>;
   caller: string;
   /** False if the caller may be anyone: see witness.ts. */
   isProven: boolean;

@@ -1,6 +1,6 @@
 import { asFailure, Failure } from '../failure.ts';
 import { lookUp, type Pod } from '../kubernetes/objects.ts';
-import { INJECTED, MIRROR, ON_OUTAGE } from '../pod/annotations.ts';
+import { hasForeignValues, hasValues, INJECTED, MIRROR, ON_OUTAGE } from '../pod/annotations.ts';
 import { decideCreation, decideUnwiring, type Settings } from '../pod/creation.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
 import { denyCopy } from '../pod/denials.ts';
@@ -10,7 +10,6 @@ import { requiresValue } from '../pod/requests.ts';
 import { appliedRules, takesRules, withRules } from '../pod/rules.ts';
 import { type InjectionSpec, readInjectionSpec } from '../pod/spec.ts';
 import { needsWholeNode } from '../pod/values.ts';
-import { hasForeignValues, hasValues } from '../pod/wiring.ts';
 import type { Rule } from '../registry/rules.ts';
 import { type Context, causedBy, unread } from './context.ts';
 

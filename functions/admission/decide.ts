@@ -1,9 +1,11 @@
 import { asFailure } from '../failure.ts';
+import { sleep } from '../http/deadline.ts';
 import type { Binding, Pod, ReportedPod } from '../kubernetes/objects.ts';
 import { PROBE_NOTES } from '../pod/annotations.ts';
 import { decideBinding, wiredRequests } from '../pod/binding.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
-import { decideReport, decideWithoutValues, holdFor, holdUnread } from '../pod/report.ts';
+import { decideReport, decideWithoutValues, FILES_LEAD_MS, holdFor, holdUnread, restOfLeadMs } from '../pod/report.ts';
+import { decideUpdate } from '../pod/restore.ts';
 import { needsWholeNode } from '../pod/values.ts';
 import { wiringOf } from '../pod/wiring.ts';
 import { type Context, causedBy, stampingFacts, unread } from './context.ts';
@@ -13,6 +15,7 @@ import { answerProbe, isProbe, isWitnessed } from './witness.ts';
 
 export async function decide(review: Review, context: Context): Promise<Decision> {
   if (review.kind === 'other') return unchanged('not-ours');
+  if (review.kind === 'Update') return decideUpdate(review.oldObject.metadata, review.object.metadata);
   if (review.kind === 'Binding') return bind(review.namespace, review.object, context);
   if (review.kind === 'Report') return report(review.namespace, review.object, context);
   return isProbe(review.object) ? probe(review.object, context) : createWithRules(review.object, context);
@@ -27,7 +30,12 @@ async function probe(pod: Pod, context: Context): Promise<Decision> {
 
 async function report(namespace: string, reported: ReportedPod, context: Context): Promise<Decision> {
   const { reader, policy, isProven } = context;
-  const early = decideWithoutValues(reported, Date.now());
+  const nowMs = Date.now();
+  // The kubelet's next report would come only after 10 s.
+  const restMs = restOfLeadMs(reported, nowMs);
+  const waitMs = restMs > 0 && restMs <= Math.min(FILES_LEAD_MS, context.deadline.remainingMs) ? restMs : 0;
+  if (waitMs > 0) await sleep(waitMs);
+  const early = decideWithoutValues(reported, nowMs + waitMs);
   if (early) return early;
   const pod = isProven ? reported : await reader.pod(namespace, reported.metadata.name);
   if (!pod || !(isProven || isWitnessed(reported.metadata, pod.metadata))) return unchanged('pod-gone');

@@ -25,6 +25,7 @@ export function outcomeOf(result: Decision | Failure): 'patched' | 'unchanged' |
 function subjectOf(review: Review | undefined): { namespace?: string; pod?: string; node?: string } {
   if (!review || review.kind === 'other') return {};
   const { name, generateName } = review.object.metadata ?? {};
+  if (review.kind === 'Update') return { namespace: review.namespace, pod: name?.slice(0, 253) };
   const node = review.kind === 'Binding' ? review.object.target.name : review.object.spec.nodeName;
   return { namespace: review.namespace, pod: (name || generateName)?.slice(0, 253), node: node || undefined };
 }

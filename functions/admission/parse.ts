@@ -6,6 +6,8 @@ import { isDnsLabel } from '../kubernetes/names.ts';
 import {
   type Binding,
   BindingSchema,
+  type Metadata,
+  MetadataSchema,
   type Pod,
   PodSchema,
   type ReportedPod,
@@ -25,6 +27,7 @@ const ReviewSchema = v.object({
     subResource: v.optional(v.unknown()),
     namespace: v.optional(v.unknown()),
     object: v.optional(v.unknown()),
+    oldObject: v.optional(v.unknown()),
   }),
 });
 
@@ -32,12 +35,15 @@ const ReviewSchema = v.object({
 const namespace = v.pipe(v.string(), v.check(isDnsLabel, 'is not a valid name'));
 const CreationSchema = v.object({ namespace, object: PodSchema });
 const BindSchema = v.object({ namespace, object: BindingSchema });
+const OnlyMetadataSchema = v.object({ metadata: MetadataSchema });
+const UpdateSchema = v.object({ namespace, object: OnlyMetadataSchema, oldObject: OnlyMetadataSchema });
 const ReportSchema = v.object({ namespace, object: ReportedPodSchema });
 
 export type Review = { uid: string } & (
   | { kind: 'Pod'; namespace: string; object: Pod }
   | { kind: 'Binding'; namespace: string; object: Binding }
   | { kind: 'Report'; namespace: string; object: ReportedPod }
+  | { kind: 'Update'; namespace: string; object: { metadata: Metadata }; oldObject: { metadata: Metadata } }
   | { kind: 'other' }
 );
 
@@ -66,6 +72,9 @@ export function parseReview(json: unknown, { reports }: Purpose): Review {
     const isReport = request.operation === 'UPDATE' && request.kind.kind === 'Pod' && request.subResource === 'status';
     return isReport ? { uid, kind: 'Report', ...parse(ReportSchema, request, 'request') } : { uid, kind: 'other' };
   }
+  const isUpdate =
+    request.operation === 'UPDATE' && !request.kind.group && request.kind.kind === 'Pod' && !request.subResource;
+  if (isUpdate && request.oldObject) return { uid, kind: 'Update', ...parse(UpdateSchema, request, 'request') };
   const kind = request.operation === 'CREATE' && !request.kind.group ? request.kind.kind : undefined;
   if (kind === 'Pod') return { uid, kind, ...parse(CreationSchema, request, 'request') };
   if (kind === 'Binding') return { uid, kind, ...parse(BindSchema, request, 'request') };

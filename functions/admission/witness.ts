@@ -1,9 +1,8 @@
 // A caller that proves nothing may be anyone, with any invented object. So the cluster is its witness: values go only to
 // a request that knows a stored pod's UID, until that pod has them. No answer here depends on more than the caller knows.
 import { lookUp, type Metadata, type Pod } from '../kubernetes/objects.ts';
-import { PROBE, PROBE_NOTES } from '../pod/annotations.ts';
+import { hasValues, PROBE, PROBE_NOTES } from '../pod/annotations.ts';
 import { type Decision, denied } from '../pod/decision.ts';
-import { hasValues } from '../pod/wiring.ts';
 import { type Context, causedBy } from './context.ts';
 
 /** False must be answered as a pod that does not exist is. */

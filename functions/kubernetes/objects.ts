@@ -69,9 +69,17 @@ const VolumeSchema = v.object({
   downwardAPI: DownwardApiSchema,
 });
 
+const keyRef = v.nullish(v.object({ optional: v.nullish(v.boolean()) }));
+const ValueFromSchema = v.object({
+  fieldRef: FieldRefSchema,
+  configMapKeyRef: keyRef,
+  secretKeyRef: keyRef,
+  fileKeyRef: keyRef,
+});
+
 const ContainerSchema = v.object({
   name: v.string(),
-  env: list(v.object({ name: v.string(), value: text, valueFrom: v.nullish(v.object({ fieldRef: FieldRefSchema })) })),
+  env: list(v.object({ name: v.string(), value: text, valueFrom: v.nullish(ValueFromSchema) })),
   volumeMounts: list(MountSchema),
   volumeDevices: list(v.object({ devicePath: v.string() })),
 });

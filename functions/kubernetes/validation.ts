@@ -21,3 +21,29 @@ export function check<Schema extends v.GenericSchema>(
   const pathOf = (issue: v.BaseIssue<unknown>) => [root, v.getDotPath(issue)].filter(Boolean).join('.');
   return { problems: result.issues.map((issue) => `${pathOf(issue) || 'the top level'} ${issue.message}`) };
 }
+
+/** Users' text as it goes into a message: short, on one line, and plainly a quotation. */
+export const quote = (text: string): string => JSON.stringify(text.length > 70 ? `${text.slice(0, 67)}...` : text);
+
+/** Where in a text a mistake is. */
+export function placeIn(text: string, offset: number): string {
+  const lines = text.slice(0, offset).split('\n');
+  const character = `character ${(lines.at(-1)?.length ?? 0) + 1}`;
+  return text.trimEnd().includes('\n') ? `line ${lines.length}, ${character}` : character;
+}
+
+/** `v.record`, for maps in which "constructor" and "prototype" are ordinary keys: that one drops them without a word. */
+export function mapOf<Key extends v.GenericSchema<string>, Value extends v.GenericSchema>(key: Key, value: Value) {
+  const byMap = v.pipe(
+    v.custom<object>(
+      (input) => typeof input === 'object' && input !== null && !Array.isArray(input),
+      'must be an object',
+    ),
+    v.transform((input) => new Map(Object.entries(input))),
+    v.map(key, value),
+    v.transform((map) => Object.fromEntries(map)),
+  );
+  // It stays a record for the JSON Schema, and for its types.
+  const record = v.record(key, value);
+  return Object.assign(record, { '~run': byMap['~run'].bind(byMap) }) as typeof record;
+}

@@ -18,15 +18,24 @@ interface Fact {
   labels?(key: string): boolean;
   /** Not in the node's metadata, so it costs a read of its own. */
   wholeNode?: true;
-  /** The labels that it gives away. Denying one withholds the fact too. */
-  reveals?: readonly string[];
+  /** The labels and the facts that it gives away. Denying one withholds this fact too. */
+  reveals?: { place: 'label' | 'node'; keys: readonly string[] };
 }
+
+const internalAddress = (isOfFamily: (address: string) => boolean, keys: string[]): Fact => ({
+  read: ({ status }) =>
+    status?.addresses?.find(({ type, address }) => type === 'InternalIP' && isOfFamily(address))?.address,
+  wholeNode: true,
+  reveals: { place: 'node', keys },
+});
 
 export const FACTS: ReadonlyMap<string, Fact> = new Map<string, Fact>([
   ['name', { read: (node) => node.metadata.name }],
-  ['internal-ip', { read: (node) => addressOf(node, 'InternalIP'), wholeNode: true }],
+  ['internal-ip', internalAddress(() => true, ['internal-ipv4', 'internal-ipv6'])],
+  ['internal-ipv4', internalAddress((address) => !address.includes(':'), ['internal-ip'])],
+  ['internal-ipv6', internalAddress((address) => address.includes(':'), ['internal-ip'])],
   ['external-ip', { read: (node) => addressOf(node, 'ExternalIP'), wholeNode: true }],
   ['provider-id', { read: (node) => node.spec?.providerID || undefined, wholeNode: true }],
-  ['control-plane', { read: (node) => String(isControlPlane(node)), reveals: ROLE_LABELS }],
+  ['control-plane', { read: (node) => String(isControlPlane(node)), reveals: { place: 'label', keys: ROLE_LABELS } }],
   ['custom-labels', { labels: isCustomKey }],
 ]);

@@ -1,9 +1,9 @@
-import { isLabelKey } from '../kubernetes/names.ts';
+import { isKeyName, isLabelKey } from '../kubernetes/names.ts';
 import { FACTS } from './facts.ts';
 
 /** Where a value comes from. A policy's patterns are written the same way. */
 export interface Source {
-  place: 'label' | 'annotation' | 'node' | 'cluster';
+  place: 'label' | 'annotation' | 'node' | 'cluster' | 'alias';
   /** A key or a fact's name, or with `wildcard`, how one starts. */
   key: string;
   wildcard: boolean;
@@ -25,8 +25,10 @@ export function parseSource(text: string): Source | string {
     return FACTS.has(key) ? { place, key, wildcard: false } : `is not a node: source (${FACT_NAMES})`;
   }
   if (place === 'cluster' && rest.toLowerCase() === 'id') return { place, key: 'id', wildcard: false };
+  if (place === 'alias')
+    return isKeyName(rest) ? { place, key: rest.toLowerCase(), wildcard: false } : 'is not the name of an alias';
   if (colon >= 0 && place !== 'annotation')
-    return 'is not a source: write KEY, annotation:KEY, node:FACT or cluster:id';
+    return 'is not a source: write KEY, annotation:KEY, node:FACT, alias:NAME or cluster:id';
   const map = colon < 0 ? 'label' : 'annotation';
   if (/^[\w./-]{0,317}\*$/.test(rest)) return { place: map, key: rest.slice(0, -1), wildcard: true };
   if (rest.includes('*')) return 'is not a wildcard: write the start of a key, and one * at the end';

@@ -62,7 +62,7 @@ export class NodeView {
   }
 
   #find({ place, key, wildcard }: Source): Found | undefined {
-    if (place === 'cluster') return undefined;
+    if (place === 'cluster' || place === 'alias') return undefined;
     if (place === 'node') {
       const fact = FACTS.get(key);
       return fact?.labels ? this.#readable('label', fact.labels).json() : found(fact?.read?.(this.#node));

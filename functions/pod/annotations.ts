@@ -1,11 +1,17 @@
-// What a pod says. The first two are node-labels-exporter's, so that its users' manifests work unchanged.
-export const REQUEST_PREFIX = 'injector.node-labels-exporter.sinextra.dev/';
-export const CONTAINERS = 'node-labels-exporter.sinextra.dev/containers';
+// What a pod says.
+import { lookUp, type Metadata, type Pod } from '../kubernetes/objects.ts';
+
+export const REQUEST_PREFIX = 'env.node-labels/';
+export const CONTAINERS = 'node-labels/containers';
+/** node-labels-exporter's spellings of those two, so that its users' manifests work unchanged. */
+export const EXPORTER_PREFIX = 'injector.node-labels-exporter.sinextra.dev/';
+export const EXPORTER_CONTAINERS = 'node-labels-exporter.sinextra.dev/containers';
+export const MERGE_PREFIX = 'merge.node-labels/';
 export const DEFAULT_PREFIX = 'default.node-labels/';
 export const TEMPLATE_PREFIX = 'template.node-labels/';
 export const FILE_PREFIX = 'file.node-labels/';
 /** An annotation under any of these asks for a value. */
-export const ASKING_PREFIXES = [REQUEST_PREFIX, TEMPLATE_PREFIX, FILE_PREFIX];
+export const ASKING_PREFIXES = [REQUEST_PREFIX, EXPORTER_PREFIX, TEMPLATE_PREFIX, FILE_PREFIX];
 export const SKIP_RULES = 'node-labels/skip-rules';
 export const REQUIRED = 'node-labels/required';
 export const MOUNT_PATH = 'node-labels/mount-path';
@@ -21,6 +27,8 @@ export const PROBE_NOTES = {
 
 // What we write.
 export const VALUE_PREFIX = 'value.node-labels/';
+/** For a merged variable: its separator, or nothing while our part is empty. */
+export const SEPARATOR_PREFIX = 'separator.node-labels/';
 export const INJECTED = 'node-labels/injected';
 export const NODE = 'node-labels/node';
 export const MISSING = 'node-labels/missing';
@@ -39,12 +47,31 @@ export const GUARDED_LABEL = 'node-labels/guarded';
 /** Reads NODE, in the containers of a pod that waits for its values. */
 export const GUARD_VARIABLE = 'NODE_LABELS_NODE';
 
+/** A variable that others may add to is a plain `value`, which refers to these: each is followed by that variable's name. */
+export const PART_PREFIXES = {
+  value: 'NODE_LABELS_VALUE_',
+  separator: 'NODE_LABELS_SEPARATOR_',
+  /** The container's own entry, where that cannot be written into the text. */
+  own: 'NODE_LABELS_OWN_',
+};
+
+export const isPart = (variable: string): boolean =>
+  Object.values(PART_PREFIXES).some((prefix) => variable.startsWith(prefix));
+
 /** The kubelet's copy of a static pod. Changing it would change nothing that runs. */
 export const MIRROR = 'kubernetes.io/config.mirror';
 
 const RECORDS = new Set([INJECTED, NODE, MISSING, STORED, WAITING, RESTART]);
 
-export const isWrittenByUs = (key: string): boolean => key.startsWith(VALUE_PREFIX) || RECORDS.has(key);
+export const isWrittenByUs = (key: string): boolean =>
+  key.startsWith(VALUE_PREFIX) || key.startsWith(SEPARATOR_PREFIX) || RECORDS.has(key);
+
+/** The keys and the prefixes that a pod's author writes. */
+export const SETTINGS = [CONTAINERS, EXPORTER_CONTAINERS, REQUIRED, MOUNT_PATH, ON_OUTAGE, SKIP_RULES];
+export const NAMING_PREFIXES = [...ASKING_PREFIXES, DEFAULT_PREFIX, MERGE_PREFIX];
+
+export const isOurAnnotation = (key: string): boolean =>
+  SETTINGS.includes(key) || NAMING_PREFIXES.some((prefix) => key.startsWith(prefix));
 
 export const variableOf = (name: string): string => name.toUpperCase().replaceAll('-', '_');
 
@@ -62,12 +89,14 @@ export const splitList = (text: string | undefined): string[] =>
     .map((item) => item.trim())
     .filter(Boolean);
 
-/** Users' text as it goes into a message: short, on one line, and plainly a quotation. */
-export const quote = (text: string): string => JSON.stringify(text.length > 70 ? `${text.slice(0, 67)}...` : text);
+/** Whether the pod has the values of the node that it is on. */
+export const isStamped = (metadata: Metadata | null | undefined, nodeName: string | null | undefined): boolean =>
+  Boolean(nodeName) && lookUp(metadata?.annotations, NODE) === nodeName;
 
-/** Where in a text a mistake is. */
-export function placeIn(text: string, offset: number): string {
-  const lines = text.slice(0, offset).split('\n');
-  const character = `character ${(lines.at(-1)?.length ?? 0) + 1}`;
-  return text.trimEnd().includes('\n') ? `line ${lines.length}, ${character}` : character;
-}
+/** Whether the pod says that some node was read for it. On a new pod, that may be a copy's old claim. */
+export const hasValues = (metadata: Metadata | null | undefined): boolean =>
+  Boolean(lookUp(metadata?.annotations, NODE));
+
+/** Whether it has another node's values, as a copied or a restored pod does. */
+export const hasForeignValues = ({ metadata, spec }: Pod): boolean =>
+  hasValues(metadata) && !isStamped(metadata, spec.nodeName);

@@ -1,5 +1,15 @@
 import { lookUp, type Metadata } from '../kubernetes/objects.ts';
-import { GUARDED_LABEL, INJECTED, MISSING, NODE, STORED, splitList, VALUE_PREFIX, WAITING } from './annotations.ts';
+import {
+  GUARDED_LABEL,
+  INJECTED,
+  MISSING,
+  NODE,
+  SEPARATOR_PREFIX,
+  STORED,
+  splitList,
+  VALUE_PREFIX,
+  WAITING,
+} from './annotations.ts';
 import { AnnotationBudget, NO_ROOM } from './budget.ts';
 import { type Decision, type OrDecision, unchanged } from './decision.ts';
 import { denyImpossible, denyMissing, denyNoRoom, denyNotWired } from './denials.ts';
@@ -55,10 +65,17 @@ export interface Stamp {
 export function stampFor({ pod, requests, placement, isGuarded, findRule, ...cluster }: Stamping): OrDecision<Stamp> {
   if (awaitsNode(placement, requests, isGuarded)) return { decision: unchanged('node-gone') };
   const names = requests.map(({ name }) => name);
-  const ours = new Set([INJECTED, NODE, MISSING, STORED, WAITING, ...names.map((name) => VALUE_PREFIX + name)]);
+  const ours = new Set([
+    INJECTED,
+    NODE,
+    MISSING,
+    STORED,
+    WAITING,
+    ...names.flatMap((name) => [VALUE_PREFIX + name, SEPARATOR_PREFIX + name]),
+  ]);
   const budget = new AnnotationBudget(
     Object.entries(pod.annotations ?? {}).filter(([key]) => !ours.has(key)),
-    names,
+    requests,
   );
   if (!budget.holdsKeys)
     return { decision: requiresValue(requests) ? denyNoRoom(requests, NO_ROOM) : unchanged('no-room') };

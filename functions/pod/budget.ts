@@ -1,5 +1,6 @@
 import { ANNOTATIONS_HEADROOM_BYTES, bytesOf, MAX_ANNOTATIONS_BYTES, MAX_VALUE_BYTES } from '../limits.ts';
-import { INJECTED, MISSING, NODE, STORED, VALUE_PREFIX } from './annotations.ts';
+import { INJECTED, MISSING, NODE, SEPARATOR_PREFIX, STORED, VALUE_PREFIX } from './annotations.ts';
+import type { ValueRequest } from './requests.ts';
 
 /** No variable can hold a NUL. */
 export const isDeliverable = (text: string): boolean =>
@@ -9,7 +10,11 @@ export const NO_ROOM = "the pod's annotations are too near their limit of 256 Ki
 
 const LONGEST_NODE_NAME = 253;
 /** A name stands in its value's key, in the list of those injected, and at worst in the list of those missing. */
-const bytesPerName = (name: string) => VALUE_PREFIX.length + 3 * name.length + ',=too-large,'.length;
+const bytesPerRequest = ({ name, merge }: ValueRequest) =>
+  VALUE_PREFIX.length +
+  3 * name.length +
+  ',=too-large,'.length +
+  (merge ? bytesOf(SEPARATOR_PREFIX + name + merge) : 0);
 const FIXED_BYTES =
   INJECTED.length +
   NODE.length +
@@ -25,8 +30,11 @@ export class AnnotationBudget {
   #freeBytes: number;
 
   /** `others` are the annotations that will stand beside ours. */
-  constructor(others: [key: string, text: string][], names: string[]) {
-    const used = names.reduce((sum, name) => sum + bytesPerName(name), FIXED_BYTES + bytesOf(others.flat().join('')));
+  constructor(others: [key: string, text: string][], requests: ValueRequest[]) {
+    const used = requests.reduce(
+      (sum, request) => sum + bytesPerRequest(request),
+      FIXED_BYTES + bytesOf(others.flat().join('')),
+    );
     this.holdsKeys = used <= MAX_ANNOTATIONS_BYTES;
     this.#freeBytes = Math.max(0, MAX_ANNOTATIONS_BYTES - ANNOTATIONS_HEADROOM_BYTES - used);
   }

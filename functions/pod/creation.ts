@@ -1,13 +1,14 @@
 import { lookUp, type Pod } from '../kubernetes/objects.ts';
+import { quote } from '../kubernetes/validation.ts';
 import { MAX_VARIABLES } from '../limits.ts';
-import { withholds } from '../node/policy.ts';
+import { aliasOf, withholds } from '../node/policy.ts';
 import type { Delivery } from '../routes.ts';
-import { CONTAINERS, GUARDED_LABEL, INJECTED, isWrittenByUs, MIRROR, ON_OUTAGE, quote } from './annotations.ts';
+import { CONTAINERS, GUARDED_LABEL, hasValues, INJECTED, isWrittenByUs, MIRROR, ON_OUTAGE } from './annotations.ts';
 import { AnnotationBudget, NO_ROOM } from './budget.ts';
 import { containersOf, type PlacedContainer } from './containers.ts';
 import { type Decision, unchanged } from './decision.ts';
 import { denyImpossible, denyMissing, denyNoRoom } from './denials.ts';
-import { patchEnv, variablesFor } from './env.ts';
+import { patchEnv } from './env.ts';
 import { waits } from './outage.ts';
 import { type Operation, patchMap } from './patch.ts';
 import { requiresValue } from './requests.ts';
@@ -21,13 +22,14 @@ import {
   valueAnnotations,
   valueLabels,
 } from './values.ts';
-import { patchVolumes, type WantedVolumes } from './volumes.ts';
-import { hasValues } from './wiring.ts';
+import { getsGuard, patchVolumes, type WantedVolumes } from './volumes.ts';
 
 /** What the pod's cluster adds to the decision. */
 export interface Settings extends ClusterFacts {
   delivery: Delivery;
 }
+
+export const UNKNOWN_ALIAS = "names an alias that the cluster's policy does not have:";
 
 /** Wires the variables in. With a placement, the pod will never be bound, so it gets its values too. */
 export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Settings, given?: Placement): Decision {
@@ -45,6 +47,8 @@ export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Set
     if (sources.length > 0 && sources.every((source) => withholds(policy, source))) {
       notes.push(`request ${quote(name)} can get no value: the cluster's policy withholds all its sources`);
     }
+    const unknown = sources.find((source) => source.place === 'alias' && !aliasOf(policy, source));
+    if (unknown) notes.push(`request ${quote(name)} ${UNKNOWN_ALIAS} ${unknown.key}`);
   }
 
   const isWaiting = waits(injection, pod.spec, delivery);
@@ -58,9 +62,13 @@ export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Set
   const names = injection.requests.map(({ name }) => name);
   const budget = new AnnotationBudget(
     Object.entries(pod.metadata?.annotations ?? {}).filter(([key]) => !isWrittenByUs(key)),
-    names,
+    injection.requests,
   );
-  const isTooMany = names.length * Math.max(1, containers.filter(({ chosen }) => chosen).length) > MAX_VARIABLES;
+  const entries = injection.requests.reduce(
+    (sum, { template, variable, merge }) => sum + (merge ? 3 : template && variable ? 2 : 1),
+    0,
+  );
+  const isTooMany = entries * Math.max(1, containers.filter(({ chosen }) => chosen).length) > MAX_VARIABLES;
   const excess = isTooMany
     ? `the number of requests, multiplied by the number of containers, is over ${MAX_VARIABLES}: ask for less`
     : !budget.holdsKeys && NO_ROOM;
@@ -127,12 +135,7 @@ function patchPod(
       labels,
       (key) => key === GUARDED_LABEL || wanted.oldLabels.includes(key),
     ),
-    ...patchEnv(
-      containers,
-      variablesFor(requests, isGuarded),
-      new Set(requests.flatMap(({ rule, variable }) => (rule && variable) || [])),
-      remarks.notes,
-    ),
+    ...patchEnv(containers, requests, (placed) => isGuarded && getsGuard(pod, placed), remarks.notes),
     ...patchVolumes(pod, containers, wanted, remarks),
   ];
 }

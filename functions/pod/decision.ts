@@ -7,6 +7,7 @@ export const DECISION_REASONS = [
   'stamped',
   'wired-unread',
   'unwired',
+  'restored',
   'stored',
   'waiting',
   'not-waiting',

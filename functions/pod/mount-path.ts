@@ -1,5 +1,6 @@
 import type { Mount, Pod, Volume } from '../kubernetes/objects.ts';
-import { MOUNT_PATH, quote } from './annotations.ts';
+import { quote } from '../kubernetes/validation.ts';
+import { MOUNT_PATH } from './annotations.ts';
 
 const MAX_LENGTH = 1024;
 

@@ -2,12 +2,12 @@
 import type { FailureReason } from '../failure.ts';
 import { lookUp, type ReportedPod } from '../kubernetes/objects.ts';
 import { bytesOf, MAX_ANNOTATIONS_BYTES } from '../limits.ts';
-import { NODE, STORED, WAITING } from './annotations.ts';
+import { isStamped, NODE, STORED, WAITING } from './annotations.ts';
 import { type Stamping, stampFor } from './binding.ts';
 import { NO_ROOM } from './budget.ts';
 import { type Decision, type DecisionReason, unchanged } from './decision.ts';
 import { patchMap } from './patch.ts';
-import { isStamped, wiringOf } from './wiring.ts';
+import { wiringOf } from './wiring.ts';
 
 /**
  * The kubelet refreshes a volume apart from starting a container, so files need a second's lead on the guard.
@@ -77,6 +77,12 @@ export function withGuardShut(annotations: ReadonlyMap<string, string>, nowMs: n
   return shut;
 }
 
+/** How much longer the pod's files need before its guard opens. NaN if its values have not been written for this node. */
+export function restOfLeadMs({ metadata, spec }: ReportedPod, nowMs: number): number {
+  const [storedFor, storedAt = ''] = lookUp(metadata.annotations, STORED)?.split(' ') ?? [];
+  return storedFor === spec.nodeName ? Date.parse(storedAt) + FILES_LEAD_MS - nowMs : Number.NaN;
+}
+
 /** The decision for a report that needs no values. Undefined if it does need them. */
 export function decideWithoutValues(pod: ReportedPod, nowMs: number): Decision | undefined {
   const { metadata, status } = pod;
@@ -86,11 +92,10 @@ export function decideWithoutValues(pod: ReportedPod, nowMs: number): Decision |
   if (!nodeName || !isPending || !wiringOf(pod).isGuarded || isStamped(metadata, nodeName))
     return unchanged('not-waiting');
 
-  const [storedFor, storedAt = ''] = lookUp(metadata.annotations, STORED)?.split(' ') ?? [];
-  const ageMs = storedFor === nodeName ? nowMs - Date.parse(storedAt) : Number.NaN;
-  if (ageMs >= FILES_LEAD_MS) return { ...unchanged('stamped'), patch: annotate(pod, new Map([[NODE, nodeName]])) };
+  const restMs = restOfLeadMs(pod, nowMs);
+  if (restMs <= 0) return { ...unchanged('stamped'), patch: annotate(pod, new Map([[NODE, nodeName]])) };
   // A time that lies far ahead would never be reached, so it counts as none.
-  return ageMs > -FILES_LEAD_MS ? hold(pod, 'stored', SETTLING) : undefined;
+  return restMs < 2 * FILES_LEAD_MS ? hold(pod, 'stored', SETTLING) : undefined;
 }
 
 /** It writes no label: NodeRestriction would then refuse every report of the pod. */

@@ -1,20 +1,21 @@
 import { compareText, isKeyName } from '../kubernetes/names.ts';
+import { quote } from '../kubernetes/validation.ts';
 import { MAX_ANNOTATIONS_BYTES } from '../limits.ts';
-import { parseSource, type Source, sourceText } from '../node/source.ts';
-import { GUARD_VARIABLE, MOUNT_PATH, placeIn, quote, variableOf } from './annotations.ts';
-import { type Filter, parseFilters } from './filters.ts';
+import { type Lookup, parseLookup } from '../node/lookup.ts';
+import { sourceText } from '../node/source.ts';
+import { GUARD_VARIABLE, isPart, MOUNT_PATH, variableOf } from './annotations.ts';
 import { parseTemplate, type Template } from './template.ts';
 
-export interface ValueRequest {
+/** A template has no sources. */
+export interface ValueRequest extends Lookup {
   name: string;
   /** Undefined for a file, which gives none. */
   variable: string | undefined;
-  /** The first that the node has wins. A template has none. */
-  sources: Source[];
-  filters: Filter[];
   template?: Template;
   required: boolean;
   default?: string;
+  /** The variable is a list with this separator, and the container's own entry follows our value. */
+  merge?: string;
   /** The rule that asked on the pod's behalf. */
   rule?: string | undefined;
   /** The rule that made it required. */
@@ -39,23 +40,8 @@ function variableProblem(name: string): string | undefined {
   if (!isKeyName(name)) return NAME_RULE;
   // Before Kubernetes 1.32 such a variable makes the pod invalid.
   if (/^\d/.test(name)) return "a variable's name cannot start with a digit: rename it";
-  return variableOf(name) === GUARD_VARIABLE ? `${GUARD_VARIABLE} is reserved: rename it` : undefined;
-}
-
-/** The sources and the filters, or what is wrong with them. */
-function parseRequest(text: string): Pick<ValueRequest, 'sources' | 'filters'> | string {
-  const bar = text.includes('|') ? text.indexOf('|') : text.length;
-  const sources: Source[] = [];
-  for (const { 0: item, index } of text.slice(0, bar).matchAll(/[^,\s][^,]*/g)) {
-    const source = parseSource(item.trim());
-    if (typeof source === 'string')
-      return `${index > 0 ? `at ${placeIn(text, index)}, ` : ''}${quote(item.trim())} ${source}`;
-    sources.push(source);
-  }
-  if (sources.length === 0)
-    return bar < text.length ? 'it has no source: name a node label before the |' : 'it is empty: name a node label';
-  const filters = bar < text.length ? parseFilters(text, bar) : [];
-  return typeof filters === 'string' ? filters : { sources, filters };
+  const variable = variableOf(name);
+  return variable === GUARD_VARIABLE || isPart(variable) ? `${variable} is reserved: rename it` : undefined;
 }
 
 /** Both by `keyOf`: the valid requests, with the variables sorted and the files last, and why each of the others is skipped. */
@@ -85,7 +71,7 @@ export function readRequests(asked: Asked, hasMountPath: boolean, warnings: stri
   const fromSources = asked.requests.flatMap(([name, text]) => {
     const [request, parsed] = [
       blank(name, variableOf(name)),
-      variableProblem(name) ?? sizeProblem(text) ?? parseRequest(text),
+      variableProblem(name) ?? sizeProblem(text) ?? parseLookup(text),
     ];
     if (typeof parsed !== 'string') return { ...request, ...parsed };
     skip('request', request, parsed);

@@ -6,8 +6,10 @@ import type { Delivery } from '../routes.ts';
 import {
   ASKING_PREFIXES,
   DEFAULT_PREFIX,
+  EXPORTER_PREFIX,
   FILE_PREFIX,
   FROM_RULES,
+  MERGE_PREFIX,
   MIRROR,
   MOUNT_PATH,
   ON_OUTAGE,
@@ -29,6 +31,7 @@ export interface RuleValue {
   text: string;
   default?: string | undefined;
   required?: boolean | undefined;
+  merge?: string | undefined;
 }
 
 /** What a rule asks for. The API server sees to which pods it picks. */
@@ -46,10 +49,12 @@ export type FindRule = (name: string) => RuleRequests | undefined;
 
 /** Each kind of item in the record, with how its annotation's key starts. */
 const PREFIXES = {
-  value: REQUEST_PREFIX,
+  // As in the pods that are stored already.
+  value: EXPORTER_PREFIX,
   template: TEMPLATE_PREFIX,
   file: FILE_PREFIX,
   default: DEFAULT_PREFIX,
+  merge: MERGE_PREFIX,
   set: 'node-labels/',
 };
 
@@ -108,7 +113,8 @@ export function withRules(
   const record = new Map<string, string>();
   const required = splitList(result.get(REQUIRED));
   const asksItself = required.length > 0 || variablesUnder(result, ...ASKING_PREFIXES).size > 0;
-  const asked = variablesUnder(result, REQUEST_PREFIX, TEMPLATE_PREFIX);
+  const asked = variablesUnder(result, REQUEST_PREFIX, EXPORTER_PREFIX, TEMPLATE_PREFIX);
+  const merged = variablesUnder(result, MERGE_PREFIX);
   const defaulted = variablesUnder(result, DEFAULT_PREFIX);
   const write = (rule: RuleRequests, item: string, key: string, text: string) => {
     result.set(key, text);
@@ -130,6 +136,8 @@ export function withRules(
       write(rule, `${kind}:${name}`, PREFIXES[kind] + name, text);
       if (more.default !== undefined && !defaulted.has(variable))
         write(rule, `default:${name}`, DEFAULT_PREFIX + name, more.default);
+      if (more.merge !== undefined && !merged.has(variable))
+        write(rule, `merge:${name}`, MERGE_PREFIX + name, more.merge);
     }
     if (rule.mountPath && !result.get(MOUNT_PATH)?.trim())
       write(rule, settingItem(MOUNT_PATH), MOUNT_PATH, rule.mountPath);

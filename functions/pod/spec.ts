@@ -1,12 +1,16 @@
 import { lookUp, type Metadata, type TextMap } from '../kubernetes/objects.ts';
+import { quote } from '../kubernetes/validation.ts';
+import { MAX_SEPARATOR_CHARACTERS } from '../limits.ts';
 import {
   CONTAINERS,
   DEFAULT_PREFIX,
+  EXPORTER_CONTAINERS,
+  EXPORTER_PREFIX,
   FILE_PREFIX,
+  MERGE_PREFIX,
   MIRROR,
   MOUNT_PATH,
   ON_OUTAGE,
-  quote,
   REQUEST_PREFIX,
   REQUIRED,
   splitList,
@@ -38,12 +42,47 @@ const withPrefix = (annotations: TextMap, prefix: string): [name: string, text: 
     key.startsWith(prefix) ? [[key.slice(prefix.length), text]] : [],
   );
 
+const withoutBlanks = (list: string): string =>
+  list
+    .split('|')
+    .map((part) => splitList(part).join())
+    .join('|');
+
+/** A request in both spellings counts once if they agree. If not, both stay, and are skipped as two names for one variable. */
+function inBothSpellings(annotations: TextMap): [name: string, text: string][] {
+  const own = withPrefix(annotations, REQUEST_PREFIX);
+  const exporters = withPrefix(annotations, EXPORTER_PREFIX);
+  if (own.length === 0 || exporters.length === 0) return [...own, ...exporters];
+  const identityOf = ([name, text]: [string, string]) => `${variableOf(name)} ${withoutBlanks(text)}`;
+  const said = new Set(own.map(identityOf));
+  return [...own, ...exporters.filter((request) => !said.has(identityOf(request)))];
+}
+
+function readContainers(annotations: TextMap, warnings: string[]): Set<string> {
+  const own = new Set(splitList(lookUp(annotations, CONTAINERS)));
+  const exporters = new Set(splitList(lookUp(annotations, EXPORTER_CONTAINERS)));
+  if (own.size === 0) return exporters;
+  if (exporters.size > 0 && own.symmetricDifference(exporters).size > 0)
+    warnings.push(`${EXPORTER_CONTAINERS} is ignored, since ${CONTAINERS} lists other containers: keep one`);
+  return own;
+}
+
+/** Gives what is wrong with it, if anything. */
+function takeSeparator(request: ValueRequest, text: string): string | undefined {
+  if (!request.variable) return 'a file is no list';
+  if (!text || text.length > MAX_SEPARATOR_CHARACTERS || text.includes('\0'))
+    return `its separator must have from 1 to ${MAX_SEPARATOR_CHARACTERS} characters, in quotes, such as "," or " "`;
+  if (request.merge !== undefined && request.merge !== text) return `${request.variable} has two separators: keep one`;
+  request.merge = text;
+  return undefined;
+}
+
 /** Undefined for a pod that we leave alone. A name counts in any spelling that gives the same variable. */
 export function readInjectionSpec(metadata: Metadata | null | undefined): InjectionSpec | undefined {
   const annotations = metadata?.annotations;
   if (!annotations || lookUp(annotations, MIRROR) !== undefined) return undefined;
   const asked = {
-    requests: withPrefix(annotations, REQUEST_PREFIX),
+    requests: inBothSpellings(annotations),
     templates: withPrefix(annotations, TEMPLATE_PREFIX),
     files: withPrefix(annotations, FILE_PREFIX),
   };
@@ -72,17 +111,25 @@ export function readInjectionSpec(metadata: Metadata | null | undefined): Inject
         : `${quote(name)} is required, but nothing asks for it: add its request, or take it out of ${REQUIRED}`,
     );
   }
-  for (const [name, text] of withPrefix(annotations, DEFAULT_PREFIX)) {
-    const request = find(valid, name);
-    if (!request && find(skipped, name)) continue;
-    const problem = request ? takeDefault(request, name, text) : 'nothing asks for that name';
-    if (problem) warnings.push(`the default for ${quote(name)} is ignored: ${problem}`);
+  function takeEach(
+    prefix: string,
+    what: string,
+    take: (request: ValueRequest, text: string, name: string) => string | undefined,
+  ) {
+    for (const [name, text] of withPrefix(annotations ?? {}, prefix)) {
+      const request = find(valid, name);
+      if (!request && find(skipped, name)) continue;
+      const problem = request ? take(request, text, name) : 'nothing asks for that name';
+      if (problem) warnings.push(`the ${what} for ${quote(name)} is ignored: ${problem}`);
+    }
   }
+  takeEach(DEFAULT_PREFIX, 'default', takeDefault);
+  takeEach(MERGE_PREFIX, 'merge', takeSeparator);
   for (const request of valid.values()) request.rule = ruleOf(fromRules, request);
   warnings.push(...pathWarnings);
   return {
     requests: [...valid.values()],
-    containers: new Set(splitList(lookUp(annotations, CONTAINERS))),
+    containers: readContainers(annotations, warnings),
     mountPath,
     onOutage: readOnOutage(lookUp(annotations, ON_OUTAGE), warnings),
     warnings,
@@ -97,7 +144,7 @@ function readOnOutage(text: string | undefined, warnings: string[]): OnOutage | 
 }
 
 /** Gives what is wrong with it, if anything. Of two defaults, the one spelt like the request holds. */
-function takeDefault(request: ValueRequest, name: string, text: string): string | undefined {
+function takeDefault(request: ValueRequest, text: string, name: string): string | undefined {
   if (request.required) return 'a required name takes no default: remove one of the two';
   if (!isDeliverable(text)) return 'it is over 16 KiB, or has a NUL';
   const isSecond = request.default !== undefined;

@@ -1,5 +1,7 @@
 // Text with `$(VARIABLE)` in it. What is filled in is never read again.
-import { placeIn, quote, variableOf } from './annotations.ts';
+
+import { placeIn, quote } from '../kubernetes/validation.ts';
+import { variableOf } from './annotations.ts';
 import { isDeliverable } from './budget.ts';
 
 export interface Template {
@@ -8,6 +10,9 @@ export interface Template {
   /** The variables, in the order in which they stand. */
   inputs: string[];
 }
+
+/** Flux's substitution of variables halves them first. */
+const DOLLAR_ADVICE = 'write $$ for a dollar sign, or $$$$ under Flux';
 
 const SYNTAX = /\$\$|\$\(([^()$\n]*)(\)?)/g;
 
@@ -22,10 +27,10 @@ export function parseTemplate(text: string, known: ReadonlyMap<string, unknown>)
       literal += '$';
       continue;
     }
-    if (!closed) return `at ${placeIn(text, index)}, "$(" has no ")": for a dollar sign, write $$`;
+    if (!closed) return `at ${placeIn(text, index)}, "$(" has no ")": ${DOLLAR_ADVICE}`;
     if (!known.has(name)) {
       const meant = variableOf(name.trim());
-      const advice = known.has(meant) ? `write $(${meant})` : 'ask for it, or write $$ for a dollar sign';
+      const advice = known.has(meant) ? `write $(${meant})` : `ask for it, or ${DOLLAR_ADVICE}`;
       return `at ${placeIn(text, index)}, ${quote(name)} is not a variable that the pod gets from a source: ${advice}`;
     }
     template.texts.push(literal);

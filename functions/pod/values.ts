@@ -1,11 +1,13 @@
 import { lookUp, type Metadata, type Node, type TextMap } from '../kubernetes/objects.ts';
+import { MAX_VALUE_BYTES } from '../limits.ts';
 import { FACTS } from '../node/facts.ts';
-import { type Policy, withholds } from '../node/policy.ts';
+import { FilterRunner } from '../node/filters.ts';
+import type { Lookup } from '../node/lookup.ts';
+import { aliasOf, expandAliases, type Policy, withholds } from '../node/policy.ts';
 import type { Source } from '../node/source.ts';
 import { found, NodeView } from '../node/view.ts';
-import { MISSING, NODE, VALUE_PREFIX } from './annotations.ts';
-import type { AnnotationBudget } from './budget.ts';
-import { FilterRunner } from './filters.ts';
+import { MISSING, NODE, SEPARATOR_PREFIX, VALUE_PREFIX } from './annotations.ts';
+import { type AnnotationBudget, isDeliverable } from './budget.ts';
 import { requiresValue, type ValueRequest } from './requests.ts';
 import { readInjectionSpec } from './spec.ts';
 import { fillTemplate, type Template } from './template.ts';
@@ -30,6 +32,9 @@ export interface Value {
   missing?: MissingReason;
 }
 
+type Given = Required<Pick<Value, 'text' | 'won'>> & { missing?: undefined };
+type Lacking = { missing: MissingReason; isUnread?: true };
+
 /** What the pod's cluster adds to its values. */
 export interface ClusterFacts {
   policy: Policy;
@@ -38,7 +43,9 @@ export interface ClusterFacts {
 
 export const needsWholeNode = (requests: ValueRequest[], policy: Policy): boolean =>
   requests.some(({ sources }) =>
-    sources.some((source) => source.place === 'node' && FACTS.get(source.key)?.wholeNode && !withholds(policy, source)),
+    expandAliases(policy, sources).some(
+      (source) => source.place === 'node' && FACTS.get(source.key)?.wholeNode && !withholds(policy, source),
+    ),
   );
 
 /** In the order of the requests. `node` is undefined if it has not been read: each then gets its default. */
@@ -57,23 +64,52 @@ export function resolveValues(
     return { request, text: budget.take(text) ? text : '', missing };
   }
 
-  function fromSources(request: ValueRequest): Value {
-    const { filters } = request;
-    const allowed = request.sources.filter((source) => !withholds(policy, source));
-    let missing: MissingReason = allowed.length < request.sources.length ? 'withheld' : 'absent';
+  const aliases = new Map<string, Given | Lacking>();
+
+  /** What an alias gives, after its own filters. */
+  function fromAlias(alias: Source): Given | Lacking {
+    const lookup = aliasOf(policy, alias);
+    const result = aliases.get(alias.key) ?? (lookup ? firstOf(lookup, isDeliverable) : { missing: 'absent' });
+    aliases.set(alias.key, result);
+    return result;
+  }
+
+  /** `take` says whether there is room for the result. */
+  function firstOf(
+    { sources, filters }: Lookup,
+    take: (text: string) => boolean,
+    roomBytes = MAX_VALUE_BYTES,
+  ): Given | Lacking {
+    const allowed = sources.filter((source) => !withholds(policy, source));
+    let missing: MissingReason = allowed.length < sources.length ? 'withheld' : 'absent';
     for (const source of allowed) {
+      const aliased = source.place === 'alias' ? fromAlias(source) : undefined;
       // Until the node has been read, nobody knows whether a later source will win.
-      if (source.place !== 'cluster' && node === undefined) break;
-      const given = source.place === 'cluster' ? found(clusterId) : view?.find(source);
+      if (aliased ? aliased.missing && aliased.isUnread : source.place !== 'cluster' && node === undefined)
+        return { missing, isUnread: true };
+      if (aliased?.missing) {
+        if (missing === 'absent') missing = aliased.missing;
+        continue;
+      }
+      const given = aliased || source.place === 'cluster' ? found(aliased?.text ?? clusterId) : view?.find(source);
       if (!given) continue;
-      missing = 'too-large';
-      if (given.bytes > (filters.length > 0 ? runner : budget).roomBytes) continue;
-      const won = { source, text: given.build() };
-      const result = runner.run(filters, won.text);
-      if (!result.missing && budget.take(result.text)) return { request, text: result.text, won };
-      if (filters.length > 0) return lacking(request, result.missing ?? missing);
+      if (given.bytes > (filters.length > 0 ? runner.roomBytes : roomBytes)) {
+        missing = 'too-large';
+        continue;
+      }
+      const text = given.build();
+      const result = runner.run(filters, text);
+      if (!result.missing && take(result.text)) return { text: result.text, won: aliased?.won ?? { source, text } };
+      if (result.missing && result.triesNext) continue;
+      missing = result.missing ?? 'too-large';
+      if (filters.length > 0) break;
     }
-    return lacking(request, missing);
+    return { missing };
+  }
+
+  function fromSources(request: ValueRequest): Value {
+    const result = firstOf(request, (text) => budget.take(text), budget.roomBytes);
+    return result.missing ? lacking(request, result.missing) : { request, ...result };
   }
 
   function fromTemplate(request: ValueRequest, template: Template): Value {
@@ -94,6 +130,8 @@ export function resolveValues(
 
 export function valueAnnotations(values: Value[], placement: Placement | undefined): Map<string, string> {
   const annotations = new Map(values.map(({ request, text }) => [VALUE_PREFIX + request.name, text]));
+  for (const { request, text } of values)
+    if (request.merge) annotations.set(SEPARATOR_PREFIX + request.name, text ? request.merge : '');
   if (!placement) return annotations;
   const missing = values.filter((value) => value.missing).map((value) => `${value.request.name}=${value.missing}`);
   return annotations.set(NODE, placement.name).set(MISSING, missing.join(','));
@@ -110,19 +148,24 @@ export function valueLabels(values: Value[], { podLabels }: Policy, present: Tex
 }
 
 /** The pod's labels that came from its node: those that the policy lists, and that give one of its values. */
-export function copiedLabels(metadata: Metadata | null | undefined, { podLabels }: Policy): string[] {
+export function copiedLabels(metadata: Metadata | null | undefined, policy: Policy): string[] {
+  const { podLabels } = policy;
   if (podLabels.length === 0) return [];
   const texts = Object.entries(metadata?.annotations ?? {}).flatMap(([key, text]) =>
     key.startsWith(VALUE_PREFIX) ? text : [],
   );
-  const filtered = readInjectionSpec(metadata)?.requests.filter(({ filters }) => filters.length > 0) ?? [];
+  const requests = readInjectionSpec(metadata)?.requests ?? [];
   const runner = new FilterRunner();
   function givesValue({ name, sources, filters }: ValueRequest, key: string, label: string): boolean {
-    const result = sources.some((source) => source.key === key) ? runner.run(filters, label) : undefined;
+    const lookups = sources.map((source) =>
+      source.place === 'alias' ? aliasOf(policy, source) : { sources: [source], filters: [] },
+    );
+    const first = lookups.find((lookup) => lookup?.sources.some((source) => source.key === key));
+    const result = first && runner.run([...first.filters, ...filters], label);
     return !!result && !result.missing && result.text === lookUp(metadata?.annotations, VALUE_PREFIX + name);
   }
   return podLabels.filter((key) => {
     const label = lookUp(metadata?.labels, key);
-    return label !== undefined && (texts.includes(label) || filtered.some((each) => givesValue(each, key, label)));
+    return label !== undefined && (texts.includes(label) || requests.some((each) => givesValue(each, key, label)));
   });
 }

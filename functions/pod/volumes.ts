@@ -1,10 +1,12 @@
 // Our two volumes: the files of `mount-path`, and the guard of a pod that waits.
 // They are `projected`: every policy on volume types allows that, since the service account's token is one.
+
 import type { Container, Mount, Pod, Volume } from '../kubernetes/objects.ts';
-import { fieldPathOf, GUARD_VARIABLE, MOUNT_PATH, quote, VALUE_PREFIX } from './annotations.ts';
+import { quote } from '../kubernetes/validation.ts';
+import { fieldPathOf, GUARD_VARIABLE, hasForeignValues, MOUNT_PATH, VALUE_PREFIX } from './annotations.ts';
 import type { PlacedContainer } from './containers.ts';
 import type { Decision } from './decision.ts';
-import { fieldRefTo } from './env.ts';
+import { fieldRefTo } from './entries.ts';
 import { cleanPath, obstacleFinder } from './mount-path.ts';
 import { type Operation, patchSet } from './patch.ts';
 import type { InjectionSpec } from './spec.ts';
@@ -62,33 +64,48 @@ function patchMounts(
   return [...patchSet(path, current, others, owns, mountIdentity), { op: 'add', path: `${path}/0`, value: guard }];
 }
 
+/** Another webhook may give its sidecar a copy of our guard, which needs the variable too. A cloned pod starts afresh. */
+export const getsGuard = (pod: Pod, { container, chosen }: PlacedContainer): boolean =>
+  chosen || (!hasForeignValues(pod) && Boolean(container.volumeMounts?.some(isGuardMount)));
+
 export interface WantedVolumes extends Pick<InjectionSpec, 'requests' | 'mountPath'> {
   isGuarded: boolean;
 }
 
 export function patchVolumes(
-  { spec }: Pod,
+  pod: Pod,
   containers: PlacedContainer[],
   { requests, mountPath, isGuarded }: WantedVolumes,
   { warnings, notes }: Pick<Decision, 'warnings' | 'notes'>,
 ): Operation[] {
+  const { spec } = pod;
   const taken = new Set((spec.volumes ?? []).filter((volume) => !isOurVolume(volume)).map(({ name }) => name));
   const isOurMount = (mount: Mount) => !taken.has(mount.name) && (isGuardMount(mount) || isFilesMount(mount));
   const ownMounts = ({ volumeMounts }: Container) => (volumeMounts ?? []).filter((mount) => !isOurMount(mount));
   const [filesName, guardName] = [firstFree(FILES_VOLUME, taken), firstFree(GUARD_VOLUME, taken)];
   const findObstacle = obstacleFinder(spec);
 
-  function wantedMounts(container: Container): Mount[] {
+  // Where our files are mounted as they should be, any other mount of them is a copy that another webhook has made.
+  const isFiles = (mount: Mount) => mount.name === filesName && isFilesMount(mount);
+  const isInPlace = containers.some(({ container }) =>
+    container.volumeMounts?.some((mount) => isFiles(mount) && mount.mountPath === mountPath),
+  );
+  const isCopy = (mount: Mount) =>
+    isInPlace && isFiles(mount) && (mount.mountPath !== mountPath || !hasForeignValues(pod));
+
+  function wantedMounts(placed: PlacedContainer): Mount[] {
+    const { container, chosen } = placed;
     const devices = (container.volumeDevices ?? []).map(({ devicePath }) => devicePath);
     const paths = [...ownMounts(container).map((mount) => mount.mountPath), ...devices].map(cleanPath);
-    const mounts: Mount[] = [];
-    const obstacle = mountPath && findObstacle(mountPath, ownMounts(container), devices);
+    const mounts = container.volumeMounts?.filter(isCopy) ?? [];
+    const lacksFiles = chosen && mountPath && !mounts.some((mount) => mount.mountPath === mountPath);
+    const obstacle = lacksFiles && findObstacle(mountPath, ownMounts(container), devices);
     if (obstacle) {
       warnings.push(`container ${quote(container.name)} gets no files: ${obstacle}. Choose another ${MOUNT_PATH}`);
-    } else if (mountPath) {
+    } else if (lacksFiles) {
       mounts.push({ name: filesName, mountPath, readOnly: true });
     }
-    if (isGuarded) {
+    if (isGuarded && getsGuard(pod, placed)) {
       const path = firstFree(GUARD_PATH, new Set(paths));
       mounts.push({ name: guardName, mountPath: path, subPathExpr: GUARD_SUB_PATH, readOnly: true });
     }
@@ -96,8 +113,9 @@ export function patchVolumes(
   }
 
   const mountedByUs = new Set<string>();
-  const patch = containers.flatMap(({ container, path, chosen }) => {
-    const wanted = chosen && requests.length > 0 ? wantedMounts(container) : [];
+  const patch = containers.flatMap((placed) => {
+    const { container, path } = placed;
+    const wanted = requests.length > 0 ? wantedMounts(placed) : [];
     for (const { name } of wanted) mountedByUs.add(name);
     return patchMounts(`${path}/volumeMounts`, container.volumeMounts, wanted, isOurMount);
   });

@@ -1,8 +1,8 @@
 // What a pod's spec says that we did to it. Unlike its annotations, that cannot be edited later.
-import { lookUp, type Metadata, type Pod } from '../kubernetes/objects.ts';
-import { NODE } from './annotations.ts';
+
+import type { Pod } from '../kubernetes/objects.ts';
 import { containersOf } from './containers.ts';
-import { isOurEntry, nameReadBy } from './env.ts';
+import { nameReadBy, readsOurAnnotation } from './entries.ts';
 import { fieldItemsOf, isGuardMount, isOurVolume } from './volumes.ts';
 
 export interface Wiring {
@@ -16,7 +16,7 @@ export interface Wiring {
 
 export function wiringOf(pod: Pod): Wiring {
   const containers = containersOf(pod).map(({ container }) => container);
-  const entries = containers.flatMap(({ env }) => env?.filter(isOurEntry) ?? []);
+  const entries = containers.flatMap(({ env }) => env?.filter(readsOurAnnotation) ?? []);
   const items = (pod.spec.volumes ?? []).flatMap(fieldItemsOf);
   const inFiles = items.flatMap(({ fieldRef }) => nameReadBy(fieldRef?.fieldPath) ?? []);
   return {
@@ -29,15 +29,3 @@ export function wiringOf(pod: Pod): Wiring {
     hasFiles: inFiles.length > 0,
   };
 }
-
-/** Whether the pod has the values of the node that it is on. */
-export const isStamped = (metadata: Metadata | null | undefined, nodeName: string | null | undefined): boolean =>
-  Boolean(nodeName) && lookUp(metadata?.annotations, NODE) === nodeName;
-
-/** Whether the pod says that some node was read for it. On a new pod, that may be a copy's old claim. */
-export const hasValues = (metadata: Metadata | null | undefined): boolean =>
-  Boolean(lookUp(metadata?.annotations, NODE));
-
-/** Whether it has another node's values, as a copied or a restored pod does. */
-export const hasForeignValues = ({ metadata, spec }: Pod): boolean =>
-  hasValues(metadata) && !isStamped(metadata, spec.nodeName);

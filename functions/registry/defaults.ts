@@ -45,9 +45,10 @@ const isObject = (input: unknown): input is Record<string, unknown> => typeof in
 
 export function mergedPolicy(defaults: Defaults['policy'], own: unknown = {}): unknown {
   if (!isObject(own)) return own;
-  const { deny = [] } = own;
+  const { deny = [], aliases } = own;
+  const both = isObject(aliases) && !Array.isArray(aliases) && { aliases: { ...defaults?.aliases, ...aliases } };
   // The entry's come first, so that an error gives the index that the file has.
-  return { ...defaults, ...own, deny: Array.isArray(deny) ? [...deny, ...(defaults?.deny ?? [])] : deny };
+  return { ...defaults, ...own, ...both, deny: Array.isArray(deny) ? [...deny, ...(defaults?.deny ?? [])] : deny };
 }
 
 export function mergedInstall(defaults: Defaults['install'], own: unknown = {}): unknown {

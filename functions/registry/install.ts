@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { isDnsLabel, isKeyName, isLabelKey } from '../kubernetes/names.ts';
 import { ObjectNameSchema } from '../kubernetes/objects.ts';
+import { mapOf } from '../kubernetes/validation.ts';
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../limits.ts';
 import { DEFAULT_DELIVERY, DELIVERIES } from '../routes.ts';
 
@@ -34,7 +35,7 @@ const TolerationSchema = v.pipe(
 );
 
 const QUANTITY = 'must be a quantity in quotes, such as "100m" or "128Mi"';
-const QuantitiesSchema = v.record(
+const QuantitiesSchema = mapOf(
   KeySchema,
   v.pipe(v.string(QUANTITY), v.regex(/^(\d+\.?\d*|\.\d+)([numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/, QUANTITY)),
 );
@@ -44,7 +45,7 @@ const podSettings = {
   replicas: v.optional(v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(1))),
   tolerations: v.optional(v.array(TolerationSchema)),
   /** Added to the one for Linux. */
-  nodeSelector: v.optional(v.record(KeySchema, ValueSchema)),
+  nodeSelector: v.optional(mapOf(KeySchema, ValueSchema)),
   /** Replaces the default requests and limits together. */
   resources: v.optional(
     v.strictObject({ requests: v.optional(QuantitiesSchema), limits: v.optional(QuantitiesSchema) }),
@@ -88,7 +89,7 @@ export const InstallSchema = v.strictObject({
   ),
   paceBindings: v.optional(v.boolean()),
   /** For every object and our pods. They are in no selector. */
-  commonLabels: v.optional(v.record(CommonKeySchema, ValueSchema)),
+  commonLabels: v.optional(mapOf(CommonKeySchema, ValueSchema)),
   /** Runs cloudflared in the cluster. */
   tunnel: v.optional(TunnelSchema),
   /** Runs the handler in the cluster, in place of the Worker. */

@@ -1,7 +1,8 @@
 // The format of a rule in clusters.json.
+
 import * as v from 'valibot';
 import { isKeyName, isLabelKey, NAMESPACE_NAME_LABEL } from '../kubernetes/names.ts';
-import { type Checked, check } from '../kubernetes/validation.ts';
+import { type Checked, check, mapOf } from '../kubernetes/validation.ts';
 import { type RuleRequests, type RuleValue, withRules } from '../pod/rules.ts';
 import { readInjectionSpec } from '../pod/spec.ts';
 import { ClusterIdSchema } from './fields.ts';
@@ -30,14 +31,14 @@ const notArray = v.rawCheck<unknown>(
 );
 
 const SelectorSchema = v.strictObject({
-  matchLabels: v.optional(v.record(KeySchema, LabelValueSchema)),
+  matchLabels: v.optional(mapOf(KeySchema, LabelValueSchema)),
   matchExpressions: v.optional(v.array(ExpressionSchema)),
 });
 
-const options = { default: v.optional(v.string()), required: v.optional(v.boolean()) };
+const options = { default: v.optional(v.string()), required: v.optional(v.boolean()), merge: v.optional(v.string()) };
 const ValueSchema = v.union(
   [v.string(), v.strictObject({ from: v.string(), ...options }), v.strictObject({ template: v.string(), ...options })],
-  'must be a source, or an object with "from" or "template", and perhaps a "default" in quotes or "required": true',
+  'must be a source, or an object with "from" or "template", and perhaps a "default" or a "merge" in quotes, or "required": true',
 );
 
 const ClusterPatternSchema = v.pipe(
@@ -50,9 +51,9 @@ export const RuleSchema = v.strictObject({
   clusters: v.optional(v.array(ClusterPatternSchema)),
   namespaceSelector: v.optional(SelectorSchema),
   podSelector: v.optional(SelectorSchema),
-  values: v.optional(v.record(v.string(), ValueSchema)),
+  values: v.optional(mapOf(v.string(), ValueSchema)),
   mountPath: v.optional(v.string()),
-  files: v.optional(v.record(v.string(), v.string())),
+  files: v.optional(mapOf(v.string(), v.string())),
   /** Absent follows the cluster's delivery. */
   onOutage: v.optional(v.picklist(['start', 'wait'])),
 });

@@ -73,7 +73,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || (('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || (('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/'))))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -94,7 +94,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -115,7 +115,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -176,12 +176,36 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
+            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
         sideEffects: None
         reinvocationPolicy: Never
+    - namespaces: called
+      purposePath: /best-effort
+      fixed:
+        name: restore.injector.node-labels
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - UPDATE
+            resources: *a1
+            scope: Namespaced
+        matchConditions:
+          - name: asks
+            expression: "!has(object.metadata.deletionTimestamp) && has(oldObject.metadata.labels) && 'node-labels/guarded' in oldObject.metadata.labels && (!has(object.metadata.labels) || !('node-labels/guarded' in object.metadata.labels) || object.metadata.labels['node-labels/guarded'] != 'true' || (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k, (k in ['node-labels/injected', 'node-labels/node', 'node-labels/missing', 'node-labels/rules', 'node-labels/from-rules'] || k.startsWith('value.node-labels/') || k.startsWith('separator.node-labels/')) && !(has(object.metadata.annotations) && k in object.metadata.annotations))))"
+        failurePolicy: Ignore
+        admissionReviewVersions:
+          - v1
+        sideEffects: None
+        reinvocationPolicy: IfNeeded
+        objectSelector:
+          matchLabels:
+            node-labels/guarded: "true"
     - namespaces: called
       purposePath: /best-effort/reports
       fixed:
@@ -223,7 +247,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || (object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')))))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || (object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')))))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -244,7 +268,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$'))))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$'))))
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -265,7 +289,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$'))))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$'))))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -288,12 +312,36 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
+            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
         sideEffects: None
         reinvocationPolicy: Never
+    - namespaces: called
+      purposePath: /guaranteed
+      fixed:
+        name: restore.injector.node-labels
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - UPDATE
+            resources: *a1
+            scope: Namespaced
+        matchConditions:
+          - name: asks
+            expression: "!has(object.metadata.deletionTimestamp) && has(oldObject.metadata.labels) && 'node-labels/guarded' in oldObject.metadata.labels && (!has(object.metadata.labels) || !('node-labels/guarded' in object.metadata.labels) || object.metadata.labels['node-labels/guarded'] != 'true' || (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k, (k in ['node-labels/injected', 'node-labels/node', 'node-labels/missing', 'node-labels/rules', 'node-labels/from-rules'] || k.startsWith('value.node-labels/') || k.startsWith('separator.node-labels/')) && !(has(object.metadata.annotations) && k in object.metadata.annotations))))"
+        failurePolicy: Ignore
+        admissionReviewVersions:
+          - v1
+        sideEffects: None
+        reinvocationPolicy: IfNeeded
+        objectSelector:
+          matchLabels:
+            node-labels/guarded: "true"
     - namespaces: called
       purposePath: /guaranteed/reports
       fixed:
@@ -335,7 +383,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
+            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && (('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || ('node-labels/node' in object.metadata.annotations && object.metadata.annotations['node-labels/node'] != '') || object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
         failurePolicy: Fail
         admissionReviewVersions:
           - v1
@@ -356,12 +404,36 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
+            expression: "!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))))"
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
         sideEffects: None
         reinvocationPolicy: Never
+    - namespaces: called
+      purposePath: /kubelet
+      fixed:
+        name: restore.injector.node-labels
+        rules:
+          - apiGroups:
+              - ""
+            apiVersions:
+              - v1
+            operations:
+              - UPDATE
+            resources: *a1
+            scope: Namespaced
+        matchConditions:
+          - name: asks
+            expression: "!has(object.metadata.deletionTimestamp) && has(oldObject.metadata.labels) && 'node-labels/guarded' in oldObject.metadata.labels && (!has(object.metadata.labels) || !('node-labels/guarded' in object.metadata.labels) || object.metadata.labels['node-labels/guarded'] != 'true' || (has(oldObject.metadata.annotations) && oldObject.metadata.annotations.exists(k, (k in ['node-labels/injected', 'node-labels/node', 'node-labels/missing', 'node-labels/rules', 'node-labels/from-rules'] || k.startsWith('value.node-labels/') || k.startsWith('separator.node-labels/')) && !(has(object.metadata.annotations) && k in object.metadata.annotations))))"
+        failurePolicy: Ignore
+        admissionReviewVersions:
+          - v1
+        sideEffects: None
+        reinvocationPolicy: IfNeeded
+        objectSelector:
+          matchLabels:
+            node-labels/guarded: "true"
     - namespaces: called
       purposePath: /kubelet/reports
       fixed:

@@ -1,5 +1,7 @@
 // The one path of every command that writes labels: show the plan, write it, and sum up.
+
 import { SingleBar } from 'cli-progress';
+import { knownEntry } from '../hosts/pick.ts';
 import type { Kube } from '../kube/client.ts';
 import type { LabelPlan } from '../nodes/label.ts';
 import type { Edit } from '../nodes/plan.ts';
@@ -53,7 +55,7 @@ export async function carryOut(
   const failures = dryRun ? new Map<Edit, string>() : await writeWithBar(kube, edits);
   const unchanged = plan.length - edits.length;
   const written = edits.filter((edit) => !failures.has(edit));
-  const pods = await countStalePods(kube, written);
+  const pods = await countStalePods(kube, written, async (snapshot) => (await knownEntry(snapshot))?.cluster.policy);
 
   if (output === 'json') {
     const changes = edits.map((edit) => ({

@@ -1,5 +1,5 @@
 import { FAILURE_STATUS, type FailureReason } from '../../functions/failure.ts';
-import { PROBE, PROBE_NOTES, REQUEST_PREFIX, REQUIRED, SKIP_RULES } from '../../functions/pod/annotations.ts';
+import { EXPORTER_PREFIX, PROBE, PROBE_NOTES, REQUIRED, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { CAUSE_FIELD } from '../../functions/pod/decision.ts';
 import { Kube, KubeError } from '../kube/client.ts';
 import { podsPath } from '../kube/paths.ts';
@@ -10,11 +10,12 @@ export const DEFAULT_PROBES = 12;
 
 export const PROBE_NAME = 'node-labels-doctor';
 
-/** The probe requires a value, so that its call fails closed and any error comes into view. The handler always denies it. */
+/** The probe requires a value, so that its call fails closed and any error comes into view. The handler always denies it.
+ * The exporter's spelling is the one that a Worker of 0.1 knows too. */
 const POD = {
   metadata: {
     name: PROBE_NAME,
-    annotations: { [`${REQUEST_PREFIX}probe`]: PROBE, [REQUIRED]: 'probe', [PROBE]: '', [SKIP_RULES]: 'true' },
+    annotations: { [`${EXPORTER_PREFIX}probe`]: PROBE, [REQUIRED]: 'probe', [PROBE]: '', [SKIP_RULES]: 'true' },
   },
   spec: { nodeName: PROBE_NAME, automountServiceAccountToken: false, containers: [{ name: 'probe', image: 'none' }] },
 };

@@ -1,9 +1,10 @@
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { lookUp, type Node } from '../../functions/kubernetes/objects.ts';
+import { expandAliases } from '../../functions/node/policy.ts';
 import { sourceText } from '../../functions/node/source.ts';
 import { NodeView } from '../../functions/node/view.ts';
 import { CONTAINERS, INJECTED, MISSING, NODE, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
-import { isOurEntry } from '../../functions/pod/env.ts';
+import { hasOurValue, isOurEntry } from '../../functions/pod/entries.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { appliedRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
@@ -63,7 +64,7 @@ export async function tellPod(kube: Kube, pod: V1Pod, facts: PodFacts): Promise<
         : `${nodeName} has it, and it is empty there`;
     if (request.filters.length > 0)
       return `${nodeName} did not have ${sources} when the pod was bound, or a filter found no such part`;
-    const hasItNow = request.sources.some((source) => view?.find(source) !== undefined);
+    const hasItNow = expandAliases(facts.policy, request.sources).some((source) => view?.find(source) !== undefined);
     return `${nodeName} did not have ${sources} when the pod was bound${hasItNow ? `. It has now: recreate the pod, or run "node-labels repair ${name} -n ${namespace} --refresh"` : ''}`;
   }
 
@@ -86,13 +87,15 @@ export async function tellPod(kube: Kube, pod: V1Pod, facts: PodFacts): Promise<
     const theirs = own.map((container) => ({
       variable,
       value: resolveVariables(pod, container).get(variable) ?? null,
-      why: `the container ${container.name} sets it itself${rule ? `, which wins over the rule ${rule}` : ''}`,
+      why: container.env?.some((entry) => entry.name === variable && hasOurValue(entry))
+        ? `in ${container.name}: joined with what the container or another webhook gives it. Our part: ${why(request)}`
+        : `the container ${container.name} sets it itself${rule ? `, which wins over the rule ${rule}` : ''}`,
       containers: [container.name],
     }));
     return own.length > 0 && containers.length === 0 ? theirs : [ours, ...theirs];
   }
 
-  const unserved = injected.size > 0 ? allContainers(pod).filter(({ env }) => !env?.some(isOurEntry)) : [];
+  const unserved = injected.size > 0 ? allContainers(pod).filter(({ env }) => !env?.some(hasOurValue)) : [];
   const mistakes = workloadsIn({ file: '', object: { ...pod, apiVersion: 'v1', kind: 'Pod' } })[0]?.mistakes ?? [];
   const mayBeMisplaced = mistakes.length === 0 && pod.metadata?.ownerReferences?.length;
   const asksNothing = `it asks for nothing${mayBeMisplaced ? ": a workload's annotations belong on its pod template" : ''}`;

@@ -1,10 +1,11 @@
 // What works today and needs an operator's eye all the same.
 
 import type { V1Namespace } from '@kubernetes/client-node';
-import { quote } from '../../functions/pod/annotations.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
+import { isOurAnnotation } from '../../functions/pod/annotations.ts';
 import type { Webhook } from '../cluster/installed.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
-import { isOurAnnotation, ON_NAMESPACE } from '../explain/lint.ts';
+import { ON_NAMESPACE } from '../explain/lint.ts';
 import { WEBHOOKS_PATH } from '../kube/paths.ts';
 import type { ManifestOptions } from '../manifests/cluster.ts';
 import { HANDLER_CONFIG, REGISTRY_KEY, SCRIPT_KEY } from '../manifests/handler.ts';

@@ -1,11 +1,11 @@
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { lookUp, type Pod } from '../../functions/kubernetes/objects.ts';
 import { sourceText } from '../../functions/node/source.ts';
-import { GUARDED_LABEL, NODE, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
-import { isOurEntry } from '../../functions/pod/env.ts';
+import { GUARDED_LABEL, isPart, NODE, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
+import { hasOurValue, isOurEntry, referencesIn } from '../../functions/pod/entries.ts';
 import type { MissingReason, Value } from '../../functions/pod/values.ts';
 import { isFilesMount, isOurVolume } from '../../functions/pod/volumes.ts';
-import { allContainers, referencesIn, resolveVariables } from '../kube/environment.ts';
+import { allContainers, resolveVariables } from '../kube/environment.ts';
 
 export interface Variable {
   container: string;
@@ -46,14 +46,14 @@ export function additionsTo(patched: V1Pod, before: Pod, values: Value[], nodeNa
   function variablesOf(container: V1Container): Variable[] {
     const environment = resolveVariables(pod, container);
     const rows = new Map<string, Variable>();
-    for (const entry of container.env ?? []) {
+    for (const entry of (container.env ?? []).filter(({ name }) => !isPart(name))) {
       const row = {
         container: container.name,
         variable: entry.name,
         value: nodeName ? (environment.get(entry.name) ?? null) : null,
       };
       const value = byVariable.get(entry.name);
-      if (value && isOurEntry(entry)) {
+      if (value && hasOurValue(entry)) {
         const isLacking = value.missing && value.request.required;
         rows.set(entry.name, {
           ...row,
@@ -63,7 +63,7 @@ export function additionsTo(patched: V1Pod, before: Pod, values: Value[], nodeNa
         });
       } else if (isOurEntry(entry)) {
         rows.set(entry.name, { ...row, source: 'guard' });
-      } else if (referencesIn(entry.value ?? '').some((name) => rows.has(name))) {
+      } else if (referencesIn(entry.value).some((name) => rows.has(name))) {
         rows.set(entry.name, { ...row, source: 'composed' });
       } else {
         rows.delete(entry.name);

@@ -32,6 +32,7 @@ export async function admitOffline(
     caller: '',
     isProven,
     shipsRules: false,
+    deadline: { remainingMs: 0 },
     finishLater() {},
   };
   // The API server has yet to mount that account's token, which a name in the spec would otherwise rule out.

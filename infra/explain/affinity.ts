@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { mapOf } from '../../functions/kubernetes/validation.ts';
 import { covers, sourceText } from '../../functions/node/source.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 
@@ -9,7 +10,7 @@ const TermsSchema = v.object({
 
 const SteeringSchema = v.object({
   nodeName: v.nullish(v.string()),
-  nodeSelector: v.nullish(v.record(v.string(), v.unknown())),
+  nodeSelector: v.nullish(mapOf(v.string(), v.unknown())),
   affinity: v.nullish(
     v.object({
       nodeAffinity: v.nullish(v.object({ requiredDuringSchedulingIgnoredDuringExecution: v.nullish(TermsSchema) })),

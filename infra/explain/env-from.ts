@@ -1,6 +1,6 @@
 // A variable in `env` wins over one of the same name from `envFrom`, and nothing in the pod shows that.
 import * as v from 'valibot';
-import { quote } from '../../functions/pod/annotations.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
 import { dig, isRecord } from '../files.ts';
 import type { Variable } from './additions.ts';
 import type { KubeObject } from './objects.ts';

@@ -1,35 +1,28 @@
 // Mistakes that the handler cannot warn of, since a pod with them is never sent to it.
+
 import { distance } from 'fastest-levenshtein';
+import { quote } from '../../functions/kubernetes/validation.ts';
 import {
-  ASKING_PREFIXES,
   CONTAINERS,
-  DEFAULT_PREFIX,
+  EXPORTER_PREFIX,
   FROM_RULES,
   GUARDED_LABEL,
+  isOurAnnotation,
   isWrittenByUs,
-  MOUNT_PATH,
-  ON_OUTAGE,
-  quote,
+  NAMING_PREFIXES,
   REQUEST_PREFIX,
-  REQUIRED,
   RULES,
-  SKIP_RULES,
+  SETTINGS,
   splitList,
 } from '../../functions/pod/annotations.ts';
 import { dig, isRecord } from '../files.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
-
-const KEYS = [CONTAINERS, REQUIRED, MOUNT_PATH, ON_OUTAGE, SKIP_RULES];
-const PREFIXES = [...ASKING_PREFIXES, DEFAULT_PREFIX];
 
 export const ON_NAMESPACE =
   'does nothing there. To serve all the pods of a namespace, add a rule to clusters.json: see docs/rules.md';
 
 /** A pod that was read from a cluster has these. */
 const isRecordOfOurs = (key: string): boolean => isWrittenByUs(key) || [RULES, FROM_RULES, GUARDED_LABEL].includes(key);
-
-export const isOurAnnotation = (key: string): boolean =>
-  KEYS.includes(key) || PREFIXES.some((prefix) => key.startsWith(prefix));
 
 const nameOf = (key: string) => key.slice(key.lastIndexOf('/') + 1);
 const isNear = (typed: string, right: string) =>
@@ -41,9 +34,9 @@ function meant(key: string): string | undefined {
   const prefix = key.slice(0, -name.length).toLowerCase();
   const isInOurSpace = /node.?labels?[./]?$|node.?labels?.?exporter/.test(prefix);
   return (
-    KEYS.find((right) => isNear(key, right) && isNear(name, nameOf(right))) ??
-    PREFIXES.find((right) => isNear(prefix, right))?.concat(name) ??
-    (isInOurSpace ? (KEYS.find((right) => distance(name, nameOf(right)) <= 3) ?? REQUEST_PREFIX + name) : undefined)
+    SETTINGS.find((right) => isNear(key, right) && isNear(name, nameOf(right))) ??
+    NAMING_PREFIXES.find((right) => isNear(prefix, right))?.concat(name) ??
+    (isInOurSpace ? (SETTINGS.find((right) => distance(name, nameOf(right)) <= 3) ?? REQUEST_PREFIX + name) : undefined)
   );
 }
 
@@ -77,7 +70,7 @@ export function lintAnnotations(input: unknown, spec: unknown): string[] {
     if (key === MODE_LABEL) mistakes.push(`${MODE_LABEL} does nothing on a pod: it is a label for the namespace`);
     else if (guess) mistakes.push(`${JSON.stringify(key)} looks misspelt: did you mean ${JSON.stringify(guess)}?`);
     else if (
-      key === `${REQUEST_PREFIX}containers` &&
+      [REQUEST_PREFIX, EXPORTER_PREFIX].some((prefix) => key === `${prefix}containers`) &&
       splitList(String(value)).some((name) => containerNames.has(name))
     ) {
       mistakes.push(`${key} asks for a variable CONTAINERS: did you mean ${CONTAINERS}?`);

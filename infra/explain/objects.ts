@@ -1,9 +1,9 @@
 // The Kubernetes objects in a file. A document that cannot be read is a mistake, and costs no other.
-import { quote } from '../../functions/pod/annotations.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
+import { isOurAnnotation } from '../../functions/pod/annotations.ts';
 import { UserError } from '../errors.ts';
 import { dig, inputName, isRecord, readInput } from '../files.ts';
 import { documentsIn, type Overwritten } from '../kube/documents.ts';
-import { isOurAnnotation } from './lint.ts';
 import { mapsIn, POD_PATHS } from './places.ts';
 
 export type KubeObject = Record<string, unknown> & { kind: string };

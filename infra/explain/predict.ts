@@ -1,10 +1,10 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import * as v from 'valibot';
 import { type Node, type Pod, PodSchema, type TextMap } from '../../functions/kubernetes/objects.ts';
-import { check } from '../../functions/kubernetes/validation.ts';
-import { withholds } from '../../functions/node/policy.ts';
-import { FROM_RULES, MIRROR, quote, RULES, SKIP_RULES } from '../../functions/pod/annotations.ts';
-import { decideCreation, type Settings } from '../../functions/pod/creation.ts';
+import { check, quote } from '../../functions/kubernetes/validation.ts';
+import { expandAliases, withholds } from '../../functions/node/policy.ts';
+import { FROM_RULES, isOurAnnotation, MIRROR, RULES, SKIP_RULES } from '../../functions/pod/annotations.ts';
+import { decideCreation, type Settings, UNKNOWN_ALIAS } from '../../functions/pod/creation.ts';
 import { isCritical, type OnOutage, waits } from '../../functions/pod/outage.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { appliedRules, skipsRules } from '../../functions/pod/rules.ts';
@@ -18,7 +18,6 @@ import { type Additions, additionsTo } from './additions.ts';
 import { admitOffline } from './admission.ts';
 import { unsteered } from './affinity.ts';
 import { hiddenVariables, type KnownKeys } from './env-from.ts';
-import { isOurAnnotation } from './lint.ts';
 import { textsIn } from './namespaces.ts';
 import { type Reach, reachOf } from './reach.ts';
 import type { Workload } from './workloads.ts';
@@ -52,7 +51,7 @@ function asText(map: unknown, mistakes: string[]): unknown {
 
 function gateWarnings({ spec }: Pod, requests: ValueRequest[], { policy }: Settings): string[] {
   const asked = requests.flatMap(({ sources }) =>
-    sources.filter(({ place, wildcard }) => place === 'label' && !wildcard),
+    expandAliases(policy, sources).filter(({ place, wildcard }) => place === 'label' && !wildcard),
   );
   const copied = spec.nodeName ? [] : policy.podLabels.filter((label) => asked.some(({ key }) => key === label));
   return copied.map(
@@ -121,11 +120,18 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   const decision = isPlaced
     ? decideCreation(wired, injection, settings, { name: node.metadata.name, node })
     : admitted.decision;
-  if (decision.denial) mistakes.push(decision.denial);
+  const needsCluster =
+    !cluster &&
+    decision.values.some(
+      ({ request, missing }) => missing && request.required && request.sources.some(({ place }) => place === 'alias'),
+    );
+  if (decision.denial && !needsCluster) mistakes.push(decision.denial);
   else if (!node) {
     const hopeless = injection.requests.filter(
       ({ required, sources, template }) =>
-        required && !template && sources.every((source) => withholds(policy, source)),
+        required &&
+        !template &&
+        (cluster ? expandAliases(policy, sources) : sources).every((source) => withholds(policy, source)),
     );
     mistakes.push(...hopeless.map(({ name }) => `"${name}" is required and withheld, so the pod can never start`));
   }
@@ -135,8 +141,13 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   const containers = ['initContainers', 'containers'].flatMap((field) => dig(spec, field) ?? []);
   const warnings = [
     ...nothing.warnings,
-    ...admitted.decision.notes,
-    ...unsteered(spec, injection.requests),
+    ...admitted.decision.notes.map((note) =>
+      cluster ? note : note.replace(UNKNOWN_ALIAS, 'names an alias, which only --cluster can resolve:'),
+    ),
+    ...unsteered(
+      spec,
+      injection.requests.map((request) => ({ ...request, sources: expandAliases(policy, request.sources) })),
+    ),
     ...gateWarnings(pod, injection.requests, target),
     ...hiddenVariables(containers, additions.variables, name, target.keys),
   ];

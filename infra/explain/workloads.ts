@@ -1,7 +1,9 @@
 // The pods that an object describes: by a whole template, or in an operator's resource, perhaps by their annotations alone.
-import { CONTAINERS, quote, splitList } from '../../functions/pod/annotations.ts';
+
+import { quote } from '../../functions/kubernetes/validation.ts';
+import { CONTAINERS, EXPORTER_CONTAINERS, isOurAnnotation, splitList } from '../../functions/pod/annotations.ts';
 import { dig, isRecord } from '../files.ts';
-import { isOurAnnotation, lintAnnotations, lintPlaces, ON_NAMESPACE, seemsOurs } from './lint.ts';
+import { lintAnnotations, lintPlaces, ON_NAMESPACE, seemsOurs } from './lint.ts';
 import type { KubeObject, Manifest } from './objects.ts';
 import { mapsIn, type Place, POD_PATHS, wrongPlaces } from './places.ts';
 
@@ -84,7 +86,7 @@ function fromAnnotations(object: KubeObject, { path, map }: Place): Found {
     return { ...nothing, warnings: [`${key} does nothing on a ${object.kind}, which has no pods`] };
   if (/labels$/i.test(path.at(-1) ?? ''))
     return { ...nothing, mistakes: [`${key} does nothing as a label: make it an annotation`] };
-  const listed = splitList(String(map[CONTAINERS] ?? ''));
+  const listed = splitList(String(map[CONTAINERS] ?? map[EXPORTER_CONTAINERS] ?? ''));
   return {
     ...nothing,
     annotations: map,

@@ -4,10 +4,10 @@ import type { Install } from '../../functions/registry/schema.ts';
 import { callsInside } from '../cluster/installed.ts';
 import { Snapshot } from '../cluster/snapshot.ts';
 import { reasonOf, UserError } from '../errors.ts';
-import { Kube } from '../kube/client.ts';
+import { Kube, unlessForbidden } from '../kube/client.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { type InstallOptions, withFlags } from '../registry/install-options.ts';
-import { noFolder, RegistryFile } from '../registry/registry-file.ts';
+import { DEFAULT_DIR, noFolder, RegistryFile } from '../registry/registry-file.ts';
 import { uninterrupted } from '../wait.ts';
 import { cloudflare } from './cloudflare/host.ts';
 import { saveDeployment } from './cloudflare/wrangler-file.ts';
@@ -59,3 +59,15 @@ export async function openRegistry(
 }
 
 export { initInCluster, newRegistry, registryInCluster };
+
+/** The entry of whichever cluster this is, if the folder or the cluster itself has it. */
+export async function knownEntry(
+  snapshot: Snapshot,
+  dir = DEFAULT_DIR,
+): Promise<Pick<Target, 'registry' | 'cluster'> | undefined> {
+  const id = snapshot.id ?? '';
+  const folder = await RegistryFile.find(dir);
+  const registry = folder?.has(id) ? folder : await registryInCluster(snapshot).catch(unlessForbidden);
+  const cluster = registry?.validCluster(id);
+  return registry && cluster && { registry, cluster };
+}

@@ -1,5 +1,6 @@
 import type { V1Container, V1EnvVar, V1Pod } from '@kubernetes/client-node';
 import { lookUp } from '../../functions/kubernetes/objects.ts';
+import { REFERENCE } from '../../functions/pod/entries.ts';
 
 function fieldOf({ metadata, spec }: V1Pod, fieldPath: string): string | undefined {
   const [, map, key = ''] = /^metadata\.(annotations|labels)\['(.*)'\]$/.exec(fieldPath) ?? [];
@@ -12,10 +13,6 @@ function fieldOf({ metadata, spec }: V1Pod, fieldPath: string): string | undefin
   return new Map(Object.entries(fields)).get(fieldPath);
 }
 
-const REFERENCE = /\$\$|\$\(([^()$]*)\)/g;
-
-export const referencesIn = (text: string): string[] => [...text.matchAll(REFERENCE)].flatMap(([, name]) => name ?? []);
-
 /** `$$` is a dollar sign, and a reference to an unknown variable stays as it is written. */
 export const expand = (text: string, known: ReadonlyMap<string, string>): string =>
   text.replace(REFERENCE, (whole, name?: string) => (name === undefined ? '$' : (known.get(name) ?? whole)));
@@ -27,8 +24,10 @@ export function resolveVariables(pod: V1Pod, { env }: V1Container): Map<string, 
     valueFrom ? fieldOf(pod, valueFrom.fieldRef?.fieldPath ?? '') : expand(value ?? '', known);
   for (const entry of env ?? []) {
     const value = resolve(entry);
-    if (value === undefined) known.delete(entry.name);
-    else known.set(entry.name, value);
+    const { configMapKeyRef, secretKeyRef } = entry.valueFrom ?? {};
+    if (value !== undefined) known.set(entry.name, value);
+    // An optional reference counts as missing, so an earlier entry stays in force.
+    else if (!(configMapKeyRef ?? secretKeyRef)?.optional) known.delete(entry.name);
   }
   return known;
 }

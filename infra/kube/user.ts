@@ -1,10 +1,12 @@
 // A kubeconfig's user. What client-node would read otherwise than kubectl goes into an authenticator of ours.
+
 import fs from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import path from 'node:path';
 import type { User } from '@kubernetes/client-node';
 import { decodeJwt } from 'jose';
 import * as v from 'valibot';
+import { mapOf } from '../../functions/kubernetes/validation.ts';
 import { UserError } from '../errors.ts';
 import { type KubeconfigEntry, listOf, pemOf, readNamedFile, text } from './kubeconfig-files.ts';
 import { ExecSchema, loginPlugin } from './login-plugin.ts';
@@ -22,8 +24,8 @@ export const UserSchema = v.object({
   as: text,
   'as-uid': text,
   'as-groups': listOf(v.string()),
-  'as-user-extra': v.nullish(v.record(v.string(), listOf(v.string())), {}),
-  'auth-provider': v.nullish(v.object({ name: text, config: v.nullish(v.record(v.string(), text), {}) })),
+  'as-user-extra': v.nullish(mapOf(v.string(), listOf(v.string())), {}),
+  'auth-provider': v.nullish(v.object({ name: text, config: v.nullish(mapOf(v.string(), text), {}) })),
   exec: v.nullish(ExecSchema),
 });
 type UserEntry = KubeconfigEntry<v.InferOutput<typeof UserSchema>>;

@@ -1,4 +1,5 @@
 // The webhook's entries: which requests are sent, and what happens if the call fails. `npm run generate` copies them to the chart.
+
 import type { V1MutatingWebhook } from '@kubernetes/client-node';
 import { OS_LABEL } from '../../functions/kubernetes/names.ts';
 import {
@@ -13,6 +14,7 @@ import {
   VALUE_PREFIX,
 } from '../../functions/pod/annotations.ts';
 import { CRITICAL_PRIORITIES, type OnOutage } from '../../functions/pod/outage.ts';
+import { LASTING, LASTING_PREFIXES } from '../../functions/pod/restore.ts';
 import { settingItem } from '../../functions/pod/rules.ts';
 import { FILES_VOLUME } from '../../functions/pod/volumes.ts';
 import { type Delivery, PLAIN, type Purpose, purposePath } from '../../functions/routes.ts';
@@ -78,6 +80,15 @@ const AWAITS_VALUES = [
   `!(has(${ANNOTATIONS}) && ${STAMPED})`,
 ].join(' && ');
 
+const OLD = 'oldObject.metadata';
+const IS_LASTING = `k in [${LASTING.map((key) => `'${key}'`).join(', ')}] || ${LASTING_PREFIXES.map((prefix) => `k.startsWith('${prefix}')`).join(' || ')}`;
+const DROPS_OURS = [
+  '!has(object.metadata.deletionTimestamp)',
+  `has(${OLD}.labels) && '${GUARDED_LABEL}' in ${OLD}.labels`,
+  `(!has(object.metadata.labels) || !('${GUARDED_LABEL}' in object.metadata.labels) || object.metadata.labels['${GUARDED_LABEL}'] != 'true' || ` +
+    `${some(`${OLD}.annotations`, 'k', `(${IS_LASTING}) && !(has(${ANNOTATIONS}) && k in ${ANNOTATIONS})`)})`,
+].join(' && ');
+
 const PODS = ['pods'];
 export const BINDING_RESOURCES = ['pods/binding', 'bindings'];
 
@@ -130,6 +141,11 @@ export function entriesFor(delivery: Delivery): WebhookEntry[] {
     ),
     ...(delivery === 'kubelet' ? [] : forBindings),
     entry('unwire', 'called', 'Ignore', { delivery }, WIRED_UNASKED, { reinvocationPolicy: 'Never' }),
+    // The selector picks a pod by its old labels too.
+    entry('restore', 'called', 'Ignore', { delivery }, DROPS_OURS, {
+      rules: rulesFor('UPDATE', PODS),
+      objectSelector: { matchLabels: { [GUARDED_LABEL]: 'true' } },
+    }),
     // Failing open, it would leave the kubelet with nothing to report again after an outage.
     entry('reports', 'called', 'Fail', { delivery, reports: true }, AWAITS_VALUES, {
       rules: rulesFor('UPDATE', ['pods/status']),

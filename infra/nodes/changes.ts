@@ -1,6 +1,7 @@
 // What an operator asks for, in a file or on the command line.
 import { isKeyName, isLabelKey } from '../../functions/kubernetes/names.ts';
-import { quote, splitList } from '../../functions/pod/annotations.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
+import { splitList } from '../../functions/pod/annotations.ts';
 import { UserError } from '../errors.ts';
 
 /** Null removes the label. */

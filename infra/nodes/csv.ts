@@ -1,5 +1,5 @@
 // An inventory as NetBox or a spreadsheet exports it: a row for each host, and a column for each label.
-import { quote } from '../../functions/pod/annotations.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
 import { UserError } from '../errors.ts';
 import { type Entry, type Inventory, keyProblem, type Problem, prefixed, valueProblem } from './changes.ts';
 import { findTable, positionsOf, type Row, type Table } from './table.ts';

@@ -1,6 +1,6 @@
 // The hosts by which people name nodes.
 import { isIP, isIPv6, SocketAddress } from 'node:net';
-import { quote } from '../../functions/pod/annotations.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
 import type { Entry, Problem } from './changes.ts';
 import type { KnownNode } from './directory.ts';
 

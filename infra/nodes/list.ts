@@ -1,7 +1,7 @@
 import { INSTANCE_TYPE_LABEL, isLabelKey, REGION_LABEL, ZONE_LABEL } from '../../functions/kubernetes/names.ts';
 import { lookUp } from '../../functions/kubernetes/objects.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
 import { addressOf, isControlPlane, isCustomKey } from '../../functions/node/facts.ts';
-import { quote } from '../../functions/pod/annotations.ts';
 import { UserError } from '../errors.ts';
 import { Kube, unlessForbidden } from '../kube/client.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';

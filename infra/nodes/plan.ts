@@ -1,7 +1,7 @@
 import { compareText } from '../../functions/kubernetes/names.ts';
 import { lookUp, type TextMap } from '../../functions/kubernetes/objects.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
 import { isCustomKey } from '../../functions/node/facts.ts';
-import { quote } from '../../functions/pod/annotations.ts';
 import { nodePath } from '../kube/paths.ts';
 import type { Change, Problem } from './changes.ts';
 import type { KnownNode } from './directory.ts';

@@ -3,9 +3,8 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { lookUp, type Node } from '../../functions/kubernetes/objects.ts';
 import { defaultPolicy, type Policy } from '../../functions/node/policy.ts';
-import { MISSING, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
+import { isStamped, MISSING, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
-import { isStamped } from '../../functions/pod/wiring.ts';
 import { Snapshot } from '../cluster/snapshot.ts';
 import { UserError } from '../errors.ts';
 import { hasStatus, type Kube } from '../kube/client.ts';
@@ -32,9 +31,12 @@ function relabelled(node: Node, differences: Difference[]): Node {
   return { ...node, metadata: { ...node.metadata, labels: Object.fromEntries(labels) } };
 }
 
-/** The cluster's policy is in the registry, which is not at hand. The pod records what was withheld from it. */
-function likelyPolicies({ metadata }: V1Pod): [Policy, Policy] {
+/** The cluster's policy is in the registry, which may not be at hand. The pod records what was withheld from it. */
+function likelyPolicies({ metadata }: V1Pod, known: Policy | undefined): [Policy, ...Policy[]] {
+  if (known) return [known];
   const requests = readInjectionSpec(metadata)?.requests ?? [];
+  if (requests.some(({ sources }) => sources.some(({ place }) => place === 'alias')))
+    throw new UserError('some use an alias, which only the registry can resolve: run this in the deployment folder');
   const missing = new Set(splitList(lookUp(metadata?.annotations, MISSING)));
   const deny = requests.flatMap(({ name, sources }) =>
     sources.length === 1 && missing.has(`${name}=withheld`) ? sources : [],
@@ -44,14 +46,19 @@ function likelyPolicies({ metadata }: V1Pod): [Policy, Policy] {
 }
 
 /** A pod that is stale for another reason does not count, nor does one that has the new value already. */
-export function holdsChangedValue(pod: V1Pod, { before, after }: Relabelling, clusterId: string): boolean {
+export function holdsChangedValue(
+  pod: V1Pod,
+  { before, after }: Relabelling,
+  clusterId: string,
+  known?: Policy,
+): boolean {
   const { metadata = {} } = pod;
   const { name } = before.metadata;
   if (!isStamped(metadata, name)) return false;
   const held = (request: string) => lookUp(metadata.annotations, VALUE_PREFIX + request);
   const valuesOn = (node: Node, policy: Policy) =>
     stateOf(pod, node, { policy, clusterId }).values ?? new Map<string, string>();
-  const policies = likelyPolicies(pod);
+  const policies = likelyPolicies(pod, known);
   const policy =
     policies.find((each) =>
       valuesOn(before, each)
@@ -64,27 +71,31 @@ export function holdsChangedValue(pod: V1Pod, { before, after }: Relabelling, cl
     .some(([key, text]) => text !== old.get(key) && text !== held(key));
 }
 
-async function count(kube: Kube, nodes: Map<string, Relabelling>): Promise<number> {
-  const clusterId = (await Snapshot.read(kube)).id ?? '';
+/** The cluster's policy, if it can be found. */
+export type FindPolicy = (snapshot: Snapshot) => Promise<Policy | undefined>;
+
+async function count(kube: Kube, nodes: Map<string, Relabelling>, findPolicy: FindPolicy): Promise<number> {
+  const snapshot = await Snapshot.read(kube);
+  const policy = await findPolicy(snapshot);
   const selectors =
     nodes.size > MAX_SINGLE_LISTS ? ['spec.nodeName!='] : [...nodes.keys()].map((name) => `spec.nodeName=${name}`);
   let total = 0;
   for (const fieldSelector of selectors) {
     for await (const pod of kube.list<V1Pod>(podsPath(), { fieldSelector })) {
       const node = nodes.get(pod.spec?.nodeName ?? '');
-      if (node && holdsChangedValue(pod, node, clusterId)) total++;
+      if (node && holdsChangedValue(pod, node, snapshot.id ?? '', policy)) total++;
     }
   }
   return total;
 }
 
 /** Labelling needs no right to pods, so a failure here is a result and not an error. */
-export async function countStalePods(kube: Kube, edits: Edit[]): Promise<StalePods> {
+export async function countStalePods(kube: Kube, edits: Edit[], findPolicy: FindPolicy): Promise<StalePods> {
   const nodes = new Map<string, Relabelling>();
   for (const { name, node, differences } of edits)
     if (node) nodes.set(name, { before: node, after: relabelled(node, differences) });
   try {
-    return { count: nodes.size > 0 ? await count(kube, nodes) : 0 };
+    return { count: nodes.size > 0 ? await count(kube, nodes, findPolicy) : 0 };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const isForbidden = hasStatus(error, 403);

@@ -1,5 +1,5 @@
 // sealer's plugin file, alone or as part of a Clusterfile. Its `spec.data` has the line format.
-import { quote } from '../../functions/pod/annotations.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
 import { dig } from '../files.ts';
 import { documentsIn } from '../kube/documents.ts';
 import { type Inventory, numbered, type Problem, parseLines, type TextLine } from './changes.ts';

@@ -1,6 +1,6 @@
 // Finds the table in a CSV export: its separator, its header, and the line of each row.
 import { CsvError, parse } from 'csv-parse/sync';
-import { quote } from '../../functions/pod/annotations.ts';
+import { quote } from '../../functions/kubernetes/validation.ts';
 import type { Problem } from './changes.ts';
 
 export interface Row {

@@ -5,7 +5,7 @@ import { lookUp } from '../../functions/kubernetes/objects.ts';
 import type { Policy } from '../../functions/node/policy.ts';
 import { VALUE_PREFIX } from '../../functions/pod/annotations.ts';
 import type { Stamp } from '../../functions/pod/binding.ts';
-import { isOurEntry } from '../../functions/pod/env.ts';
+import { hasOurValue } from '../../functions/pod/entries.ts';
 import { valueLabels } from '../../functions/pod/values.ts';
 import { allContainers } from '../kube/environment.ts';
 import { containersToRestart, startOf, statusesOf } from './restart.ts';
@@ -41,7 +41,7 @@ export function rewrite(
 ): { result: 'repaired' | 'restart'; detail: string; write: Write } {
   const changed = new Set(changedVariables(pod, stamp));
   const reading = allContainers(pod).filter(({ env }) =>
-    env?.some((entry) => changed.has(entry.name) && isOurEntry(entry)),
+    env?.some((entry) => changed.has(entry.name) && hasOurValue(entry)),
   );
   const containers = [...new Set([...reading.map(({ name }) => name), ...containersToRestart(pod)])];
   const labels = valueLabels(stamp.values, policy, pod.metadata?.labels);

@@ -2,8 +2,8 @@
 
 import type { V1Pod } from '@kubernetes/client-node';
 import { lookUp, type Node, type Pod, type TextMap } from '../../functions/kubernetes/objects.ts';
-import type { Policy } from '../../functions/node/policy.ts';
-import { MISSING, splitList } from '../../functions/pod/annotations.ts';
+import { expandAliases, type Policy } from '../../functions/node/policy.ts';
+import { isStamped, MISSING, splitList } from '../../functions/pod/annotations.ts';
 import { stampFor, wiredRequests } from '../../functions/pod/binding.ts';
 import { decideCreation } from '../../functions/pod/creation.ts';
 import { ANNOTATIONS_GONE, obstacleIn } from '../../functions/pod/report.ts';
@@ -11,7 +11,7 @@ import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { missedRules, outdatedRules, takesRules, withRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { valueLabels } from '../../functions/pod/values.ts';
-import { isStamped, wiringOf } from '../../functions/pod/wiring.ts';
+import { wiringOf } from '../../functions/pod/wiring.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import { installedDelivery, installedRules, type Webhook, whyUnserved } from '../cluster/installed.ts';
 import { withoutUrlSecret } from '../cluster/probe.ts';
@@ -160,7 +160,7 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
   const { requests } = wired;
   if (
     facts.clusterId === undefined &&
-    requests.some(({ sources }) => sources.some(({ place }) => place === 'cluster'))
+    requests.some(({ sources }) => expandAliases(facts.policy, sources).some(({ place }) => place === 'cluster'))
   ) {
     const detail = 'it asks for cluster:id, and nothing that is installed says which cluster this is: pass --cluster';
     return isStamped(metadata, name) ? leave(detail) : { result: 'blocked', detail, troubles: { unserved: detail } };

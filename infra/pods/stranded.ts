@@ -1,8 +1,8 @@
 // Once the webhook is no longer called for a namespace, nothing opens the guards of the pods that wait there.
 import type { V1Pod } from '@kubernetes/client-node';
+import { isStamped } from '../../functions/pod/annotations.ts';
 import { requiresValue } from '../../functions/pod/requests.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
-import { isStamped } from '../../functions/pod/wiring.ts';
 import { probe } from '../cluster/probe.ts';
 import { messageOf, type Notify } from '../errors.ts';
 import { COMMAND } from '../instructions.ts';

@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { defaultPolicy } from '../../functions/node/policy.ts';
-import { isStamped } from '../../functions/pod/wiring.ts';
+import { isStamped } from '../../functions/pod/annotations.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { UserError } from '../errors.ts';

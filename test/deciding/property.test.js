@@ -104,6 +104,21 @@ const isOurs = (item) => item.valueFrom !== undefined;
 const namesOf = (items = []) => items.map((item) => item.name);
 const isUnique = (items) => new Set(items).size === items.length;
 
+/** A template's variable refers to an earlier one that reads its annotation. This gives it that one's `valueFrom` instead. */
+function withPartsFolded(pod) {
+  const copy = structuredClone(pod);
+  for (const each of allContainers(copy).filter(({ env }) => env)) {
+    const parts = new Map();
+    each.env = each.env.flatMap((item) => {
+      if (!item.name.startsWith('NODE_LABELS_VALUE_'))
+        return parts.has(item.value) ? { name: item.name, valueFrom: parts.get(item.value) } : item;
+      parts.set(`$(${item.name})`, item.valueFrom);
+      return [];
+    });
+  }
+  return copy;
+}
+
 /** The pod less all that we may change: our annotations, variables and volumes, and the variables that ours replace. */
 function remainder(pod, replaced) {
   const copy = structuredClone(pod);
@@ -135,7 +150,8 @@ test('for any valid pod and rules the patch applies, keeps it valid, touches not
     // A blank one counts as none, and a rule would replace it.
     if (rules.length > 0 && !pod.metadata.annotations['node-labels/mount-path']?.trim())
       delete pod.metadata.annotations['node-labels/mount-path'];
-    const { object: result, allowed, patch } = await worker.admitBy(rules, pod);
+    const { object, allowed, patch } = await worker.admitBy(rules, pod);
+    const result = withPartsFolded(object);
     if (!allowed) {
       expect({ requires, patch }).toEqual({ requires: true, patch: [] });
       seen.denied++;
@@ -184,7 +200,7 @@ test('for any valid pod and rules the patch applies, keeps it valid, touches not
     const rest = remainder(result, variablesIn);
     for (const key of rules.length > 0 ? addedByRules(pod, result) : []) delete rest.metadata.annotations[key];
     expect(rest).toEqual(remainder(pod, variablesIn));
-    expect((await worker.admitBy(rules, result)).patch).toEqual([]);
+    expect((await worker.admitBy(rules, object)).patch).toEqual([]);
     if (injected.length > 0) seen.wired++;
     if (waits) seen.guarded++;
     if (items.length > 0) seen.files++;

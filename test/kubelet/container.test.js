@@ -3,7 +3,7 @@ import { nodePath, podPath, podsPath } from '../../infra/kube/paths.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { bindDuringOutage, createHeld, programs, schedule, useSandbox } from '../support/cluster.js';
 import { cli, ok, run } from '../support/command.js';
-import { scratch, write } from '../support/files.js';
+import { read, scratch, write } from '../support/files.js';
 import { wayBack } from '../support/link.js';
 import {
   ASK,
@@ -16,7 +16,8 @@ import {
   WITH_FILES,
   ZONE,
 } from '../support/pods.js';
-import { container, ON_REAL_NODE, outputOf, startKubelet, untilHeld } from './kubelet.js';
+import { container, ctr, ON_REAL_NODE, outputOf, startKubelet, untilHeld } from './kubelet.js';
+import { containerIdOf } from './network.js';
 
 const box = useSandbox({ clusters: [{ caller: 'urlSecret' }] });
 beforeAll(() => startKubelet(box.clusters[0].plane, scratch()));
@@ -60,6 +61,49 @@ test('the files, a composed variable and a value in the command arrive, without 
     expect.arrayContaining(['PLACE=zone=pve-3', `RACK=${text}`]),
   );
   expect(await outputOf(box.kube, 'rich', 'command')).toEqual([`--zone=pve-3 --rack=${text}`]);
+});
+
+test('a merged variable has our value, and then what the container has by a value, a reference or a missing optional one', async () => {
+  await box.kube.create('/api/v1/namespaces/default/configmaps', {
+    metadata: { name: 'own' },
+    data: { list: 'b=$(ZONE)' },
+  });
+  const from = (key) => ({ valueFrom: { configMapKeyRef: { name: 'own', key, optional: true } } });
+  const owns = { plain: { value: 'a=$(ZONE)' }, referred: from('list'), missing: from('none') };
+  const containers = Object.entries(owns).map(([name, own]) =>
+    container(name, ['sh', '-c', 'echo "$LIST"'], { env: [{ name: 'LIST', ...own }] }),
+  );
+  const annotations = {
+    'env.node-labels/zone': ZONE,
+    'template.node-labels/list': 'zone=$(ZONE)',
+    'merge.node-labels/list': ',',
+  };
+  await schedule(box.kube, newPod('merged', annotations, { ...ON_REAL_NODE, containers }));
+  const printed = await Promise.all(Object.keys(owns).map((name) => outputOf(box.kube, 'merged', name)));
+  expect(printed.flat()).toEqual(['zone=pve-3,a=pve-3', 'zone=pve-3,b=$(ZONE)', 'zone=pve-3,']);
+});
+
+test('after its annotations and labels are wiped, a container restarts with its value', async () => {
+  const containers = [container('app', ['sh', '-c', 'echo "$ZONE"; sleep 3600'])];
+  await schedule(box.kube, newPod('wiped', ASKS_ZONE, { ...ON_REAL_NODE, restartPolicy: 'Always', containers }));
+  const at = podPath('default', 'wiped');
+  const running = (restarts) =>
+    waitFor('the container to run', async () => {
+      const pod = await box.kube.call(at);
+      return (
+        pod.status.containerStatuses[0].restartCount === restarts &&
+        pod.status.containerStatuses[0].state.running &&
+        pod
+      );
+    });
+  const pod = await running(0);
+  await box.kube.mergePatch(at, { metadata: { annotations: null, labels: null } });
+  await ctr('tasks', 'kill', '--signal=SIGKILL', containerIdOf(pod));
+  await running(1);
+  await waitFor('its value', () =>
+    read(`/var/log/pods/default_wiped_${pod.metadata.uid}/app/1.log`).endsWith(' pve-3\n'),
+  );
+  await box.kube.call(at, { method: 'DELETE', query: { gracePeriodSeconds: '0' } });
 });
 
 test('a pod that names its node starts with its values, by a projected guard and files, although the caller proves nothing', async () => {

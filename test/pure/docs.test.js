@@ -7,9 +7,9 @@ import { parse } from 'yaml';
 import { FAILURE_STATUS } from '../../functions/failure.ts';
 import * as limits from '../../functions/limits.ts';
 import { FACTS } from '../../functions/node/facts.ts';
+import { FILTERS } from '../../functions/node/filters.ts';
 import * as annotations from '../../functions/pod/annotations.ts';
 import { DECISION_REASONS } from '../../functions/pod/decision.ts';
-import { FILTERS } from '../../functions/pod/filters.ts';
 import { admitPath, DISCOVERY_PATH, HEALTH_PATH, KEY_SET_PATH, routesPath } from '../../functions/routes.ts';
 import { newProgram } from '../../infra/cli/program.ts';
 import { chart } from '../bench/chart.js';
@@ -41,7 +41,7 @@ test('the annotations, the sources, the routes and the limits', () => {
   const facts = [...FACTS.keys()].map((fact) => `\`node:${fact}\``);
   const filters = [...FILTERS.values()].map(({ usage }) => `\`${usage}\``);
   expect(
-    lacking(read('docs/annotations.md'), [
+    lacking(read('docs/annotations.md') + read('docs/migrating.md'), [
       ...keys,
       ...filters,
       ...facts,

@@ -1,3 +1,4 @@
+import { isPart } from '../../functions/pod/annotations.ts';
 import { fieldItemsOf } from '../../functions/pod/volumes.ts';
 import { allContainers, resolveVariables } from '../../infra/kube/environment.ts';
 
@@ -19,7 +20,10 @@ export function newPod(name, annotations, spec) {
 }
 
 /** The variables of the first main container. */
-export const envOf = (pod) => Object.fromEntries(resolveVariables(pod, pod.spec.containers[0]));
+/** Without those that only hold a part of another. */
+const variablesOf = (pod, container) => [...resolveVariables(pod, container)].filter(([name]) => !isPart(name));
+
+export const envOf = (pod) => Object.fromEntries(variablesOf(pod, pod.spec.containers[0]));
 
 /** The same, without the guard's. */
 export function valuesOf(pod) {
@@ -32,7 +36,7 @@ export const envLines = (pod) =>
   Object.fromEntries(
     allContainers(pod).map((container) => [
       container.name,
-      [...resolveVariables(pod, container)].map(([name, value]) => `${name}=${value}`),
+      variablesOf(pod, container).map(([name, value]) => `${name}=${value}`),
     ]),
   );
 

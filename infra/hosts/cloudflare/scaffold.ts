@@ -5,6 +5,7 @@ import { isIP } from 'node:net';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
 import * as v from 'valibot';
+import { mapOf } from '../../../functions/kubernetes/validation.ts';
 import { UserError } from '../../errors.ts';
 import { readInput } from '../../files.ts';
 import { PACKAGE_ROOT } from '../../launcher/launch.js';
@@ -35,7 +36,7 @@ export function withAddress(toml: string, url: string): string {
     : `${toml.trimEnd()}\n\n${stringify({ routes: [{ pattern: hostname, custom_domain: true }] }).trim()}\n`;
 }
 
-const SpecsSchema = v.optional(v.record(v.string(), v.string()));
+const SpecsSchema = v.optional(mapOf(v.string(), v.string()));
 const ManifestSchema = v.object({
   name: v.optional(v.string()),
   dependencies: SpecsSchema,

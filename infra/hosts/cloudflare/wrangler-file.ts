@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse, stringify, TomlError } from 'smol-toml';
 import * as v from 'valibot';
-import { check } from '../../../functions/kubernetes/validation.ts';
+import { check, mapOf } from '../../../functions/kubernetes/validation.ts';
 import { problemsIn, UserError } from '../../errors.ts';
 import { readInput, writeWhole } from '../../files.ts';
 import type { RegistryFile } from '../../registry/registry-file.ts';
@@ -30,7 +30,7 @@ const environmentEntries = {
       traces: v.optional(v.object({ enabled })),
     }),
   ),
-  vars: v.optional(v.record(v.string(), v.unknown())),
+  vars: v.optional(mapOf(v.string(), v.unknown())),
   secrets: v.optional(v.object({ required: list(v.string()) })),
   ratelimits: list(v.looseObject({ name: v.string() })),
   vpc_services: list(v.object({ binding: v.string(), service_id: v.string() })),
@@ -38,7 +38,7 @@ const environmentEntries = {
 
 const ConfigSchema = v.object({
   ...environmentEntries,
-  env: v.optional(v.record(v.string(), v.object(environmentEntries)), {}),
+  env: v.optional(mapOf(v.string(), v.object(environmentEntries)), {}),
 });
 
 export type WranglerConfig = v.InferOutput<typeof ConfigSchema>;

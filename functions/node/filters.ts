@@ -1,14 +1,15 @@
 // What follows the sources of a request: `| lower | split "-" -1`. There are no patterns, and a value is never read as syntax.
-import { bytesOf, MAX_FILTERED_BYTES, MAX_SEARCHED_CHARACTERS, MAX_VALUE_BYTES } from '../limits.ts';
-import { placeIn, quote } from './annotations.ts';
 
-export type Filtered = { text: string; missing?: undefined } | { missing: 'absent' | 'too-large' };
+import { placeIn, quote } from '../kubernetes/validation.ts';
+import { bytesOf, MAX_FILTERED_BYTES, MAX_SEARCHED_CHARACTERS, MAX_VALUE_BYTES } from '../limits.ts';
+
+export type Filtered = { text: string; missing?: undefined } | { missing: 'absent' | 'too-large'; triesNext?: true };
 export type Filter = (text: string) => Filtered;
 
 const TOO_LARGE: Filtered = { missing: 'too-large' };
 
 interface Kind {
-  /** `search` is a JSON string that is not empty. */
+  /** `search` is a string that is not empty. */
   takes: ('search' | 'text' | 'number')[];
   usage: string;
   make(first: string, second: string): Filter;
@@ -20,10 +21,17 @@ const plain = (usage: string, change: (text: string) => string): Kind => ({
   make: () => (text) => ({ text: change(text) }),
 });
 
+const isIpv6 = (text: string): boolean => /^[\da-f:.]{2,45}$/i.test(text) && URL.canParse(`http://[${text}]`);
+
 export const FILTERS: ReadonlyMap<string, Kind> = new Map<string, Kind>([
   ['lower', plain('lower', (text) => text.toLowerCase())],
   ['upper', plain('upper', (text) => text.toUpperCase())],
   ['json', plain('json', (text) => JSON.stringify(text))],
+  ['host', plain('host', (text) => (isIpv6(text) ? `[${text}]` : text))],
+  [
+    'nonempty',
+    { takes: [], usage: 'nonempty', make: () => (text) => (text ? { text } : { missing: 'absent', triesNext: true }) },
+  ],
   [
     'replace',
     {
@@ -49,19 +57,19 @@ export const FILTERS: ReadonlyMap<string, Kind> = new Map<string, Kind>([
   ],
 ]);
 
-/** A bar, a JSON string that may lack its end, or any other run of characters. */
-const TOKEN = /\||"[^"\\]*(?:\\.[^"\\]*)*"?|[^\s|"]+/gs;
+/** A bar, a string in either kind of quotes that may lack its end, or any other run of characters. */
+const TOKEN = /\||"[^"\\]*(?:\\.[^"\\]*)*"?|'[^']*'?|[^\s|"']+/gs;
 
 function readArgument(kind: Kind['takes'][number], token: string): { value: string } | string {
   if (kind === 'number') return /^-?\d{1,6}$/.test(token) ? { value: token } : 'is not a whole number';
   let value: unknown;
   try {
-    value = JSON.parse(token);
+    value = /^'.*'$/s.test(token) ? token.slice(1, -1) : JSON.parse(token);
   } catch {
     // It is reported below, like any other token that is no string.
   }
   if (typeof value !== 'string' || !value.isWellFormed() || value.includes('\0'))
-    return 'is not a JSON string, in double quotes and with no NUL';
+    return 'is not a JSON string or a text in single quotes, with no NUL';
   if (kind === 'search' && (!value || value.length > MAX_SEARCHED_CHARACTERS))
     return `must have from 1 to ${MAX_SEARCHED_CHARACTERS} characters`;
   return { value };
@@ -109,9 +117,9 @@ export class FilterRunner {
   run(filters: Filter[], input: string): Filtered {
     let text = input;
     for (const filter of filters) {
-      if (text.length > this.#leftBytes) return TOO_LARGE;
+      if (Math.max(1, text.length) > this.#leftBytes) return TOO_LARGE;
       const result = filter(text);
-      this.#leftBytes -= Math.max(text.length, result.missing ? 0 : result.text.length);
+      this.#leftBytes -= Math.max(1, text.length, result.missing ? 0 : result.text.length);
       if (result.missing) return result;
       if (bytesOf(result.text) > MAX_VALUE_BYTES) return TOO_LARGE;
       text = result.text;
