@@ -1,9 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { writeFileSync } from 'atomically';
 import { UserError } from './errors.ts';
 
 export const MAX_INPUT_BYTES = 16 * 1024 * 1024;
+/** For the files of other programs, whose parsers take many times a file's size. */
+export const MAX_CONFIG_BYTES = 2 * 1024 * 1024;
+/** Keys, scalars, maps, lists or cells in one file. At 16 MiB, real manifests have fewer, and that many fit in a heap of 1 GiB. */
+export const MAX_INPUT_VALUES = 2_000_000;
+
+export const TOO_MANY_VALUES = `it has over ${MAX_INPUT_VALUES.toLocaleString('en')} values: split it`;
+
+/** UTF-8, or what a byte-order mark says, as kubectl reads it. */
+export const decodeText = (bytes: Uint8Array): string =>
+  new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file',
@@ -14,17 +25,17 @@ const CAUSES: Record<string, string> = {
 export const inputName = (file: string): string => (file === '-' ? 'standard input' : file);
 
 /** The text of a file that a user wrote, or of standard input for "-". Its lines end in LF or CRLF. */
-export async function readInput(file: string): Promise<string> {
+export async function readInput(file: string, maxBytes = MAX_INPUT_BYTES): Promise<string> {
   const refuse = (cause: string) => new UserError(`cannot read ${inputName(file)}: ${cause}`);
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     for await (const chunk of file === '-' ? process.stdin : fs.createReadStream(file)) {
       size += chunk.length;
-      if (size > MAX_INPUT_BYTES) throw refuse(`it is over ${MAX_INPUT_BYTES / 2 ** 20} MiB`);
+      if (size > maxBytes) throw refuse(`it is over ${maxBytes / 2 ** 20} MiB`);
       chunks.push(chunk);
     }
-    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks)).replace(/\r(?!\n)/g, '\n');
+    return decodeText(Buffer.concat(chunks)).replace(/\r(?!\n)/g, '\n');
   } catch (error) {
     const { code = '' } = error as NodeJS.ErrnoException;
     const cause =

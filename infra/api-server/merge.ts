@@ -1,8 +1,9 @@
 // Puts one entry into a list in a file that an API server starts with. A mistake here would stop a control plane.
+
 import { isDeepStrictEqual } from 'node:util';
 import { isSeq, parseDocument, stringify } from 'yaml';
 import { type Notify, UserError } from '../errors.ts';
-import { isRecord, readInput } from '../files.ts';
+import { isRecord, MAX_CONFIG_BYTES, readInput } from '../files.ts';
 import { documentsIn, valuesIn } from '../kube/documents.ts';
 
 type Item = Record<string, unknown>;
@@ -22,7 +23,7 @@ export async function openConfig(
   fresh: { kind: string },
   listKey: string,
 ): Promise<ConfigFile> {
-  const text = file === undefined ? undefined : await readInput(file);
+  const text = file === undefined ? undefined : await readInput(file, MAX_CONFIG_BYTES);
   const [content, ...more] = text === undefined ? [fresh] : valuesIn(text, file ?? '');
   // A kubeconfig need not say its kind.
   if (!isRecord(content) || more.length > 0 || (content.kind ?? (content[listKey] && 'Config')) !== fresh.kind)

@@ -1,8 +1,14 @@
 import { type Command, Option } from '@commander-js/extra-typings';
+import { connect } from '../cluster/connect.ts';
+import { installedDelivery } from '../cluster/installed.ts';
 import { type Diagnosis, examine, failedCheck, type Patient } from '../doctor/examine.ts';
+import type { PodStory } from '../doctor/pod.ts';
+import { tellPod } from '../doctor/surroundings.ts';
 import { lookAtEach } from '../fleet/all.ts';
-import { openRegistry } from '../hosts/pick.ts';
+import { knownEntry, openRegistry } from '../hosts/pick.ts';
+import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import type { Trouble } from '../pods/state.ts';
+import { DEFAULT_DIR, RegistryFile } from '../registry/registry-file.ts';
 import { CLUSTER_ID, chosenId, dirOption, outputOption, wholeNumber, withKube } from './options.ts';
 import { counted, print, printJson, progress, shown, table } from './output.ts';
 
@@ -67,7 +73,7 @@ function show(diagnosis: Diagnosis): void {
   const { id, checks, warnings, errors, pod } = diagnosis;
   const broken = failedCheck(diagnosis);
   const but = podsWith(diagnosis, 'unserved', 'waiting', 'restart').length > 0 ? ', but some pods need attention' : '';
-  const verdict = checks.at(-1)?.name === 'rights' ? `all checks pass${but}` : 'some checks could not be run';
+  const verdict = checks.at(-1)?.name === 'policies' ? `all checks pass${but}` : 'some checks could not be run';
   print(`${id}: ${broken ? `the check "${broken}" failed` : verdict}`);
   for (const { name, ok, detail, fix } of checks) {
     print(`  ${ok ? 'ok    ' : 'BROKEN'}  ${name.padEnd(11)}  ${shown(detail.replace(/\s*\n\s*/g, ' '))}`);
@@ -87,16 +93,42 @@ function show(diagnosis: Diagnosis): void {
     );
   }
   if (pod) {
-    print(`\nPod ${pod.namespace}/${pod.name}`);
-    if (pod.variables.length > 0)
-      print(
-        table(
-          ['VARIABLE', 'VALUE', 'WHY'],
-          pod.variables.map(({ variable, value, why }) => [variable, value ?? '-', why]),
-        ),
-      );
-    for (const note of pod.notes) print(`  ${note}`);
+    print('');
+    showPod(pod);
   }
+}
+
+function showPod({ namespace, name, variables, notes, unseen }: PodStory): void {
+  print(`Pod ${namespace}/${name}`);
+  const rows = variables.map(({ variable, value, containers = [], why }) => [
+    variable,
+    value ?? '-',
+    containers.join(',') || '-',
+    why,
+  ]);
+  if (rows.length > 0) print(table(['VARIABLE', 'VALUE', 'CONTAINERS', 'WHY'], rows));
+  for (const note of notes) print(`  ${shown(note)}`);
+  for (const text of unseen) print(`  not seen: ${text}`);
+}
+
+/** With no ID or no folder, there is no cluster's entry to check: it is only about the pod. */
+async function podAlone(
+  id: string | undefined,
+  name: string,
+  options: KubeconfigOptions & { dir: string; namespace?: string; output: string },
+) {
+  const snapshot = await connect(id === undefined ? undefined : { id }, options);
+  const pod = await tellPod(snapshot, await knownEntry(snapshot, options.dir), name, options.namespace);
+  const diagnosis = {
+    id: snapshot.id ?? id ?? '',
+    delivery: installedDelivery(snapshot.webhook) ?? null,
+    checks: [],
+    warnings: [],
+    errors: [],
+    pod,
+  };
+  if (options.output === 'json') printJson({ ok: true, clusters: [jsonOf(diagnosis)] });
+  else showPod(pod);
 }
 
 export function doctorCommand(program: Command): void {
@@ -105,10 +137,12 @@ export function doctorCommand(program: Command): void {
     .argument('[id]', CLUSTER_ID)
     .addOption(outputOption('text', 'json'))
     .addOption(new Option('--all', 'every cluster in clusters.json').conflicts(['pod', 'context']))
-    .option('--pod <name>', 'explain the value of each variable of this pod')
+    .option('--pod <name>', 'explain each variable of this pod; with no ID, it needs only the right to get that pod')
     .option('-n, --namespace <name>', 'the namespace to test in, and to look for pods in')
     .option('--probes <n>', 'how many dry-run pods to test with (default: 12)', wholeNumber(1, 100))
     .action(async (named, options) => {
+      const hasFolder = options.dir !== DEFAULT_DIR || RegistryFile.existsIn(options.dir);
+      if (options.pod && !(named && hasFolder)) return podAlone(named, options.pod, options);
       const { registry, snapshot } = await openRegistry(options, named);
       const id = chosenId(named, options, registry, Boolean(snapshot));
       const look = (each: string, patient: Patient) => examine(each, patient, options);

@@ -1,12 +1,16 @@
 // The one path of every command that writes labels: show the plan, write it, and sum up.
 
 import { SingleBar } from 'cli-progress';
+import { Snapshot } from '../cluster/snapshot.ts';
+import { reasonOf } from '../errors.ts';
 import { knownEntry } from '../hosts/pick.ts';
 import type { Kube } from '../kube/client.ts';
 import type { LabelPlan } from '../nodes/label.ts';
 import type { Edit } from '../nodes/plan.ts';
-import { countStalePods, type StalePods } from '../nodes/pods.ts';
+import { countStalePods, findDependants, type StalePods } from '../nodes/pods.ts';
 import { writeEdits } from '../nodes/write.ts';
+import { podFacts } from '../pods/survey.ts';
+import { lazily } from '../wait.ts';
 import { counted, print, printJson, progress, shown, warn } from './output.ts';
 
 export interface CarryOutOptions {
@@ -52,10 +56,23 @@ export async function carryOut(
 ): Promise<void> {
   const edits = plan.filter(({ differences }) => differences.length > 0);
   if (output === 'text' && edits.length > 0) print(edits.flatMap(diffOf).join('\n'));
+  const findFacts = lazily(async () => {
+    const snapshot = await Snapshot.read(kube);
+    return podFacts(snapshot, await knownEntry(snapshot));
+  });
+  // Labelling needs no right to workloads, so a failure here stops nothing.
+  const requiredBy = await findDependants(kube, edits, findFacts).catch((error) => {
+    warn(`could not look for workloads that require a label which this removes: ${reasonOf(error)}`);
+    return null;
+  });
+  for (const { key, workloads } of requiredBy ?? [])
+    warn(
+      `this removes ${key}, from which these require a value. Their new pods may not start on those nodes: ${workloads.join(', ')}`,
+    );
   const failures = dryRun ? new Map<Edit, string>() : await writeWithBar(kube, edits);
   const unchanged = plan.length - edits.length;
   const written = edits.filter((edit) => !failures.has(edit));
-  const pods = await countStalePods(kube, written, async (snapshot) => (await knownEntry(snapshot))?.cluster.policy);
+  const pods = await countStalePods(kube, written, findFacts);
 
   if (output === 'json') {
     const changes = edits.map((edit) => ({
@@ -64,7 +81,7 @@ export async function carryOut(
       labels: edit.differences,
       error: failures.get(edit) ?? null,
     }));
-    printJson({ dryRun, changes, unchanged, skipped, stalePods: pods.count });
+    printJson({ dryRun, changes, unchanged, skipped, stalePods: pods.count, requiredBy });
   }
   const failed = edits.filter((edit) => failures.has(edit));
   const done = tally(written);

@@ -75,6 +75,7 @@ export function nodeCommands(program: Command): void {
     .argument('<file>', '"-" for standard input')
     .option('--host-column <name>', "read CSV, with each node's name or address under this header")
     .option('--column <header=key>', 'set that label from that column; give it once for each label', repeated)
+    .option('--slugify', 'turn the cells of CSV into valid values: "Rack 12" becomes rack-12')
     .option('--ignore-unknown', 'skip and name the hosts that are not nodes')
     .action(async (file, options) => {
       const { planInventory } = await import('../nodes/label.ts');

@@ -15,19 +15,35 @@ function rowOf({ id, ok, delivery, broken, drift, pods, isComplete }: ClusterSta
   return [id, ok ? 'yes' : 'NO', delivery ?? '-', broken ?? '-', ...cells];
 }
 
+const WORKLOADS_HEADER = ['ID', 'NAMESPACE', 'WORKLOAD', 'PODS', 'REQUIRES', 'RULES', 'SOURCES'];
+
+const workloadRows = ({ id, workloads = [] }: ClusterStatus): string[][] =>
+  workloads.map(({ namespace, kind, name, pods, required, rules, sources }) => [
+    id,
+    namespace,
+    `${kind}/${name}`,
+    String(pods),
+    ...[required, rules, sources].map((list) => list.join(',') || '-'),
+  ]);
+
 export function statusCommand(program: Command): void {
   withKube(program.command('status').addOption(dirOption()))
     .description('show the health of each cluster and its pods, one row for each')
     .argument('[id...]', 'the clusters to show (default: all)')
     .addOption(outputOption('text', 'json'))
+    .option('--workloads', 'also list each workload that asks for values, with its sources and what it requires')
     .action(async (ids, options) => {
       const { registry, snapshot } = await openRegistry(options, ids[0]);
       if (options.context && ids.length !== 1 && !snapshot)
         throw new UserError('--context is for one cluster: name it');
-      const clusters = await lookAtEach(registry, ids, { ...options, snapshot }, statusOf);
+      const clusters = await lookAtEach(registry, ids, { ...options, snapshot }, (id, patient) =>
+        statusOf(id, patient, options),
+      );
       const ok = clusters.every((cluster) => cluster.ok);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(({ isComplete, errors, ...row }) => row) });
       else print(table(HEADER, clusters.map(rowOf)));
+      if (options.workloads && options.output === 'text')
+        print(`\n${table(WORKLOADS_HEADER, clusters.flatMap(workloadRows))}`);
       for (const { id, drift, errors, pods } of clusters) {
         for (const error of errors) progress(`error: ${id}: ${shown(error.replace(/\s*\n\s*/g, ' '))}`);
         if (options.output !== 'text') continue;

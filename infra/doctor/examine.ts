@@ -10,12 +10,15 @@ import { sentence } from '../instructions.ts';
 import { unlessForbidden } from '../kube/client.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
 import { readResources } from '../manifests/rbac.ts';
-import { type PodReport, podFacts, readPod, surveyPods } from '../pods/survey.ts';
+import { type Asker, Askers } from '../pods/askers.ts';
+import { type PodReport, podFacts, surveyPods } from '../pods/survey.ts';
 import { URL_SECRET_PLACEHOLDER } from '../registry/callers.ts';
 import { onOutageProblems } from '../registry/install-options.ts';
 import { lazily } from '../wait.ts';
 import { checkCall, checkCaller, checkWayBack, lackingRights, type Probed } from './checks.ts';
-import { type PodStory, tellPod } from './pod.ts';
+import type { PodStory } from './pod.ts';
+import { checkPolicies } from './policies.ts';
+import { tellPod } from './surroundings.ts';
 import { clusterWarnings, namespaceWarnings } from './warnings.ts';
 import { judgeWebhook } from './webhook.ts';
 
@@ -23,6 +26,10 @@ export interface ExamineOptions {
   namespace?: string | undefined;
   pod?: string | undefined;
   probes?: number | undefined;
+  /** Also find out who asks for what. */
+  workloads?: boolean | undefined;
+  /** Try the cluster's admission policies only in the namespace that is probed. */
+  isBrief?: boolean;
 }
 
 /** A cluster that is yet to be opened, since each of these may be the check that fails. `connect` is called more than once. */
@@ -41,6 +48,7 @@ export interface Diagnosis {
   /** The pods that have any trouble. Undefined if they were not looked at. */
   pods?: PodReport[] | undefined;
   pod?: PodStory;
+  workloads?: Asker[] | undefined;
 }
 
 export const failedCheck = ({ checks }: Diagnosis): CheckName | null => checks.find(({ ok }) => !ok)?.name ?? null;
@@ -100,9 +108,15 @@ class Examination implements Examiner {
     const judge = await failOpenJudge(snapshot, snapshot.webhook).catch(unlessForbidden);
     let tooSlow = judge?.();
     if (this.#options.pod && !judge) return {};
-    const pods = await surveyPods(snapshot.kube, await podFacts(snapshot, target), this.#options.namespace, (pod) => {
+    const facts = await podFacts(snapshot, target);
+    const unlisted = (error: unknown) =>
+      void this.diagnosis.errors.push(`the workloads were not listed: ${reasonOf(error)}`);
+    const askers = this.#options.workloads ? await Askers.read(snapshot.kube, facts).catch(unlisted) : undefined;
+    const pods = await surveyPods(snapshot.kube, facts, this.#options.namespace, (pod) => {
       tooSlow ??= judge?.(pod);
+      askers?.addPod(pod);
     }).catch(unlessForbidden);
+    this.diagnosis.workloads = pods && askers?.list();
     return { pods, tooSlow };
   });
 
@@ -169,6 +183,8 @@ class Examination implements Examiner {
       if ((await lacking()).length > 0) throw new Broken((await lacking()).join(', '), sentence(advice));
       return `the reader may get ${readResources(needs).join(' and ')}`;
     });
+    const others = this.#options.namespace || this.#options.isBrief ? [] : await snapshot.served();
+    await this.check('policies', RIGHTS_FIX, () => checkPolicies(snapshot.kube, new Set([namespace, ...others]), this));
   }
 
   /** An outage is just when pods go without their values, so they are looked at even then. */
@@ -184,13 +200,19 @@ class Examination implements Examiner {
     );
     this.warn(...namespaceWarnings((await snapshot.namespaces().catch(unlessForbidden)) ?? []));
     this.warn(...((await clusterWarnings(snapshot, wanted, advice).catch(unlessForbidden)) ?? []));
-    if (this.#options.pod) {
-      const pod = await readPod(snapshot.kube, this.#options.pod, this.#options.namespace);
-      this.diagnosis.pod = await tellPod(snapshot.kube, pod, await podFacts(snapshot, target));
-      return;
-    }
+    if (this.#options.pod) return;
     this.diagnosis.pods = (await this.#survey()).pods;
     if (!this.diagnosis.pods) this.warn(PODS_UNSEEN);
+  }
+
+  /** It needs only the right to get the pod, so it is done whichever check has failed. */
+  async tellPod(name: string): Promise<void> {
+    this.diagnosis.pod = await tellPod(
+      await this.#patient.connect(),
+      this.#patient.target(),
+      name,
+      this.#options.namespace,
+    );
   }
 }
 
@@ -204,5 +226,7 @@ export async function examine(id: string, patient: Patient, options: ExamineOpti
   await examination.runConnectivityChecks().catch((error) => failedCheck(diagnosis) ?? note(error));
   const failed = failedCheck(diagnosis);
   if (failed !== 'registry' && failed !== 'kubeconfig') await examination.checkPods().catch(note);
+  if (options.pod && failed !== 'registry')
+    await examination.tellPod(options.pod).catch((error) => failed === 'kubeconfig' || note(error));
   return diagnosis;
 }

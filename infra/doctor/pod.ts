@@ -1,19 +1,28 @@
-import type { V1Container, V1Pod } from '@kubernetes/client-node';
-import { lookUp, type Node } from '../../functions/kubernetes/objects.ts';
+import type { V1Container } from '@kubernetes/client-node';
+import { lookUp } from '../../functions/kubernetes/objects.ts';
 import { expandAliases } from '../../functions/node/policy.ts';
 import { sourceText } from '../../functions/node/source.ts';
 import { NodeView } from '../../functions/node/view.ts';
-import { CONTAINERS, INJECTED, MISSING, NODE, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
-import { hasOurValue, isOurEntry } from '../../functions/pod/entries.ts';
+import {
+  CONTAINERS,
+  GUARD_VARIABLE,
+  INJECTED,
+  isPart,
+  MISSING,
+  NODE,
+  splitList,
+  VALUE_PREFIX,
+} from '../../functions/pod/annotations.ts';
+import { hasOurValue, isOurEntry, referencesIn } from '../../functions/pod/entries.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { appliedRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
+import { isStatic, STATIC_POD } from '../explain/lint.ts';
 import { workloadsIn } from '../explain/workloads.ts';
-import type { Kube } from '../kube/client.ts';
 import { allContainers, resolveVariables } from '../kube/environment.ts';
-import { nodePath } from '../kube/paths.ts';
-import { type PodFacts, schedulerMessage, whyLeftOut, wiringOfPod } from '../pods/state.ts';
-import { surveyor } from '../pods/survey.ts';
+import { MODE_LABEL } from '../manifests/names.ts';
+import { schedulerMessage, stateOf, whyLeftOut, wiringOfPod } from '../pods/state.ts';
+import type { PodSurroundings } from './surroundings.ts';
 
 export interface PodStory {
   namespace: string;
@@ -28,25 +37,30 @@ export interface PodStory {
     containers?: string[];
   }[];
   notes: string[];
+  /** What this kubeconfig or this machine could not see. */
+  unseen: string[];
 }
 
 /** Why each of a pod's variables holds what it does. */
-export async function tellPod(kube: Kube, pod: V1Pod, facts: PodFacts): Promise<PodStory> {
+export function storyOf({ pod, node, facts, isComparable, events, unseen }: PodSurroundings): PodStory {
   const { namespace = '', name = '', annotations } = pod.metadata ?? {};
+  if (isStatic(annotations)) return { namespace, name, rules: [], variables: [], notes: [STATIC_POD], unseen: [] };
   const nodeName = pod.spec?.nodeName;
   const injection = readInjectionSpec(pod.metadata);
-  const node = nodeName ? await kube.find<Node>(nodePath(nodeName)) : undefined;
   const view = node && new NodeView(node, facts.policy);
   const injected = new Set([...splitList(lookUp(annotations, INJECTED)), ...wiringOfPod(pod).names]);
   const missing = new Set(splitList(lookUp(annotations, MISSING)));
 
-  const { troubles, detail } = await surveyor(kube, facts)(pod);
+  const { troubles, detail } = stateOf(pod, isComparable ? node : undefined, facts);
+
+  const mode = lookUp(facts.namespaces?.get(namespace), MODE_LABEL);
+  const leftOut = whyLeftOut(pod, facts) ?? (mode === 'off' ? `it has the label ${MODE_LABEL}=off` : undefined);
 
   function why(request: ValueRequest): string {
     const sources = request.sources.map(sourceText).join(', ');
     if (!injected.has(request.name)) {
-      return whyLeftOut(pod, facts)
-        ? `it is not set: the webhook does not serve the namespace ${namespace}, since ${whyLeftOut(pod, facts)}`
+      return leftOut
+        ? `it is not set: the webhook does not serve the namespace ${namespace}, since ${leftOut}`
         : 'it is not set: the pod was created without the webhook, or the annotation was added later. Recreate the pod';
     }
     if (!nodeName) return `the pod has no node yet. ${schedulerMessage(pod)}`.trim();
@@ -62,6 +76,8 @@ export async function tellPod(kube: Kube, pod: V1Pod, facts: PodFacts): Promise<
       return lookUp(annotations, VALUE_PREFIX + request.name)
         ? `read from ${nodeName}`
         : `${nodeName} has it, and it is empty there`;
+    if (request.sources.some(({ place }) => place === 'alias') && !facts.rules)
+      return `${nodeName} did not have what ${sources} stands for when the pod was bound, or the cluster has no such alias`;
     if (request.filters.length > 0)
       return `${nodeName} did not have ${sources} when the pod was bound, or a filter found no such part`;
     const hasItNow = expandAliases(facts.policy, request.sources).some((source) => view?.find(source) !== undefined);
@@ -80,7 +96,7 @@ export async function tellPod(kube: Kube, pod: V1Pod, facts: PodFacts): Promise<
     const ours = {
       variable,
       value: injected.has(request.name) ? (lookUp(annotations, VALUE_PREFIX + request.name) ?? '') : null,
-      why: `${own.length > 0 ? `in ${containers.join(', ')}: ` : ''}${why(request)}${rule ? ` (asked for by the rule ${rule})` : ''}`,
+      why: `${why(request)}${rule ? ` (asked for by the rule ${rule})` : ''}`,
       rule,
       containers,
     };
@@ -88,11 +104,29 @@ export async function tellPod(kube: Kube, pod: V1Pod, facts: PodFacts): Promise<
       variable,
       value: resolveVariables(pod, container).get(variable) ?? null,
       why: container.env?.some((entry) => entry.name === variable && hasOurValue(entry))
-        ? `in ${container.name}: joined with what the container or another webhook gives it. Our part: ${why(request)}`
+        ? `joined with what the container or another webhook gives it. Our part: ${why(request)}`
         : `the container ${container.name} sets it itself${rule ? `, which wins over the rule ${rule}` : ''}`,
       containers: [container.name],
     }));
     return own.length > 0 && containers.length === 0 ? theirs : [ours, ...theirs];
+  }
+
+  /** The container's own variables that are made from ours, and ours whose annotations are gone. */
+  function otherRows(container: V1Container): PodStory['variables'] {
+    const asked = new Set(injection?.requests.map(({ variable }) => variable));
+    const values = resolveVariables(pod, container);
+    const ours = new Set<string>();
+    return (container.env ?? []).flatMap((entry) => {
+      const inputs = referencesIn(entry.value).filter((each) => ours.has(each));
+      if (isPart(entry.name) || entry.name === GUARD_VARIABLE || !(hasOurValue(entry) || inputs.length > 0)) return [];
+      ours.add(entry.name);
+      const cause = hasOurValue(entry)
+        ? 'the annotation that asked for it is gone'
+        : `the container makes it from ${inputs.join(', ')}`;
+      return asked.has(entry.name)
+        ? []
+        : { variable: entry.name, value: values.get(entry.name) ?? null, why: cause, containers: [container.name] };
+    });
   }
 
   const unserved = injected.size > 0 ? allContainers(pod).filter(({ env }) => !env?.some(hasOurValue)) : [];
@@ -103,11 +137,13 @@ export async function tellPod(kube: Kube, pod: V1Pod, facts: PodFacts): Promise<
     namespace,
     name,
     rules: appliedRules(annotations),
-    variables: (injection?.requests ?? []).flatMap(rowsFor),
+    variables: [...(injection?.requests ?? []).flatMap(rowsFor), ...allContainers(pod).flatMap(otherRows)],
+    unseen,
     notes: [
       ...(injection ? [...injection.warnings, ...injection.impossible] : [troubles.unserved ? detail : asksNothing]),
       ...[troubles.restart, troubles.stale].flatMap((note) => note ?? []),
       ...mistakes,
+      ...events,
       ...unserved.map((container) => `the container ${container.name} has none of the variables: see ${CONTAINERS}`),
     ],
   };

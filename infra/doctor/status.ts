@@ -8,6 +8,7 @@ import type { CheckName } from '../hosts/host.ts';
 import { checkRules, wantedOptions } from '../install/wanted.ts';
 import { clusterManifests } from '../manifests/cluster.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
+import type { Asker } from '../pods/askers.ts';
 import type { Trouble } from '../pods/state.ts';
 import type { PodReport } from '../pods/survey.ts';
 import { examine, failedCheck, type Patient, PODS_UNSEEN } from './examine.ts';
@@ -25,6 +26,7 @@ export interface ClusterStatus {
   broken: CheckName | null;
   drift: string[];
   pods: Record<Trouble, number>;
+  workloads?: Asker[];
   /** False if the drift or the counts may be short, since not all could be looked at. */
   isComplete: boolean;
   /** Why the check failed, and why something could not be looked at. */
@@ -81,11 +83,11 @@ async function findDrift(patient: Patient): Promise<string[]> {
   ];
 }
 
-export async function statusOf(id: string, patient: Patient): Promise<ClusterStatus> {
+export async function statusOf(id: string, patient: Patient, { workloads = false } = {}): Promise<ClusterStatus> {
   // Side by side, so that a cluster which stops answering halfway does not cost a timeout for each.
   const unseen = new Set<string>();
   const [diagnosis, drift = []] = await Promise.all([
-    examine(id, patient, { probes: PROBES }),
+    examine(id, patient, { probes: PROBES, isBrief: true, workloads }),
     findDrift(patient).catch((error) => void unseen.add(reasonOf(error))),
   ]);
   for (const text of [...diagnosis.errors, ...diagnosis.warnings.filter((warning) => warning === PODS_UNSEEN)])
@@ -97,5 +99,15 @@ export async function statusOf(id: string, patient: Patient): Promise<ClusterSta
   const errors = [
     ...new Set([...diagnosis.checks.filter((check) => !check.ok).map(({ detail }) => detail), ...unseen]),
   ];
-  return { id, ok, delivery: diagnosis.delivery, broken, drift, pods, isComplete, errors };
+  return {
+    id,
+    ok,
+    delivery: diagnosis.delivery,
+    broken,
+    drift,
+    pods,
+    isComplete,
+    errors,
+    ...(workloads && { workloads: diagnosis.workloads ?? [] }),
+  };
 }

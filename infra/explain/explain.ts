@@ -1,11 +1,11 @@
 import pMap from 'p-map';
 import { type Node, NodeSchema } from '../../functions/kubernetes/objects.ts';
-import { check } from '../../functions/kubernetes/validation.ts';
+import { check, quote } from '../../functions/kubernetes/validation.ts';
 import { defaultPolicy } from '../../functions/node/policy.ts';
 import { DEFAULT_DELIVERY, type Delivery } from '../../functions/routes.ts';
-import { type ConnectOptions, connect } from '../cluster/connect.ts';
+import { type ConnectOptions, connect, isTrusted } from '../cluster/connect.ts';
 import { type Notify, UserError } from '../errors.ts';
-import { inputName } from '../files.ts';
+import { dig, inputName } from '../files.ts';
 import { Kube } from '../kube/client.ts';
 import { nodePath } from '../kube/paths.ts';
 import { hasProvenCaller } from '../registry/callers.ts';
@@ -31,8 +31,8 @@ function asNode(input: unknown, origin: string): Node {
   return value;
 }
 
-async function readAll(files: string[]) {
-  const read = await pMap(files, (file) => readManifests(file), { concurrency: 1 });
+async function readAll(files: string[], assumedKind?: string) {
+  const read = await pMap(files, (file) => readManifests(file, assumedKind), { concurrency: 1 });
   const manifests = read.flatMap((each) => each.manifests);
   const mistakes = read.flatMap((each) => each.mistakes);
   if (manifests.length === 0 && mistakes.length > 0) throw new UserError(mistakes.map(remarkText).join('\n  '));
@@ -44,11 +44,14 @@ async function findNode(
   reach: () => Promise<Kube>,
 ): Promise<Node | undefined> {
   if (nodeFile) {
-    const nodes = (await readAll([nodeFile])).manifests.flatMap(({ object }) =>
+    const nodes = (await readAll([nodeFile], 'Node')).manifests.flatMap(({ object }) =>
       object.kind === 'Node' ? [object] : [],
     );
-    if (nodes.length === 1) return asNode(nodes[0], inputName(nodeFile));
-    throw new UserError(`${inputName(nodeFile)} must hold one Node, and holds ${nodes.length}`);
+    const picked = name === undefined ? nodes : nodes.filter((node) => dig(node, 'metadata', 'name') === name);
+    if (picked.length === 1) return asNode(picked[0], inputName(nodeFile));
+    const which = name === undefined ? '' : ` named ${quote(name)}`;
+    const advice = name === undefined && picked.length > 1 ? ': choose one with --node' : '';
+    throw new UserError(`${inputName(nodeFile)} must hold one Node${which}, and holds ${picked.length}${advice}`);
   }
   if (name === undefined) return undefined;
   const kube = await reach();
@@ -76,7 +79,19 @@ export async function explain(
     else notify(`warning: ${remarkText(remark)}`);
   }
   // The values of another cluster's node would pass for this one's, so a context that is merely current will not do.
-  const reach = lazily(async () => (cluster ? (await connect(cluster, options, 'chosen')).kube : Kube.open(options)));
+  const open = lazily(() => connect(cluster, options));
+  async function reach(isForNode = true): Promise<Kube> {
+    if (!cluster) return Kube.open(options);
+    const snapshot = await open();
+    // An application team may not read what says which cluster this is. Its namespace's labels give no value.
+    if (isForNode || !snapshot.forbidden || snapshot.id)
+      return (await connect(cluster, { ...options, snapshot }, 'chosen')).kube;
+    if (!isTrusted('chosen', snapshot.kube.config.currentContext, cluster, options))
+      notify(
+        `warning: this kubeconfig may not check that ${snapshot.kube.server} is ${cluster.id}, so that is assumed`,
+      );
+    return snapshot.kube;
+  }
   const node = await findNode(options, reach);
 
   const defaultNamespace = options.namespace ?? 'default';
@@ -93,7 +108,7 @@ export async function explain(
       install: cluster.install,
       isProven: hasProvenCaller(cluster),
       rules,
-      labels: await namespaceLabels(reach, names, objects, notify),
+      labels: await namespaceLabels(() => reach(false), names, objects, notify),
     },
   };
   const workloads = await pMap(found, (workload) => predict(workload, target, node), { concurrency: 1 });

@@ -1,6 +1,7 @@
 // Mistakes that the handler cannot warn of, since a pod with them is never sent to it.
 
 import { distance } from 'fastest-levenshtein';
+import { lookUp, type TextMap } from '../../functions/kubernetes/objects.ts';
 import { quote } from '../../functions/kubernetes/validation.ts';
 import {
   CONTAINERS,
@@ -9,6 +10,7 @@ import {
   GUARDED_LABEL,
   isOurAnnotation,
   isWrittenByUs,
+  MIRROR,
   NAMING_PREFIXES,
   REQUEST_PREFIX,
   RULES,
@@ -17,6 +19,7 @@ import {
 } from '../../functions/pod/annotations.ts';
 import { dig, isRecord } from '../files.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
+import { pathText } from './places.ts';
 
 export const ON_NAMESPACE =
   'does nothing there. To serve all the pods of a namespace, add a rule to clusters.json: see docs/rules.md';
@@ -53,7 +56,7 @@ export function lintPlaces(object: unknown, places: string[][], right: string[])
     Object.keys(asMap(dig(object, ...place)))
       // Charts put their common annotations in both places, which does no harm.
       .filter((key) => !Object.hasOwn(annotations, key) && seemsOurs(key))
-      .map((key) => `${quote(key)} is in ${place.join('.')}, where it does nothing: move it to ${right.join('.')}`),
+      .map((key) => `${quote(key)} is in ${pathText(place)}, where it does nothing: move it to ${pathText(right)}`),
   );
   return [...new Set(mistakes)];
 }
@@ -78,3 +81,13 @@ export function lintAnnotations(input: unknown, spec: unknown): string[] {
   }
   return mistakes;
 }
+
+export const STATIC_POD =
+  'it is a static pod or the mirror of one, which cannot get values: its kubelet runs it from a file, and no webhook sees that. Use a DaemonSet';
+
+/** Where kubeadm's kubelet looks for static pods. */
+export const STATIC_POD_FOLDER = /(?:^|\/)kubernetes\/manifests\/[^/]+$/;
+
+export const isStatic = (annotations: TextMap | undefined): boolean =>
+  lookUp(annotations, MIRROR) !== undefined ||
+  ['file', 'http'].includes(lookUp(annotations, 'kubernetes.io/config.source') ?? '');

@@ -1,4 +1,5 @@
 // Where in an object pods are described.
+import { UserError } from '../errors.ts';
 import { isRecord } from '../files.ts';
 
 const TEMPLATE = ['spec', 'template'];
@@ -25,14 +26,30 @@ export interface Place {
 const isBookkeeping = (path: string[]): boolean =>
   path.at(-1) === 'managedFields' || (path.length === 1 && path[0] === 'status');
 
-/** Every map in a value, itself included. */
-export function* mapsIn(value: unknown, path: string[] = []): Generator<Place> {
-  if (typeof value !== 'object' || value === null || isBookkeeping(path)) return;
-  if (isRecord(value)) yield { path, map: value };
-  for (const [key, child] of Object.entries(value)) {
-    if (typeof child === 'object' && child !== null) yield* mapsIn(child, [...path, key]);
+/** In one object. No operator's resource describes nearly so many kinds of pod. */
+const MAX_PLACES = 1000;
+
+/** The maps in a value, itself included, that `isWanted` picks. It must not keep the path that it is shown. */
+export function placesIn(root: unknown, isWanted: (map: Record<string, unknown>, path: string[]) => boolean): Place[] {
+  const found: Place[] = [];
+  const path: string[] = [];
+  function visit(value: unknown): void {
+    if (typeof value !== 'object' || value === null || isBookkeeping(path)) return;
+    if (isRecord(value) && isWanted(value, path)) found.push({ path: [...path], map: value });
+    if (found.length > MAX_PLACES)
+      throw new UserError(`one object describes pods in over ${MAX_PLACES} places: split it`);
+    for (const [key, child] of Object.entries(value)) {
+      path.push(key);
+      visit(child);
+      path.pop();
+    }
   }
+  visit(root);
+  return found;
 }
+
+/** For a message. */
+export const pathText = (path: string[]): string => path.map((key) => key.slice(0, 80)).join('.');
 
 /** The places on the way down to a pod where its annotations are put by mistake. */
 export function wrongPlaces(podPath: string[]): string[][] {
@@ -43,7 +60,6 @@ export function wrongPlaces(podPath: string[]): string[][] {
     ['spec', 'annotations'],
     ['metadata'],
   ];
-  return [...podPath.keys(), podPath.length].flatMap((depth) =>
-    fields.map((field) => [...podPath.slice(0, depth), ...field]),
-  );
+  const depths = [...podPath.keys(), podPath.length].filter((depth) => depth === 0 || depth > podPath.length - 6);
+  return depths.flatMap((depth) => fields.map((field) => [...podPath.slice(0, depth), ...field]));
 }

@@ -1,24 +1,24 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import * as v from 'valibot';
-import { type Node, type Pod, PodSchema, type TextMap } from '../../functions/kubernetes/objects.ts';
+import { type Node, PodSchema, type TextMap } from '../../functions/kubernetes/objects.ts';
 import { check, quote } from '../../functions/kubernetes/validation.ts';
 import { expandAliases, withholds } from '../../functions/node/policy.ts';
 import { FROM_RULES, isOurAnnotation, MIRROR, RULES, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { decideCreation, type Settings, UNKNOWN_ALIAS } from '../../functions/pod/creation.ts';
 import { isCritical, type OnOutage, waits } from '../../functions/pod/outage.ts';
-import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { appliedRules, skipsRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { wiringOf } from '../../functions/pod/wiring.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import type { Install } from '../../functions/registry/schema.ts';
-import { dig, isRecord } from '../files.ts';
+import { isRecord } from '../files.ts';
 import { patched } from '../kube/apply.ts';
 import { type Additions, additionsTo } from './additions.ts';
 import { admitOffline } from './admission.ts';
-import { unsteered } from './affinity.ts';
 import { hiddenVariables, type KnownKeys } from './env-from.ts';
+import { isStatic, STATIC_POD, STATIC_POD_FOLDER } from './lint.ts';
 import { textsIn } from './namespaces.ts';
+import { containersIn, pitfallsOf } from './pitfalls.ts';
 import { type Reach, reachOf } from './reach.ts';
 import type { Workload } from './workloads.ts';
 
@@ -49,17 +49,6 @@ function asText(map: unknown, mistakes: string[]): unknown {
   return Object.fromEntries(entries);
 }
 
-function gateWarnings({ spec }: Pod, requests: ValueRequest[], { policy }: Settings): string[] {
-  const asked = requests.flatMap(({ sources }) =>
-    expandAliases(policy, sources).filter(({ place, wildcard }) => place === 'label' && !wildcard),
-  );
-  const copied = spec.nodeName ? [] : policy.podLabels.filter((label) => asked.some(({ key }) => key === label));
-  return copied.map(
-    (label) =>
-      `the pod label ${label} needs the feature gate PodTopologyLabelsAdmission, which is on by default from Kubernetes 1.35`,
-  );
-}
-
 async function predictPod(workload: Workload, target: Destination, node: Node | undefined): Promise<Prediction> {
   const { policy, delivery, cluster } = target;
   const { file, kind, namespace, path, podPath, annotations, labels, spec } = workload;
@@ -82,6 +71,8 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
     mistakes,
     warnings: [...workload.warnings, ...reach.doubts],
   };
+  if (ours.length > 0 && (isStatic(own) || (kind === 'Pod' && STATIC_POD_FOLDER.test(file))))
+    return { ...nothing, mistakes: [...mistakes, STATIC_POD] };
   if (ours.length === 0 && reach.whyNot && rules.length > 0)
     return { ...nothing, warnings: [...nothing.warnings, `no rule applies to its pods, since ${reach.whyNot}`] };
   if (ours.length === 0 && reach.rules.length === 0) return nothing;
@@ -138,23 +129,27 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   // A pod that is denied on this node still shows what it has and what it lacks there.
   const placed = isPlaced ? patched(admitted.pod, decision.patch) : admitted.pod;
   const additions = additionsTo(placed, pod, decision.values, node?.metadata.name);
-  const containers = ['initContainers', 'containers'].flatMap((field) => dig(spec, field) ?? []);
+  const isWaiting = waits(injection, pod.spec, settings.delivery);
   const warnings = [
     ...nothing.warnings,
     ...admitted.decision.notes.map((note) =>
       cluster ? note : note.replace(UNKNOWN_ALIAS, 'names an alias, which only --cluster can resolve:'),
     ),
-    ...unsteered(
-      spec,
-      injection.requests.map((request) => ({ ...request, sources: expandAliases(policy, request.sources) })),
-    ),
-    ...gateWarnings(pod, injection.requests, target),
-    ...hiddenVariables(containers, additions.variables, name, target.keys),
+    ...pitfallsOf({
+      workload,
+      pod,
+      requests: injection.requests,
+      variables: additions.variables,
+      policy,
+      delivery,
+      isWaiting,
+    }),
+    ...hiddenVariables(containersIn(spec), additions.variables, name, target.keys),
   ];
   return {
     ...identity,
     ...additions,
-    onOutage: waits(injection, pod.spec, settings.delivery) ? 'wait' : 'start',
+    onOutage: isWaiting ? 'wait' : 'start',
     rules: appliedRules(wired.metadata?.annotations),
     mistakes: [...new Set(mistakes)],
     warnings: [...new Set(warnings)],

@@ -1,17 +1,28 @@
 // The pods that an object describes: by a whole template, or in an operator's resource, perhaps by their annotations alone.
 
 import { quote } from '../../functions/kubernetes/validation.ts';
-import { CONTAINERS, EXPORTER_CONTAINERS, isOurAnnotation, splitList } from '../../functions/pod/annotations.ts';
+import {
+  ASKING_PREFIXES,
+  CONTAINERS,
+  EXPORTER_CONTAINERS,
+  isOurAnnotation,
+  splitList,
+} from '../../functions/pod/annotations.ts';
 import { dig, isRecord } from '../files.ts';
+import { OWNER_LABEL, PRODUCT } from '../manifests/names.ts';
+import { disguisedKeys } from './disguised.ts';
 import { lintAnnotations, lintPlaces, ON_NAMESPACE, seemsOurs } from './lint.ts';
-import type { KubeObject, Manifest } from './objects.ts';
-import { mapsIn, type Place, POD_PATHS, wrongPlaces } from './places.ts';
+import { textsIn } from './namespaces.ts';
+import { isCustom, type KubeObject, type Manifest } from './objects.ts';
+import { type Place, POD_PATHS, pathText, placesIn, wrongPlaces } from './places.ts';
 
 export interface Workload {
   file: string;
   kind: string;
   namespace: string | null;
   name: string;
+  /** The API groups of the object and of its owners, which say whose controller makes its pods. */
+  groups: string[];
   /** Where its pods' annotations are in the object. */
   path: string;
   /** Where the pod is, for naming its fields. */
@@ -25,15 +36,10 @@ export interface Workload {
   warnings: string[];
 }
 
-type Found = Omit<Workload, 'file' | 'kind' | 'namespace' | 'name'>;
+type Found = Omit<Workload, 'file' | 'kind' | 'namespace' | 'name' | 'groups'>;
 
 /** Stands for the containers that an operator makes up by itself. */
 const ANY_CONTAINER = '*';
-
-const isCustom = ({ apiVersion }: KubeObject): boolean => {
-  const [group = ''] = String(apiVersion).split('/');
-  return group.includes('.') && !/^(?:rbac\.authorization|networking|storage)\.k8s\.io$/.test(group);
-};
 
 /** An operator names the containers that have no name. */
 function withNames(spec: unknown, { apiVersion }: KubeObject): unknown {
@@ -49,18 +55,38 @@ function withNames(spec: unknown, { apiVersion }: KubeObject): unknown {
   };
 }
 
+const STEERING = ['nodeSelector', 'affinity', 'topologySpreadConstraints', 'schedulerName'];
+
+/** An operator has its own fields for where its pods go: the nearest ones, on the way up from their annotations. */
+function steeringAround(object: KubeObject, path: string[]): Record<string, unknown> {
+  const around = [...path.keys()].flatMap((depth) => {
+    const holder = dig(object, ...path.slice(0, depth));
+    return ['scheduling', 'affinity', 'spec'].map((field) => dig(holder, field)).concat([holder]);
+  });
+  const isUsable = (field: string, value: unknown) =>
+    value &&
+    (field !== 'nodeSelector' || (isRecord(value) && Object.values(value).every((text) => typeof text === 'string')));
+  return Object.fromEntries(
+    STEERING.flatMap((field) => {
+      const value = around.map((holder) => dig(holder, field)).findLast((each) => isUsable(field, each));
+      return value ? [[field, value]] : [];
+    }),
+  );
+}
+
 function fromTemplate(object: KubeObject, podPath: string[], elsewhere: string[][]): Found {
   const path = [...podPath, 'metadata', 'annotations'];
   const [annotations, labels, spec] = [path, [...podPath, 'metadata', 'labels'], [...podPath, 'spec']].map((each) =>
     dig(object, ...each),
   );
   return {
-    path: path.join('.'),
-    podPath: podPath.join('.'),
+    path: pathText(path),
+    podPath: pathText(podPath),
     namesPath: isCustom(object) && podPath.join('.') !== 'spec.template',
     annotations,
     labels,
-    spec: isCustom(object) ? withNames(spec, object) : spec,
+    spec:
+      isCustom(object) && isRecord(spec) ? withNames({ ...steeringAround(object, podPath), ...spec }, object) : spec,
     mistakes: [
       ...lintPlaces(object, [...wrongPlaces(podPath), ...elsewhere], path),
       ...lintAnnotations(annotations, spec),
@@ -69,17 +95,19 @@ function fromTemplate(object: KubeObject, podPath: string[], elsewhere: string[]
   };
 }
 
+const nothingAt = (path: string[]): Found => ({
+  path: pathText(path),
+  podPath: '',
+  namesPath: true,
+  annotations: {},
+  labels: {},
+  spec: {},
+  mistakes: [],
+  warnings: [],
+});
+
 function fromAnnotations(object: KubeObject, { path, map }: Place): Found {
-  const nothing = {
-    path: path.join('.'),
-    podPath: '',
-    namesPath: true,
-    annotations: {},
-    labels: {},
-    spec: {},
-    mistakes: [],
-    warnings: [],
-  };
+  const nothing = nothingAt(path);
   const key = quote(Object.keys(map).find(seemsOurs) ?? '');
   if (object.kind === 'Namespace') return { ...nothing, mistakes: [`${key} ${ON_NAMESPACE}`] };
   if (!isCustom(object))
@@ -91,7 +119,10 @@ function fromAnnotations(object: KubeObject, { path, map }: Place): Found {
     ...nothing,
     annotations: map,
     labels: dig(object, ...path.slice(0, -1), 'labels'),
-    spec: { containers: (listed.length > 0 ? listed : [ANY_CONTAINER]).map((name) => ({ name })) },
+    spec: {
+      ...steeringAround(object, path),
+      containers: (listed.length > 0 ? listed : [ANY_CONTAINER]).map((name) => ({ name })),
+    },
     mistakes: lintAnnotations(map, undefined),
     warnings:
       path[0] === 'metadata'
@@ -100,39 +131,81 @@ function fromAnnotations(object: KubeObject, { path, map }: Place): Found {
   };
 }
 
-export function workloadsIn({ file, object }: Manifest): Workload[] {
+/** Such as Argo's `podMetadata`: annotations for all the pods that are described beside and below it. Gives that scope. */
+const sharedScope = (path: string): string | undefined =>
+  /^(.*\.)(?:(?:podMetadata|inheritedMetadata|commonMetadata|templateDefaults\.metadata)\.annotations|(?:pod|common)Annotations)$/.exec(
+    path,
+  )?.[1];
+
+/** The operator merges those with each template's own. Alone, they count only if they ask for something. */
+function withShared(found: Found[]): Found[] {
+  const shared = found.filter(({ path }) => sharedScope(path));
+  if (shared.length === 0) return found;
+  const covers = (outer: Found, inner: Found) =>
+    outer !== inner && !sharedScope(inner.path) && inner.path.startsWith(sharedScope(outer.path) ?? '');
+  const asks = ({ annotations }: Found) =>
+    Object.keys(textsIn(annotations)).some((key) => ASKING_PREFIXES.some((prefix) => key.startsWith(prefix)));
+  return found.flatMap((each) => {
+    if (shared.includes(each) && !asks(each) && found.some((inner) => covers(each, inner)))
+      return each.mistakes.length > 0 ? { ...each, annotations: {} } : [];
+    const inherited = shared.filter((outer) => covers(outer, each)).map(({ annotations }) => annotations);
+    return inherited.length > 0 ? { ...each, annotations: Object.assign({}, ...inherited, each.annotations) } : each;
+  });
+}
+
+function foundIn(object: KubeObject): Found[] {
   const { kind } = object;
-  const maps = kind === 'CustomResourceDefinition' ? [] : [...mapsIn(object)];
+  // A schema may describe our keys, and our own objects hold them as code.
+  if (
+    kind === 'CustomResourceDefinition' ||
+    (dig(object, 'metadata', 'labels', OWNER_LABEL) === PRODUCT && !POD_PATHS.has(kind))
+  )
+    return [];
   const builtIn = isCustom(object) ? undefined : POD_PATHS.get(kind);
   // The top of a custom resource is not a pod, even where it has containers.
-  const templates = builtIn
-    ? [builtIn]
-    : maps.flatMap(({ path, map }) => (path.length > 0 && Array.isArray(dig(map, 'spec', 'containers')) ? [path] : []));
-  const covered = new Set(templates.flatMap(wrongPlaces).map((path) => path.join('\0')));
-  const others = maps.filter(({ path, map }) => {
+  const isTemplate = (map: unknown, path: string[]) => path.length > 0 && Array.isArray(dig(map, 'spec', 'containers'));
+  const templates = builtIn ? [builtIn] : placesIn(object, isTemplate).map(({ path }) => path);
+  const covered = new Set(templates.flatMap((podPath) => wrongPlaces(podPath).map((path) => dig(object, ...path))));
+  const others = placesIn(object, (map, path) => {
     // A near miss counts only where annotations are expected: in a selector it may be anyone's label.
-    const isOurs = /annotations$/i.test(path.at(-1) ?? '') ? seemsOurs : isOurAnnotation;
-    return !covered.has(path.join('\0')) && Object.keys(map).some(isOurs);
+    const isOurKey = /annotations$/i.test(path.at(-1) ?? '') ? seemsOurs : isOurAnnotation;
+    return !covered.has(map) && Object.keys(map).some(isOurKey);
   });
-  const found = builtIn
-    ? [
-        fromTemplate(
-          object,
-          builtIn,
-          others.map(({ path }) => path),
-        ),
-      ]
-    : [
-        ...templates.map((path) => fromTemplate(object, path, [])),
-        ...others.map((place) => fromAnnotations(object, place)),
-      ];
+  const { prefixed, mistakes, warnings } = disguisedKeys(object);
+  const remarks = { mistakes, warnings };
+  if (builtIn) {
+    const found = fromTemplate(
+      object,
+      builtIn,
+      others.map(({ path }) => path),
+    );
+    return [{ ...found, mistakes: [...found.mistakes, ...mistakes], warnings }];
+  }
+  return [
+    ...withShared([
+      ...templates.map((path) => fromTemplate(object, path, [])),
+      ...[...others, ...prefixed].map((place) => fromAnnotations(object, place)),
+    ]),
+    ...(mistakes.length + warnings.length > 0
+      ? [{ ...nothingAt(['metadata', 'annotations']), namesPath: false, ...remarks }]
+      : []),
+  ];
+}
 
+export function workloadsIn({ file, object }: Manifest): Workload[] {
+  const { kind } = object;
+  const found = foundIn(object);
+  const owners = dig(object, 'metadata', 'ownerReferences');
+  const groups = [object, ...(Array.isArray(owners) ? owners : [])].map(
+    (each) => String(dig(each, 'apiVersion')).split('/')[0] ?? '',
+  );
   const [name, generateName, namespace] = ['name', 'generateName', 'namespace'].map((key) =>
     dig(object, 'metadata', key),
   );
   return found.map((each) => ({
     file,
     kind,
+    groups,
     namespace: namespace ? String(namespace) : null,
     name: String(name ?? generateName ?? ''),
     ...each,

@@ -35,7 +35,8 @@ export type CheckName =
   | 'call'
   | 'caller'
   | 'way-back'
-  | 'rights';
+  | 'rights'
+  | 'policies';
 
 /** Takes a host's findings for `doctor`. */
 export interface Examiner {

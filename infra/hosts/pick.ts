@@ -48,7 +48,9 @@ export async function openRegistry(
     .catch((error) =>
       Promise.reject(options.inCluster ? error : lack(`No cluster could be asked instead: ${reasonOf(error)}`)),
     );
-  const stored = await registryInCluster(snapshot);
+  const stored = await registryInCluster(snapshot).catch((error) =>
+    Promise.reject(options.inCluster ? error : lack(`The cluster could not be asked instead: ${reasonOf(error)}`)),
+  );
   if (stored) return { registry: stored, snapshot };
   if (!options.inCluster) throw lack(`${snapshot.kube.server} has no handler of its own to take the entry from`);
   if (snapshot.webhook && !callsInside(snapshot.webhook) && !options.force)

@@ -1,13 +1,20 @@
 // YAML and JSON as kubectl reads them. Of the parsers for JavaScript, js-yaml 4 is the one that is as lenient with indentation.
+
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
 import jsonc from 'jsonc-parser';
 import { UserError } from '../errors.ts';
-import { MAX_INPUT_BYTES } from '../files.ts';
+import { MAX_INPUT_BYTES, MAX_INPUT_VALUES, TOO_MANY_VALUES } from '../files.ts';
 import { KUBERNETES_SCHEMA } from './scalars.ts';
 
 /** What a file may come to with its aliases written out. It counts characters, and one more for each value. */
 export const MAX_EXPANDED_BYTES = 2 * MAX_INPUT_BYTES;
 const MAX_DEPTH = 200;
+export const MAX_DOCUMENTS = 100_000;
+
+/** Ends the reading of a whole file. */
+class TooLarge extends Error {}
+
+const tooMany = () => new TooLarge(`it has over ${MAX_DOCUMENTS.toLocaleString('en')} documents: split it`);
 
 /** The earlier value of a key that is given twice. Charts do that, and the last one holds. */
 export interface Overwritten {
@@ -37,16 +44,19 @@ function splitStream(text: string): string[] {
     const character = text[scanner.getTokenOffset()];
     if (character === '{' && depth++ === 0) starts.push(starts.length > 0 ? scanner.getTokenOffset() : 0);
     if (character === '}') depth--;
+    if (starts.length > MAX_DOCUMENTS) throw tooMany();
   }
   return starts.map((start, index) => text.slice(start, starts[index + 1]));
 }
 
 /** The parser keeps only the last value of a key, but tells of each node that it has read. */
-function watchKeys(firstLine: number, overwritten: Overwritten[]): LoadOptions['listener'] {
+function watchKeys(firstLine: number, overwritten: Overwritten[], onValue: () => void): LoadOptions['listener'] {
   const open: { node: unknown; line: number }[][] = [[]];
   return (event, { kind, result, line }) => {
     if (event === 'open') return void open.push([]);
     const children = open.pop() ?? [];
+    // The parser tells twice of a node that it first tried as a key.
+    if (children.length !== 1 || children[0]?.node !== result) onValue();
     open.at(-1)?.push({ node: result, line });
     if (kind !== 'mapping' || children.length < 4) return;
     const earlier = new Map<string, unknown>();
@@ -60,64 +70,83 @@ function watchKeys(firstLine: number, overwritten: Overwritten[]): LoadOptions['
   };
 }
 
+type Size = Record<'size' | 'values' | 'depth', number>;
+
 /** Measures what aliases share only once. One that contains itself comes out as endless. */
-function expandedSize(root: unknown): number {
-  const known = new Map<object, { size: number; depth: number }>();
-  const ENDLESS = { size: Number.POSITIVE_INFINITY, depth: 0 };
-  function measure(value: unknown, level: number): { size: number; depth: number } {
+function expandedSize(root: unknown): Size {
+  const known = new Map<object, Size>();
+  const ENDLESS = { size: Number.POSITIVE_INFINITY, values: 0, depth: 0 };
+  function measure(value: unknown, level: number): Size {
     if (typeof value !== 'object' || value === null)
-      return { size: 1 + (typeof value === 'string' ? value.length : 0), depth: 0 };
+      return { size: 1 + (typeof value === 'string' ? value.length : 0), values: 1, depth: 0 };
     const found = level > MAX_DEPTH ? ENDLESS : known.get(value);
     if (found) return level + found.depth > MAX_DEPTH ? ENDLESS : found;
     known.set(value, ENDLESS);
-    const total = { size: 1, depth: 0 };
+    const total = { size: 1, values: 1, depth: 0 };
     for (const [key, child] of Object.entries(value)) {
-      const { size, depth } = measure(child, level + 1);
+      const { size, values, depth } = measure(child, level + 1);
+      total.values += values;
       total.size += size + (Array.isArray(value) ? 0 : key.length);
       total.depth = Math.max(total.depth, depth + 1);
     }
     known.set(value, total);
     return total;
   }
-  return measure(root, 0).size;
+  return measure(root, 0);
 }
 
-/** Each document that is not empty. */
+/** Each document that is not empty. A file that is past a limit gives one problem, and nothing else. */
 export function documentsIn(text: string): Parsed[] {
-  let [nextLine, left] = [1, MAX_EXPANDED_BYTES];
-  return text
-    .split(SEPARATOR)
-    .flatMap(splitStream)
-    .flatMap((part): Parsed[] => {
-      const line = nextLine;
-      nextLine += part.split('\n').length - 1;
-      const overwritten: Overwritten[] = [];
-      const options = {
-        schema: KUBERNETES_SCHEMA,
-        json: true,
-        maxDepth: MAX_DEPTH,
-        maxTotalMergeKeys: 1_000_000,
-        listener: watchKeys(line, overwritten),
-      };
-      try {
-        return loadAll(part, null, options).flatMap((value): Parsed[] => {
-          const size = expandedSize(value);
-          if (size > left)
-            return [
-              {
-                line,
-                problem: `with its aliases written out, the file is over ${MAX_EXPANDED_BYTES / 2 ** 20} MiB, or nests too deeply`,
-              },
-            ];
-          left -= size;
-          return value === null || value === undefined ? [] : [{ line, value, overwritten }];
-        });
-      } catch (error) {
-        if (!(error instanceof YAMLException)) throw error;
-        // The reason alone: the whole message quotes the file, which may hold credentials.
-        return [{ line: line + (error.mark?.line ?? 0), problem: `not valid YAML or JSON: ${error.reason}` }];
-      }
-    });
+  try {
+    return readDocuments(text);
+  } catch (error) {
+    if (error instanceof TooLarge) return [{ line: 1, problem: error.message }];
+    throw error;
+  }
+}
+
+function readDocuments(text: string): Parsed[] {
+  let nextLine = 1;
+  let left = MAX_EXPANDED_BYTES;
+  let valuesRead = 0;
+  let valuesExpanded = 0;
+  function onValue(): void {
+    if (++valuesRead > MAX_INPUT_VALUES) throw new TooLarge(TOO_MANY_VALUES);
+  }
+  const parts = text.split(SEPARATOR, MAX_DOCUMENTS + 1).flatMap(splitStream);
+  if (parts.length > MAX_DOCUMENTS) throw tooMany();
+  return parts.flatMap((part): Parsed[] => {
+    const line = nextLine;
+    nextLine += part.split('\n').length - 1;
+    const overwritten: Overwritten[] = [];
+    const options = {
+      schema: KUBERNETES_SCHEMA,
+      json: true,
+      maxDepth: MAX_DEPTH,
+      maxTotalMergeKeys: 1_000_000,
+      listener: watchKeys(line, overwritten, onValue),
+    };
+    try {
+      return loadAll(part, null, options).flatMap((value): Parsed[] => {
+        const { size, values } = expandedSize(value);
+        if (size > left)
+          return [
+            {
+              line,
+              problem: `with its aliases written out, the file is over ${MAX_EXPANDED_BYTES / 2 ** 20} MiB, or nests too deeply`,
+            },
+          ];
+        left -= size;
+        valuesExpanded += values;
+        if (valuesExpanded > MAX_INPUT_VALUES) throw new TooLarge(`with its aliases written out, ${TOO_MANY_VALUES}`);
+        return value === null || value === undefined ? [] : [{ line, value, overwritten }];
+      });
+    } catch (error) {
+      if (!(error instanceof YAMLException)) throw error;
+      // The reason alone: the whole message quotes the file, which may hold credentials.
+      return [{ line: line + (error.mark?.line ?? 0), problem: `not valid YAML or JSON: ${error.reason}` }];
+    }
+  });
 }
 
 /** For a file that is of use only if all of it can be read. */

@@ -1,6 +1,8 @@
 // The files as kubectl merges them. An entry is checked only when it is used, so a broken one stops nothing else.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import * as v from 'valibot';
 import { messageOf, problemsIn, UserError } from '../errors.ts';
 import { dig, isRecord } from '../files.ts';
@@ -27,13 +29,10 @@ export function readNamedFile(file: string, what: string): Buffer {
   }
 }
 
-/** PowerShell's `>` writes UTF-16, which kubectl reads. */
-const ENCODING_BY_MARK: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-
 export function readKubeconfig(file: string): KubeconfigFile {
   const origin = `the kubeconfig ${file}`;
   const bytes = readNamedFile(file, origin);
-  const [content = {}] = valuesIn(new TextDecoder(ENCODING_BY_MARK[bytes.toString('hex', 0, 2)]).decode(bytes), origin);
+  const [content = {}] = valuesIn(legacyHookDecode(bytes), origin);
   if (!isRecord(content) || (content.kind || 'Config') !== 'Config' || (content.apiVersion || 'v1') !== 'v1')
     throw new UserError(`${file} is not a kubeconfig, which has apiVersion v1 and kind Config`);
   const odd = ['clusters', 'contexts', 'users'].find((key) => !Array.isArray(content[key] ?? []));

@@ -1,4 +1,5 @@
 // An inventory as NetBox or a spreadsheet exports it: a row for each host, and a column for each label.
+import { isKeyName } from '../../functions/kubernetes/names.ts';
 import { quote } from '../../functions/kubernetes/validation.ts';
 import { UserError } from '../errors.ts';
 import { type Entry, type Inventory, keyProblem, type Problem, prefixed, valueProblem } from './changes.ts';
@@ -8,16 +9,21 @@ export interface CsvOptions {
   hostColumn?: string;
   /** Each is HEADER=KEY. */
   column?: string[];
+  slugify?: boolean;
 }
 
 export interface Columns {
   host: string;
   labels: { header: string; key: string }[];
+  slugify: boolean;
 }
 
 /** Undefined if the flags do not ask for CSV. */
-export function columnsOf({ hostColumn, column = [] }: CsvOptions, prefix: string): Columns | undefined {
-  if (hostColumn === undefined && column.length === 0) return undefined;
+export function columnsOf(
+  { hostColumn, column = [], slugify = false }: CsvOptions,
+  prefix: string,
+): Columns | undefined {
+  if (hostColumn === undefined && column.length === 0 && !slugify) return undefined;
   if (!hostColumn?.trim() || column.length === 0)
     throw new UserError('a CSV file needs both --host-column NAME, and --column HEADER=KEY for each label');
   const labels = column.map((text) => {
@@ -29,8 +35,24 @@ export function columnsOf({ hostColumn, column = [] }: CsvOptions, prefix: strin
     if (problem) throw new UserError(`--column ${quote(text)}: ${problem}`);
     return { header, key: prefixed(key, prefix) };
   });
-  return { host: hostColumn, labels };
+  return { host: hostColumn, labels, slugify };
 }
+
+/** What exports write for an empty cell. "none" in lower case is left out, since it is a usual value of a label. */
+const PLACEHOLDER =
+  /^(?:NoObject|NULL|null|Null|None|nil|NaN|nan|#?N\/A|n\/a|\\N|[<([]\s*(?:[Nn]one|null|NULL|nil|empty|blank)\s*[>)\]]|[-–—]+)$/;
+
+/** "Rack 12" as "rack-12". A letter that has no Latin form stays, and is refused: without it, two names could become one. */
+const slugOf = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replaceAll('ß', 'ss')
+    .split(/[^\p{L}\p{N}._]+/u)
+    .filter(Boolean)
+    .join('-')
+    .replace(/^[-._]+|(?<![-._])[-._]+$/g, '');
 
 /** Without comments, and without the header where pages or joined files repeat it. */
 function dataRows({ header, rows }: Table, headers: string[], hostPosition: number): Row[] {
@@ -62,6 +84,33 @@ export function parseCsv(text: string, columns: Columns, problems: Problem[]): I
   // Some exports end every row with a separator. In only some rows, it is the sign of cells that have shifted.
   const isPadded = rows.every(({ cells }) => cells.length > width && !cells.slice(width).some(Boolean));
 
+  const placeholders = new Map<string, number>();
+  /** By label key and slug: the first text that gave it. */
+  const named = new Map<string, string>();
+  function cellAt(cells: string[], position: number, header: string): string {
+    const text = cells[position] ?? '';
+    if (!PLACEHOLDER.test(text)) return text;
+    const note = `in the column ${quote(header)}, ${quote(text)} counts as an empty cell`;
+    placeholders.set(note, (placeholders.get(note) ?? 0) + 1);
+    return '';
+  }
+  function problemOf(key: string, text: string, value: string): string | undefined {
+    if (!columns.slugify) {
+      const slug = slugOf(text);
+      return valueProblem(value, isKeyName(slug) ? `--slugify would make it ${quote(slug)}` : undefined);
+    }
+    const first = named.get(`${key} ${value}`) ?? text;
+    named.set(`${key} ${value}`, first);
+    const plain = (each: string) =>
+      each
+        .toLowerCase()
+        .split(/[\s-]+/)
+        .join(' ');
+    if (plain(first) !== plain(text))
+      return `${quote(first)} and ${quote(text)} would both become ${quote(value)}: rename one`;
+    return valueProblem(value || text);
+  }
+
   const entries = rows.flatMap(({ line, cells }): Entry[] => {
     if (cells.length > width && !isPadded) {
       const cause = `it has ${cells.length} cells, and the header has ${width}`;
@@ -73,15 +122,25 @@ export function parseCsv(text: string, columns: Columns, problems: Problem[]): I
       problems.push({ line, text: `${cause}: write the separator of each empty cell too` });
       return [];
     }
-    const entry: Required<Entry> = { line, host: cells[hostPosition] ?? '', changes: [], kept: [], problems: [] };
+    const entry: Required<Entry> = {
+      line,
+      host: cellAt(cells, hostPosition, columns.host),
+      changes: [],
+      kept: [],
+      problems: [],
+    };
     for (const { header: name, key, position } of labels) {
-      const value = cells[position];
-      const problem = value && valueProblem(value);
-      if (!value) entry.kept.push(key);
+      const text = cellAt(cells, position, name);
+      const value = columns.slugify ? slugOf(text) : text;
+      const problem = text && problemOf(key, text, value);
+      if (!text) entry.kept.push(key);
       else if (problem) entry.problems.push(`in the column ${quote(name)}, ${problem}`);
       else entry.changes.push([key, value]);
     }
     return [entry];
   });
-  return { entries, notes: [] };
+  return {
+    entries,
+    notes: [...placeholders].map(([note, count]) => `${note} (${count} ${count === 1 ? 'row' : 'rows'})`),
+  };
 }

@@ -38,12 +38,18 @@ export function hostFinder(nodes: KnownNode[]): (host: string) => KnownNode[] {
       if (short) byShortName.set(short, (byShortName.get(short) ?? new Set()).add(node));
     }
   }
-  return (typed) => {
+  function findOne(typed: string): KnownNode[] {
     const host = canonical(typed);
     const short = shortNameOf(host);
     if (byHost.has(host) || !short) return [...(byHost.get(host) ?? byShortName.get(host) ?? [])];
     // A node whose own name is a full one often has the short one as its Hostname too.
     return [...(byHost.get(short) ?? [])].filter(({ metadata }) => shortNameOf(metadata.name) !== short);
+  }
+  // An export may put all of a machine's addresses into one cell.
+  return (typed) => {
+    const parts = typed.split(/[\s,;|]+/).filter(Boolean);
+    const isAddresses = parts.length > 1 && parts.every((part) => isIP(canonical(part)));
+    return isAddresses ? [...new Set(parts.flatMap(findOne))] : findOne(typed);
   };
 }
 

@@ -1,7 +1,12 @@
 // Tells the three formats of an inventory apart.
+
+import { UserError } from '../errors.ts';
+import { MAX_INPUT_VALUES } from '../files.ts';
 import { type Inventory, numbered, type Problem, parseLines } from './changes.ts';
 import { type Columns, parseCsv } from './csv.ts';
 import { looksLikeManifest, parseSealer } from './sealer.ts';
+
+const MAX_LINES = 200_000;
 
 const CSV_HINT = 'this looks like CSV: pass --host-column NAME, and --column HEADER=KEY for each label';
 
@@ -13,6 +18,12 @@ export function parseInventory(
   { columns, prefix }: { columns: Columns | undefined; prefix: string },
   problems: Problem[],
 ): Inventory {
+  // Counted without splitting, which is what would run out of memory.
+  const exceeds = (pattern: RegExp, limit: number) => !text.matchAll(pattern).drop(limit).next().done;
+  if (exceeds(/\n/g, MAX_LINES) || exceeds(/[,;\t]/g, MAX_INPUT_VALUES))
+    throw new UserError(
+      `nothing was written, since the inventory has over ${MAX_LINES.toLocaleString('en')} lines or ${MAX_INPUT_VALUES.toLocaleString('en')} cells: split it`,
+    );
   if (columns) return parseCsv(text, columns, problems);
   if (looksLikeManifest(text)) return parseSealer(text, prefix, problems);
   const lines = numbered(text);

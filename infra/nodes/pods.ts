@@ -5,11 +5,11 @@ import { lookUp, type Node } from '../../functions/kubernetes/objects.ts';
 import { defaultPolicy, type Policy } from '../../functions/node/policy.ts';
 import { isStamped, MISSING, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
-import { Snapshot } from '../cluster/snapshot.ts';
 import { UserError } from '../errors.ts';
 import { hasStatus, type Kube } from '../kube/client.ts';
 import { podsPath } from '../kube/paths.ts';
-import { stateOf } from '../pods/state.ts';
+import { Askers } from '../pods/askers.ts';
+import { type PodFacts, stateOf } from '../pods/state.ts';
 import type { Difference, Edit } from './plan.ts';
 
 export type StalePods = { count: number } | { count: null; reason: string };
@@ -71,31 +71,47 @@ export function holdsChangedValue(
     .some(([key, text]) => text !== old.get(key) && text !== held(key));
 }
 
-/** The cluster's policy, if it can be found. */
-export type FindPolicy = (snapshot: Snapshot) => Promise<Policy | undefined>;
+/** What the registry and the cluster say of its pods. Without `rules`, the registry was not found. */
+export type FindFacts = () => Promise<PodFacts>;
 
-async function count(kube: Kube, nodes: Map<string, Relabelling>, findPolicy: FindPolicy): Promise<number> {
-  const snapshot = await Snapshot.read(kube);
-  const policy = await findPolicy(snapshot);
+/** For each label that the edits remove, the workloads that require a value from it. */
+export async function findDependants(
+  kube: Kube,
+  edits: Edit[],
+  findFacts: FindFacts,
+): Promise<{ key: string; workloads: string[] }[]> {
+  const removed = new Set(
+    edits.flatMap(({ node, differences }) => differences.flatMap(({ key, to }) => (node && to === null ? key : []))),
+  );
+  if (removed.size === 0) return [];
+  const askers = await Askers.read(kube, await findFacts());
+  for await (const pod of kube.list<V1Pod>(podsPath())) askers.addPod(pod);
+  return [...removed]
+    .map((key) => ({ key, workloads: askers.requiring(key) }))
+    .filter(({ workloads }) => workloads.length > 0);
+}
+
+async function count(kube: Kube, nodes: Map<string, Relabelling>, findFacts: FindFacts): Promise<number> {
+  const { clusterId = '', policy, rules } = await findFacts();
   const selectors =
     nodes.size > MAX_SINGLE_LISTS ? ['spec.nodeName!='] : [...nodes.keys()].map((name) => `spec.nodeName=${name}`);
   let total = 0;
   for (const fieldSelector of selectors) {
     for await (const pod of kube.list<V1Pod>(podsPath(), { fieldSelector })) {
       const node = nodes.get(pod.spec?.nodeName ?? '');
-      if (node && holdsChangedValue(pod, node, snapshot.id ?? '', policy)) total++;
+      if (node && holdsChangedValue(pod, node, clusterId, rules && policy)) total++;
     }
   }
   return total;
 }
 
 /** Labelling needs no right to pods, so a failure here is a result and not an error. */
-export async function countStalePods(kube: Kube, edits: Edit[], findPolicy: FindPolicy): Promise<StalePods> {
+export async function countStalePods(kube: Kube, edits: Edit[], findFacts: FindFacts): Promise<StalePods> {
   const nodes = new Map<string, Relabelling>();
   for (const { name, node, differences } of edits)
     if (node) nodes.set(name, { before: node, after: relabelled(node, differences) });
   try {
-    return { count: nodes.size > 0 ? await count(kube, nodes, findPolicy) : 0 };
+    return { count: nodes.size > 0 ? await count(kube, nodes, findFacts) : 0 };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     const isForbidden = hasStatus(error, 403);

@@ -168,10 +168,12 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
   if (isStamped(metadata, name)) return stampedState(pod, name, node, requests, facts);
 
   const { policy, clusterId = '' } = facts;
-  const placement = { name, node: node ?? null };
   // As for a guard: empty values for a node that is absent would pass for its real ones.
-  const stamp = stampFor({ pod: metadata, requests, policy, clusterId, placement, isGuarded: true });
-  const blocked = stamp.decision && obstacleIn(stamp.decision, name);
+  const stamp =
+    node === undefined
+      ? undefined
+      : stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node }, isGuarded: true });
+  const blocked = stamp?.decision && obstacleIn(stamp.decision, name);
   const statuses = statusesOf(pod);
   const isWaiting = wiring.isGuarded && (statuses.length === 0 || statuses.some(({ state }) => state?.waiting));
   const said = statuses
@@ -183,6 +185,7 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
         unserved:
           blocked ?? leftOut ?? 'it was placed without its values, as in an outage: "node-labels repair" writes them',
       };
+  if (!stamp) return { result: 'blocked', detail: 'this kubeconfig may not read its node', troubles };
   if (stamp.decision) {
     const outdated = stamp.decision.reason === 'required-missing' ? outdatedState(pod, facts) : undefined;
     return outdated ?? { result: 'blocked', detail: blocked ?? '', troubles };
@@ -197,9 +200,11 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
     : { result: 'repaired', detail: 'the annotations that it had lost are back', troubles, write };
 }
 
-/** The rules that pick the pod, and that it lacks or has in an older form. */
-function missedBy({ metadata = {}, spec = { containers: [] } }: V1Pod, facts: PodFacts): string[] {
-  const { rules = [], webhook, namespaces, policy } = facts;
+/** The rules that a new pod with those labels would get. */
+export function pickingRules(
+  { metadata = {}, spec = { containers: [] } }: V1Pod,
+  { rules = [], webhook, namespaces }: PodFacts,
+): Rule[] {
   const labels = namespaces?.get(metadata.namespace ?? '');
   if (
     !webhook ||
@@ -208,14 +213,17 @@ function missedBy({ metadata = {}, spec = { containers: [] } }: V1Pod, facts: Po
     !takesRules({ metadata, spec }, installedDelivery(webhook))
   )
     return [];
-  const picking = rules.filter(
-    (rule) => selects(rule.namespaceSelector, labels) && selects(rule.podSelector, metadata.labels),
-  );
+  return rules.filter((rule) => selects(rule.namespaceSelector, labels) && selects(rule.podSelector, metadata.labels));
+}
+
+/** The rules that pick the pod, and that it lacks or has in an older form. */
+function missedBy({ metadata = {}, spec = { containers: [] } }: V1Pod, facts: PodFacts): string[] {
+  const picking = pickingRules({ metadata, spec }, facts);
   const missed = missedRules({ metadata, spec }, picking);
   if (missed.length === 0) return [];
   // Where the rules would take the pod past a limit, a new pod would not get them either.
   const annotations = Object.fromEntries(withRules(metadata.annotations, picking, spec));
-  return obstacleOf({ metadata: { annotations }, spec }, policy) ? [] : missed;
+  return obstacleOf({ metadata: { annotations }, spec }, facts.policy) ? [] : missed;
 }
 
 /** Whether `stateOf` needs the pod's node. */

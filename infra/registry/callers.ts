@@ -3,7 +3,7 @@ import type { Caller } from '../../functions/registry/callers.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { parseAdmitPath } from '../../functions/routes.ts';
 import { UserError } from '../errors.ts';
-import { readInput } from '../files.ts';
+import { MAX_CONFIG_BYTES, readInput } from '../files.ts';
 import type { CallerFiles } from '../manifests/api-server.ts';
 import { newSecretText, sha256Hex } from './credentials.ts';
 
@@ -20,7 +20,9 @@ export interface NewCaller {
 
 /** The certificates of a PEM file, without any key that is beside them. */
 export async function readCertificate(file: string): Promise<string> {
-  const blocks = (await readInput(file)).match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [''];
+  const blocks = (await readInput(file, MAX_CONFIG_BYTES)).match(
+    /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g,
+  ) ?? [''];
   try {
     return blocks.map((block) => new X509Certificate(block).toString()).join('');
   } catch {

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { check } from '../../functions/kubernetes/validation.ts';
 import { type Caller, type JwtCaller, PublicKeySchema } from '../../functions/registry/callers.ts';
 import { problemsIn, UserError } from '../errors.ts';
-import { inputName, readInput } from '../files.ts';
+import { inputName, MAX_CONFIG_BYTES, readInput } from '../files.ts';
 import { certificateCaller, type NewCaller, newCaller, readCertificate } from './callers.ts';
 
 export interface CallerOptions {
@@ -21,7 +21,7 @@ const KeySetSchema = v.pipe(
 
 async function readKeys(place: string): Promise<Pick<JwtCaller, 'keys' | 'keysUrl'>> {
   if (/^https?:/i.test(place)) return { keysUrl: place };
-  const { value, problems } = check(KeySetSchema, await readInput(place), '');
+  const { value, problems } = check(KeySetSchema, await readInput(place, MAX_CONFIG_BYTES), '');
   if (problems) throw problemsIn(`${inputName(place)} is not a key set`, problems);
   return { keys: value.keys };
 }

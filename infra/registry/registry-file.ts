@@ -3,6 +3,7 @@ import path from 'node:path';
 import jsonc, { type JSONPath, type Node as JsonNode, type ParseError } from 'jsonc-parser';
 import { compareText } from '../../functions/kubernetes/names.ts';
 import { check } from '../../functions/kubernetes/validation.ts';
+import { MAX_JSON_DEPTH } from '../../functions/limits.ts';
 import {
   checkCluster,
   checkRegistryContent,
@@ -15,7 +16,7 @@ import { parseRegistryText } from '../../functions/registry/registry.ts';
 import { checkRule, isForCluster, type Rule } from '../../functions/registry/rules.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { problemsIn, UserError } from '../errors.ts';
-import { isRecord, lineAt, readInput, writeWhole } from '../files.ts';
+import { isRecord, lineAt, MAX_INPUT_VALUES, readInput, writeWhole } from '../files.ts';
 import { withLock } from './lock.ts';
 import { type References, referencesOf } from './secrets.ts';
 
@@ -38,7 +39,25 @@ function repeatedKey(node: JsonNode): JsonNode | undefined {
   return undefined;
 }
 
+/** The parser recurses, and keeps an object for every token. */
+function checkSize(file: string, text: string): void {
+  const scanner = jsonc.createScanner(text, true);
+  for (let depth = 0, tokens = 0; scanner.getPosition() < text.length; ) {
+    scanner.scan();
+    const character = text[scanner.getTokenOffset()] ?? '';
+    if (character === '{' || character === '[') depth++;
+    if (character === '}' || character === ']') depth = Math.max(0, depth - 1);
+    if (depth > MAX_JSON_DEPTH)
+      throw new UserError(
+        `${file}, line ${lineAt(text, scanner.getTokenOffset())}: it nests over ${MAX_JSON_DEPTH} deep`,
+      );
+    if (!',:]}'.includes(character) && ++tokens > MAX_INPUT_VALUES / 2)
+      throw new UserError(`${file} has over ${(MAX_INPUT_VALUES / 2).toLocaleString('en')} keys and values`);
+  }
+}
+
 function parse(file: string, text: string): RegistryContent {
+  checkSize(file, text);
   const errors: ParseError[] = [];
   const tree = jsonc.parseTree(text, errors, { allowTrailingComma: true });
   const at = (offset: number) => `${file}, line ${lineAt(text, offset)}`;

@@ -9,6 +9,7 @@ import { byDelivery } from './rig.js';
 import { rules } from './rules.js';
 import { start } from './start.js';
 import { fleet, growth } from './worker.js';
+import { workloads } from './workloads.js';
 
 const each = (name, make) =>
   Object.fromEntries(Object.entries(byDelivery(make)).map(([delivery, part]) => [`${name}-${delivery}`, part]));
@@ -38,5 +39,6 @@ export const PARTS = {
   rules: { measure: rules },
   growth: { measure: growth },
   fleet: { measure: fleet },
+  listing: { measure: workloads },
   labelling: { measure: labelling },
 };

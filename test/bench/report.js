@@ -110,6 +110,14 @@ const ROWS = {
     ),
   growth: (figures) => Object.entries(figures).map(([name, times]) => growthRow(`${name}, from ${times.size}`, times)),
   fleet: (figures) => [rateRow('Clusters', figures, ['thousand', 'one'], 'binding')],
+  listing: ([few, many]) => [
+    row(
+      `Listing ${few.workloads} and ${many.workloads} workloads`,
+      `${few.seconds.toFixed(1)} and ${many.seconds.toFixed(1)} s`,
+      'at most 10 times',
+      many.seconds / few.seconds <= 10,
+    ),
+  ],
   labelling: ([few, many]) => [
     row(
       `Labelling ${few.nodes} and ${many.nodes} nodes`,

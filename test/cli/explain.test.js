@@ -238,7 +238,7 @@ test.each(
     ['# nothing\n', 'holds no manifests'],
     ['replicas: 2\n', 'it has no "kind"'],
     ['kind: deployment\n', 'must be written "Deployment"'],
-    [Buffer.from('\uFEFFkind: Pod', 'utf16le'), 'it is not UTF-8 text'],
+    [Buffer.from('kind: P\u00F6d', 'latin1'), 'it is not UTF-8 text'],
     [Buffer.alloc(17 * 2 ** 20, '#'), 'it is over 16 MiB'],
   ].map(([input, message]) => [message, input]),
 )('bad input: %s', async (message, input) => {

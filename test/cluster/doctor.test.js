@@ -68,7 +68,7 @@ describeCluster('node-labels doctor', () => {
       ['sandbox-1', 'sandbox-2'].map((id) => ({ id, broken: null, warnings: [], unserved: [] })),
     );
     expect(clusters[0].links.map(({ link }) => link).join(' ')).toBe(
-      'registry worker keys kubeconfig webhook call caller way-back rights',
+      'registry worker keys kubeconfig webhook call caller way-back rights policies',
     );
     expect(await listPods(box.kube)).toEqual([]);
   });
@@ -280,7 +280,7 @@ describeCluster('node-labels doctor', () => {
     );
     const { stdout } = await operator.ok('doctor', 'sandbox-1', '--pod', 'early');
     expect(stdout).toMatch(
-      /NOTE +"" +the cluster's policy withholds.*\nRACK +"" +kube-08a did not have rack.*It has now.*repair early -n default --refresh.*\nZONE +pve-2 +read from/,
+      /NOTE +"" +app +the cluster's policy withholds.*\nRACK +"" +app +kube-08a did not have rack.*It has now.*repair early -n default --refresh.*\nZONE +pve-2 +app +read from/,
     );
     expect((await doctor('sandbox-1', '--pod', 'stale')).pod.variables).toMatchObject([
       { value: '', why: expect.stringContaining('repair stale') },

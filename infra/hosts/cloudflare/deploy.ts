@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -95,6 +96,9 @@ async function checkAndDeploy(
   const { file, text } = await readWrangler(dir);
 
   const findings: Findings = { errors: [], warnings: [] };
+  // wrangler uploads the file's bytes as they are.
+  if (!isUtf8(fs.readFileSync(registry.file)))
+    findings.errors.push(`the Worker reads only UTF-8: save ${registry.file} as that`);
   checkRegistry(signing, clusters, registry.rules(), findings);
   checkBindings(signing, clusters, settingsFor(parseWrangler(file, text), env || undefined, findings), findings);
   const secrets = options.withSecrets

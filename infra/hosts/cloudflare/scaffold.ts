@@ -7,7 +7,7 @@ import { stringify } from 'smol-toml';
 import * as v from 'valibot';
 import { mapOf } from '../../../functions/kubernetes/validation.ts';
 import { UserError } from '../../errors.ts';
-import { readInput } from '../../files.ts';
+import { MAX_CONFIG_BYTES, readInput } from '../../files.ts';
 import { PACKAGE_ROOT } from '../../launcher/launch.js';
 import { PRODUCT } from '../../manifests/names.ts';
 import { WRANGLER_FILE, wranglerTemplate } from './wrangler-file.ts';
@@ -45,7 +45,7 @@ const ManifestSchema = v.object({
 
 async function readManifest(dir: string) {
   const file = path.join(dir, 'package.json');
-  const text = fs.existsSync(file) ? await readInput(file) : '{"private": true, "type": "module"}';
+  const text = fs.existsSync(file) ? await readInput(file, MAX_CONFIG_BYTES) : '{"private": true, "type": "module"}';
   const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), ManifestSchema), text);
   if (!parsed.success) throw new UserError(`${file} is not a valid package.json`);
   const { name, dependencies, devDependencies } = parsed.output;

@@ -4,7 +4,7 @@ import { parse, stringify, TomlError } from 'smol-toml';
 import * as v from 'valibot';
 import { check, mapOf } from '../../../functions/kubernetes/validation.ts';
 import { problemsIn, UserError } from '../../errors.ts';
-import { readInput, writeWhole } from '../../files.ts';
+import { MAX_CONFIG_BYTES, readInput, writeWhole } from '../../files.ts';
 import type { RegistryFile } from '../../registry/registry-file.ts';
 import { neededSecrets } from '../../registry/secrets.ts';
 import { uninterrupted } from '../../wait.ts';
@@ -56,7 +56,7 @@ export function parseWrangler(file: string, text: string): WranglerConfig {
 
 export async function readWrangler(dir: string): Promise<{ file: string; text: string }> {
   const file = path.join(dir, WRANGLER_FILE);
-  if (fs.existsSync(file)) return { file, text: await readInput(file) };
+  if (fs.existsSync(file)) return { file, text: await readInput(file, MAX_CONFIG_BYTES) };
   throw new UserError(`there is no ${file}: run "node-labels init" to make one`);
 }
 

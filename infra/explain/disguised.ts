@@ -1,0 +1,71 @@
+// Our keys where they are not annotations as written: split at their dots, behind a prefix, or inside text.
+
+import { quote } from '../../functions/kubernetes/validation.ts';
+import { isOurAnnotation, isWrittenByUs, NAMING_PREFIXES, SETTINGS } from '../../functions/pod/annotations.ts';
+import { isRecord } from '../files.ts';
+import { seemsOurs } from './lint.ts';
+import { isCustom, type KubeObject } from './objects.ts';
+import { type Place, pathText, placesIn } from './places.ts';
+
+const asPattern = (key: string): string => key.replaceAll('.', '\\\\*\\.');
+/** Any of our keys, also with its dots escaped as for Helm. */
+const KEY = `(?:(?:${NAMING_PREFIXES.map(asPattern).join('|')})\\w[\\w.-]{0,62}|${SETTINGS.map(asPattern).join('|')})`;
+const AFTER_PREFIX = new RegExp(`^(.{0,200}?[./_])(${KEY})$`);
+/** As the key of an entry, or as all that is left of the text. */
+const IN_TEXT = new RegExp(`(?<![\\w-])(${KEY})(?:\\\\?["']?[ \\t]?[:=]|$)`);
+
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** The key that `helm --set` has split into nested maps, which a chart prints as they are, as Go does, or as JSON. */
+function rejoined(key: string, value: unknown): string | undefined {
+  const text = isRecord(value) ? JSON.stringify(value) : value;
+  if (typeof text !== 'string' || !/^(?:map\[|\{")/.test(text)) return undefined;
+  const rest = text
+    .slice(0, 400)
+    .replace(/^(?:map\[|\{")/, '')
+    .replace(/:map\[|":\{"/g, '.');
+  const whole = `${key}.${/^[\w./-]*/.exec(rest)?.[0]}`;
+  return !key.includes('.') && isOurAnnotation(whole) ? whole : undefined;
+}
+
+/** `prefixed` has, for each prefix such as Spark's, the annotations that its keys stand for. */
+export function disguisedKeys(object: KubeObject) {
+  const prefixed: Place[] = [];
+  const mistakes = new Set<string>();
+  const warnings = new Set<string>();
+  const textOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
+  const mentions = (value: unknown) =>
+    textOf(value).some((each) => typeof each === 'string' && each.includes('node-labels'));
+  const isSuspect = ([key, value]: [string, unknown]) =>
+    !isOurAnnotation(key) &&
+    !isWrittenByUs(key) &&
+    key !== LAST_APPLIED &&
+    (AFTER_PREFIX.test(key) || rejoined(key, value) || (mentions(value) && keyIn(value)));
+  const keyIn = (value: unknown) =>
+    textOf(value)
+      .map((each) => (typeof each === 'string' ? IN_TEXT.exec(each)?.[1] : undefined))
+      .find(Boolean);
+
+  for (const { path, map } of placesIn(object, (each) => Object.entries(each).some(isSuspect))) {
+    const groups = new Map<string, Record<string, unknown>>();
+    for (const [key, value] of Object.entries(map).filter(isSuspect)) {
+      const where = pathText([...path, key]);
+      const split = rejoined(key, value);
+      const [, prefix, annotation] = AFTER_PREFIX.exec(key) ?? [];
+      if (split) {
+        mistakes.add(
+          `${where} is what "helm --set" makes of ${quote(split)}: escape its dots, as in ${split.replaceAll('.', '\\.')}, or use a values file`,
+        );
+      } else if (prefix && annotation && /annotations?.$/i.test(prefix) && isCustom(object)) {
+        groups.set(prefix, Object.assign(groups.get(prefix) ?? {}, { [annotation]: value }));
+      } else if (!annotation || !/annotations$/i.test(path.at(-1) ?? '') || !seemsOurs(key)) {
+        warnings.add(
+          `${where} has ${quote(annotation ?? keyIn(value) ?? '')} ${annotation ? 'behind a prefix' : 'inside its text'}, which was not checked: run this on what is made from it`,
+        );
+      }
+    }
+    for (const [prefix, annotations] of groups)
+      prefixed.push({ path: [...path, prefix.slice(0, -1)], map: annotations });
+  }
+  return { prefixed, mistakes: [...mistakes], warnings: [...warnings] };
+}

@@ -1,0 +1,54 @@
+// Inventories as they are exported.
+
+import { expect, test } from 'vitest';
+import { columnsOf, parseCsv } from '../../infra/nodes/csv.ts';
+import { hostFinder } from '../../infra/nodes/hosts.ts';
+import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
+
+function readCsv(text, flags) {
+  const problems = [];
+  const { entries, notes } = parseCsv(
+    `Name,Rack\n${text}`,
+    columnsOf({ hostColumn: 'Name', column: ['Rack=rack'], ...flags }, ''),
+    problems,
+  );
+  return {
+    entries,
+    notes,
+    values: entries.map(({ changes }) => changes[0]?.[1]),
+    problems: entries.flatMap((entry) => entry.problems),
+  };
+}
+
+test.each(['NoObject', 'NULL', 'None', 'N/A', '#N/A', '\\N', '—', '-', '<none>'])(
+  '%s counts as an empty cell, with a warning',
+  (text) => {
+    for (const slugify of [false, true])
+      expect(readCsv(`a,${text}\nb,${text}\nc,none`, { slugify })).toMatchObject({
+        entries: [{ kept: ['rack'] }, { kept: ['rack'] }, { changes: [['rack', 'none']] }],
+        notes: [expect.stringContaining('counts as an empty cell (2 rows)')],
+      });
+  },
+);
+
+test('display names need --slugify, which never makes one value of two names', () => {
+  expect(readCsv('a,Rack 12').problems).toEqual([expect.stringContaining('--slugify would make it "rack-12"')]);
+  expect(readCsv('a,Rack 12\nb,RACK  12\nc,Zürich (Süd)\nd,12.0', { slugify: true })).toMatchObject({
+    values: ['rack-12', 'rack-12', 'zurich-sud', '12.0'],
+    problems: [],
+  });
+  expect(readCsv('a,Rack 1/2\nb,Rack 1+2\nc,Стойка 1\nd,???', { slugify: true }).problems).toEqual(
+    ['would both become "rack-1-2"', 'is not a valid value', 'is not a valid value'].map((text) =>
+      expect.stringContaining(text),
+    ),
+  );
+});
+
+test.each([
+  ['127.0.8.1/24\n\n192.0.2.77/24', ['kube-08a']],
+  ['2001:db8::1, 127.0.1.2', ['kube-01b']],
+  ['127.0.8.1;127.0.1.2', ['kube-08a', 'kube-01b']],
+  ['switch of kube-08a', []],
+])('the cell %j finds %j', (cell, names) => {
+  expect(hostFinder(SANDBOX_NODES)(cell).map(({ metadata }) => metadata.name)).toEqual(names);
+});
