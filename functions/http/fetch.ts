@@ -66,10 +66,13 @@ const REASON_BY_STATUS: Record<number, FailureReason> = {
 };
 
 /** A 401 may pass with a new token. */
-const RETRYABLE_STATUSES = new Set([401, 429, 500, 502, 503, 504]);
+const RETRYABLE_STATUSES = new Set([401, 429, 500, 503]);
+/** A proxy's word that one connection to the origin failed. Its Retry-After is minutes, and the next connection may work now. */
+const GATEWAY_STATUSES = new Set([502, 504, 520, 521, 522, 523, 524]);
 
 export function unexpected({ status, retryAfterMs }: Reply, what: string): Failure {
   if (status < 300) return new Failure('read-invalid', `${what}: the reply is not what was asked for`);
   const reason = REASON_BY_STATUS[status] ?? (status < 400 ? 'read-redirected' : 'read-error');
-  return new Failure(reason, `${what}: status ${status}`, RETRYABLE_STATUSES.has(status) ? retryAfterMs : undefined);
+  const waitMs = RETRYABLE_STATUSES.has(status) ? retryAfterMs : GATEWAY_STATUSES.has(status) ? 0 : undefined;
+  return new Failure(reason, `${what}: status ${status}`, waitMs);
 }

@@ -49,6 +49,8 @@ export const ClusterSchema = v.strictObject({
   install: v.optional(InstallSchema, {}),
   /** The kubeconfig context that the command line tries first. */
   context: v.optional(v.string()),
+  /** That of the namespace kube-system, by which `cluster join` tells this cluster from another. */
+  uid: v.optional(v.string()),
 });
 
 /** A handler in the cluster needs neither. An entry that has them is still served by the Worker too, as during a move. */

@@ -56,7 +56,7 @@ tunnel:
   enabled: false
   # An existing Secret in node-labels, with the tunnel's token under the key "token".
   secret: cloudflared
-  image: cloudflare/cloudflared:2026.2.0
+  image: docker.io/cloudflare/cloudflared:2026.8.2
   # Must be quic where the route is Workers VPC. Empty lets cloudflared choose.
   protocol: ""
   replicas: 2

@@ -52,7 +52,10 @@ export function deployCommand(program: Command): void {
     .addOption(dirOption())
     .addOption(dryRunOption())
     .option('--with-secrets', 'also upload the secrets in .dev.vars')
-    .option('--force', 'deploy even if that drops one rule and adds another')
+    .option(
+      '--force',
+      "deploy even if that undoes someone else's deploy, takes a hostname, or drops one rule and adds another",
+    )
     .option('--env <name>', 'an environment of wrangler.toml, such as a canary')
     .option('--outdir <dir>', 'save the built Worker in this folder')
     .option('--url <url>', 'check the Worker at this URL instead of the one in clusters.json', httpsUrl)
@@ -111,14 +114,16 @@ export function secretCommands(program: Command): void {
     .action(async (options) => {
       const { rotateAccess } = await import('../hosts/cloudflare/service-token.ts');
       const { name, until, replaced } = await RegistryFile.change(options, (registry) =>
-        rotateAccess(registry, options),
+        rotateAccess(registry, options, progress),
       );
       progress(`Saved ${name} in ${WORKER_SECRETS_FILE}.`);
       const deletions = replaced.map((old) => `npx wrangler secret delete ${old}`);
-      printInstructions(`The old secret stops working at ${until.toISOString()}. Before then:`, [
-        deployInstruction(true),
-        ...(deletions.length > 0 ? [['Delete the old secret.', ...deletions]] : []),
-      ]);
+      printInstructions(
+        until
+          ? `The old secret stops working at ${until.toISOString()}. Before then:`
+          : 'The token is enabled, and its old secret is gone. Now:',
+        [deployInstruction(true), ...(deletions.length > 0 ? [['Delete the old secret.', ...deletions]] : [])],
+      );
     });
 
   secrets

@@ -106,6 +106,7 @@ export function clusterCommands(program: Command): void {
     .addOption(routeOption('when you resume a teardown: the route that the cluster had'))
     .addOption(noDeployOption())
     .addOption(waitOption())
+    .option('--force', 'for a teardown: go on even if the deploy would refuse')
     .action(async (id, options) => {
       const { teardown, leave } = await import('../fleet/join.ts');
       if (options.teardown) {

@@ -21,7 +21,8 @@ export const noDeployOption = () =>
 export const waitOption = () =>
   new Option('--wait <seconds>', 'how long to wait for the handler, and for the tunnel')
     .argParser(wholeNumber(0, 3600))
-    .default(120);
+    // With UDP blocked, cloudflared takes about 140 s to fall back to TCP.
+    .default(300);
 
 export function printJoining({ id, done, steps }: Joining, output: string): void {
   if (output === 'json') {
@@ -57,7 +58,10 @@ export function joinCommands(cluster: Command): void {
     .option('--dns-domain <domain>', "the cluster's DNS domain, for the route vpc (default: cluster.local)")
     .addOption(noDeployOption())
     .addOption(waitOption())
-    .option('--force', 'with --no-in-cluster: try to join an AKS cluster to the Worker anyway')
+    .option(
+      '--force',
+      "go on even if the ID is another cluster's, the deploy would refuse, or the Worker is to serve AKS",
+    )
     .action(async (id, options) => {
       const { join } = await import('../fleet/join.ts');
       const result = await RegistryFile.change(options, (registry) => join(registry, id, options, narrate));
@@ -72,6 +76,6 @@ export function joinCommands(cluster: Command): void {
     .addOption(outputOption('text', 'json'))
     .action(async (id, options) => {
       const { inspectJoin } = await import('../fleet/join.ts');
-      printJoining(await inspectJoin(await RegistryFile.open(options.dir), id, options), options.output);
+      printJoining(await inspectJoin(await RegistryFile.open(options.dir), id, options, narrate), options.output);
     });
 }

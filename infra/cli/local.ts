@@ -2,7 +2,7 @@
 
 import type { Command } from '@commander-js/extra-typings';
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
-import { GUARD_VARIABLE } from '../../functions/pod/annotations.ts';
+import { GUARD_VARIABLE, isPart } from '../../functions/pod/annotations.ts';
 import { allContainers, resolveVariables } from '../kube/environment.ts';
 import type { Demo } from '../sandbox/demo.ts';
 import { LOCALITY } from '../sandbox/demo-workload.ts';
@@ -11,7 +11,7 @@ import { wholeNumber } from './options.ts';
 import { print, progress } from './output.ts';
 
 function variablesOf(pod: V1Pod, container: V1Container): string {
-  const variables = [...resolveVariables(pod, container)].filter(([name]) => name !== GUARD_VARIABLE);
+  const variables = [...resolveVariables(pod, container)].filter(([name]) => name !== GUARD_VARIABLE && !isPart(name));
   return variables.map(([name, value]) => `${name}=${value}`).join('  ');
 }
 

@@ -1,8 +1,10 @@
 // The one way to reach a cluster by its ID.
+
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { UserError } from '../errors.ts';
-import { Kube } from '../kube/client.ts';
+import { Kube, unlessForbidden } from '../kube/client.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import { namespacePath } from '../kube/paths.ts';
 import { Snapshot } from './snapshot.ts';
 
 export type ClusterAddress = Pick<Cluster, 'id' | 'context'>;
@@ -54,3 +56,12 @@ export async function connect(
     `nothing shows that ${kube.server} is ${id}, and the context "${inUse}" may lead to another cluster: pass --context${record}`,
   );
 }
+
+/** It lasts as long as the cluster does. Undefined if this kubeconfig may not read it. */
+export const clusterUid = async ({ kube }: Snapshot): Promise<string | undefined> =>
+  (await kube.find(namespacePath('kube-system')).catch(unlessForbidden))?.metadata?.uid;
+
+export const idInUse = (id: string, { kube }: Snapshot): UserError =>
+  new UserError(
+    `the ID ${id} is in use for another cluster than ${kube.server}: choose another ID. If this one replaces it, pass --force`,
+  );

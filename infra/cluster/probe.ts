@@ -1,8 +1,9 @@
+import type { V1NodeList } from '@kubernetes/client-node';
 import { FAILURE_STATUS, type FailureReason } from '../../functions/failure.ts';
 import { EXPORTER_PREFIX, PROBE, PROBE_NOTES, REQUIRED, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { CAUSE_FIELD } from '../../functions/pod/decision.ts';
-import { Kube, KubeError } from '../kube/client.ts';
-import { podsPath } from '../kube/paths.ts';
+import { Kube, KubeError, unlessForbidden } from '../kube/client.ts';
+import { NODES_PATH, podsPath } from '../kube/paths.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** One stale API server among three goes unseen less than once in a hundred runs. */
@@ -12,13 +13,35 @@ export const PROBE_NAME = 'node-labels-doctor';
 
 /** The probe requires a value, so that its call fails closed and any error comes into view. The handler always denies it.
  * The exporter's spelling is the one that a Worker of 0.1 knows too. */
-const POD = {
+export const probePod = (node?: ProbedNode) => ({
   metadata: {
     name: PROBE_NAME,
-    annotations: { [`${EXPORTER_PREFIX}probe`]: PROBE, [REQUIRED]: 'probe', [PROBE]: '', [SKIP_RULES]: 'true' },
+    annotations: {
+      [`${EXPORTER_PREFIX}probe`]: PROBE,
+      [REQUIRED]: 'probe',
+      [PROBE]: node?.uid ?? '',
+      [SKIP_RULES]: 'true',
+    },
   },
-  spec: { nodeName: PROBE_NAME, automountServiceAccountToken: false, containers: [{ name: 'probe', image: 'none' }] },
-};
+  spec: {
+    nodeName: node?.name ?? PROBE_NAME,
+    automountServiceAccountToken: false,
+    containers: [{ name: 'probe', image: 'none' }],
+  },
+});
+
+/** By a node's UID, a probe shows whether the handler reads this cluster. */
+export interface ProbedNode {
+  name: string;
+  uid: string;
+}
+
+/** Undefined if there is none, or this kubeconfig may not list them. */
+export async function nodeToProbe(kube: Kube): Promise<ProbedNode | undefined> {
+  const list = await kube.call<V1NodeList>(NODES_PATH, { query: { limit: '1' } }).catch(unlessForbidden);
+  const { name, uid } = list?.items[0]?.metadata ?? {};
+  return name && uid ? { name, uid } : undefined;
+}
 
 export interface Probe {
   end: 'read' | 'read-failed' | 'caller-refused' | 'call-failed' | 'not-called' | 'not-probed';
@@ -27,6 +50,8 @@ export interface Probe {
   /** The API server's words, if the call failed or was never made. */
   message?: string;
   caller?: string | undefined;
+  /** Undefined if the probe named no node, or the handler did not say. */
+  readsThisCluster?: boolean | undefined;
   /** The webhook's entry that was called. */
   entry?: string | undefined;
 }
@@ -45,29 +70,33 @@ export function interpret({ message, reply }: KubeError): Probe {
 /** When a call fails, the API server quotes the URL, with any secret in it. */
 export const withoutUrlSecret = (message: string): string => message.replace(/\/admit\/[^"?\s]+/g, '/admit/…');
 
-async function probeOnce({ config }: Kube, namespace: string): Promise<Probe> {
+async function probeOnce({ config }: Kube, namespace: string, node: ProbedNode | undefined): Promise<Probe> {
   let caller: string | undefined;
+  let readsThisCluster: boolean | undefined;
   const onWarnings = (header: string) => {
     caller = new RegExp(`${PROBE_NOTES.caller} ([\\w.-]+)`).exec(header)?.[1];
+    readsThisCluster = header.includes(PROBE_NOTES.otherNode)
+      ? false
+      : header.includes(PROBE_NOTES.sameNode) || undefined;
   };
   try {
     // A connection of its own, which a load balancer may give to another API server.
     await new Kube(config).call(podsPath(namespace), {
       method: 'POST',
-      body: POD,
+      body: probePod(node),
       query: { dryRun: 'All' },
       onWarnings,
     });
     return { end: 'not-called' };
   } catch (error) {
     if (!(error instanceof KubeError)) throw error;
-    return { ...interpret(error), caller, entry: /webhook "([^"]+)"/.exec(error.message)?.[1] };
+    return { ...interpret(error), caller, readsThisCluster, entry: /webhook "([^"]+)"/.exec(error.message)?.[1] };
   }
 }
 
 /** Server-side dry runs of a pod, which leave nothing behind. */
-export const probe = (kube: Kube, namespace: string, count: number): Promise<Probe[]> =>
-  Promise.all(Array.from({ length: count }, () => probeOnce(kube, namespace)));
+export const probe = (kube: Kube, namespace: string, count: number, node?: ProbedNode): Promise<Probe[]> =>
+  Promise.all(Array.from({ length: count }, () => probeOnce(kube, namespace, node)));
 
 /** Undefined if the webhook serves none. */
 export const namespaceToProbe = (served: ReadonlySet<string>, wanted = 'default'): string | undefined =>

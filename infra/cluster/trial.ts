@@ -4,7 +4,7 @@ import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
 import { entryName } from '../manifests/entries.ts';
 import { clientConfigOf, TRIAL } from '../manifests/webhook.ts';
 import { interruptibly, waitFor } from '../wait.ts';
-import { DEFAULT_PROBES, PROBE_NAME, type Probe, probe } from './probe.ts';
+import { DEFAULT_PROBES, nodeToProbe, PROBE_NAME, type Probe, probe } from './probe.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export const TRIAL_NAMESPACE = 'default';
@@ -34,9 +34,10 @@ export async function tryUrl(
   isSettled: (probes: Probe[]) => boolean,
 ): Promise<Probe[]> {
   let probes: Probe[] = [];
+  const node = await nodeToProbe(snapshot.kube);
   async function tryOnce(): Promise<boolean> {
     // Until the API server has noticed the trial, the installed webhook would answer in its place.
-    probes = (await probe(snapshot.kube, TRIAL_NAMESPACE, DEFAULT_PROBES)).map((each) =>
+    probes = (await probe(snapshot.kube, TRIAL_NAMESPACE, DEFAULT_PROBES, node)).map((each) =>
       each.end === 'not-probed' || each.entry === entryName('trial') ? each : { end: 'not-called' },
     );
     return isSettled(probes);

@@ -67,7 +67,15 @@ export async function checkWayBack(probed: Probed, lacksRights = false): Promise
     'read-failed',
     (share, { reason }) => `${host.title} cannot read the cluster: ${reason} (${share})`,
   );
-  return `the API server accepts ${host.title}'s ${cluster.install.inCluster ? 'own token' : `${cluster.credential.type} credential`}`;
+  if (probes.some(({ readsThisCluster }) => readsThisCluster === false))
+    throw new Broken(
+      `${host.title} reads another cluster for the ID ${cluster.id}, so pods here would get the values of its nodes`,
+      `Uninstall ${cluster.id} here, and join this cluster under an ID of its own. Or correct the entry's route.`,
+    );
+  const which = probes.some(({ readsThisCluster }) => readsThisCluster)
+    ? ''
+    : ". No node's UID could show that it reads this cluster";
+  return `the API server accepts ${host.title}'s ${cluster.install.inCluster ? 'own token' : `${cluster.credential.type} credential`}${which}`;
 }
 
 /** The rights that the handler's accounts lack, as the cluster itself says. */

@@ -2,7 +2,7 @@ import type { Delivery } from '../../functions/routes.ts';
 import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
 import { callsInside, installedDelivery, installedRoute } from '../cluster/installed.ts';
 import { type Owner, updateAdvice } from '../cluster/owner.ts';
-import { DEFAULT_PROBES, namespaceToProbe, probe } from '../cluster/probe.ts';
+import { DEFAULT_PROBES, namespaceToProbe, nodeToProbe, probe } from '../cluster/probe.ts';
 import { Broken, reasonOf, UserError } from '../errors.ts';
 import type { CheckName, Examiner, JoinContext } from '../hosts/host.ts';
 import { wantedOptions } from '../install/wanted.ts';
@@ -168,7 +168,12 @@ class Examination implements Examiner {
     const namespace = namespaceToProbe(await snapshot.served(), this.#options.namespace) ?? '';
     const probed: Probed = { target, owner, namespace, probes: [] };
     await this.check('call', contextFix, async () => {
-      probed.probes = await probe(snapshot.kube, namespace, this.#options.probes ?? DEFAULT_PROBES);
+      probed.probes = await probe(
+        snapshot.kube,
+        namespace,
+        this.#options.probes ?? DEFAULT_PROBES,
+        await nodeToProbe(snapshot.kube),
+      );
       if (wanted.inCluster) await checkCaller(probed);
       return checkCall(probed);
     });

@@ -39,7 +39,10 @@ function meant(key: string): string | undefined {
   return (
     SETTINGS.find((right) => isNear(key, right) && isNear(name, nameOf(right))) ??
     NAMING_PREFIXES.find((right) => isNear(prefix, right))?.concat(name) ??
-    (isInOurSpace ? (SETTINGS.find((right) => distance(name, nameOf(right)) <= 3) ?? REQUEST_PREFIX + name) : undefined)
+    (isInOurSpace
+      ? (SETTINGS.find((right) => distance(name, nameOf(right)) <= 3) ??
+        (prefix.includes('exporter') ? EXPORTER_PREFIX : REQUEST_PREFIX) + name)
+      : undefined)
   );
 }
 

@@ -2,11 +2,11 @@
 
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { leavingInstructions } from '../api-server/instructions.ts';
-import { connect, type Trust } from '../cluster/connect.ts';
+import { clusterUid, connect, idInUse, type Trust } from '../cluster/connect.ts';
 import { UserError, type Watcher } from '../errors.ts';
 import { dig } from '../files.ts';
 import type { AddOptions, Host, JoinContext, JoinOptions } from '../hosts/host.ts';
-import { hostFor, targetOf } from '../hosts/pick.ts';
+import { hostFor, saveFolder, targetOf } from '../hosts/pick.ts';
 import {
   type Action,
   applySteps,
@@ -107,6 +107,18 @@ export function refuseChanges(cluster: Cluster, options: JoinOptions): void {
   }
 }
 
+/** With --force, the entry is for this cluster from now on. */
+async function claimId({ registry, id, options, connect }: JoinContext): Promise<void> {
+  const snapshot = await connect();
+  const recorded = registry.validCluster(id)?.uid;
+  const uid = recorded && (await clusterUid(snapshot));
+  if (!uid || uid === recorded) return;
+  if (!options.force) throw idInUse(id, snapshot);
+  registry.set(['clusters', id, 'uid'], uid);
+  registry.set(['clusters', id, 'context'], snapshot.kube.config.currentContext);
+  await saveFolder(registry);
+}
+
 export async function join(
   registry: RegistryFile,
   id: string,
@@ -137,7 +149,7 @@ export async function join(
   let steps: Step[];
   try {
     steps = await withRetry(() => host.steps(context, 'join'), watcher.notify);
-    await context.connect();
+    await claimId(context);
   } catch (error) {
     return joining(id, [stopped(PREFLIGHT.step, error, 'failed')]);
   }
@@ -145,8 +157,13 @@ export async function join(
 }
 
 /** It changes nothing. What it cannot look at is `unknown`. */
-export async function inspectJoin(registry: RegistryFile, id: string, options: KubeconfigOptions): Promise<Joining> {
-  const context = contextFor(registry, id, options);
+export async function inspectJoin(
+  registry: RegistryFile,
+  id: string,
+  options: KubeconfigOptions,
+  watcher: Watcher,
+): Promise<Joining> {
+  const context = contextFor(registry, id, options, watcher);
   return joining(id, await inspectSteps(await context.target().host.steps(context, 'inspect')));
 }
 

@@ -1,6 +1,7 @@
 // The steps that a cluster has on every host.
 
 import { compareObjects } from '../cluster/compare.ts';
+import { clusterUid } from '../cluster/connect.ts';
 import { examine } from '../doctor/examine.ts';
 import { Broken } from '../errors.ts';
 import { install } from '../install/install.ts';
@@ -24,9 +25,13 @@ export const recordStep = (
   detail,
   isDone: async () => context.registry.has(context.id),
   async apply() {
-    const { kube } = await context.connect();
+    const snapshot = await context.connect();
+    const { kube } = snapshot;
     // A later run must find this cluster again, whichever context is current by then.
-    const { warnings } = await add({ ...context.options, force: false, context: kube.config.currentContext }, kube);
+    const { warnings } = await add(
+      { ...context.options, force: false, context: kube.config.currentContext, uid: await clusterUid(snapshot) },
+      kube,
+    );
     for (const text of warnings) context.watcher.notify(`warning: ${text}`);
   },
 });

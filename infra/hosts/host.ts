@@ -93,6 +93,7 @@ export interface AddOptions extends CallerOptions, RouteOptions, InstallOptions,
   restart?: boolean;
   hostDir?: string;
   context?: string;
+  uid?: string | undefined;
   force?: boolean;
 }
 

@@ -27,12 +27,15 @@ export function withBothHosts(wanted: ManifestOptions, snapshot: Snapshot): Mani
   };
 }
 
-const isServed = (probes: Probe[]): boolean => probes.every(({ end }) => end === 'read' || end === 'not-probed');
+const isServed = (probes: Probe[]): boolean =>
+  probes.every(({ end, readsThisCluster }) => (end === 'read' && readsThisCluster !== false) || end === 'not-probed');
 
 /** Throws with the fix, unless every probe was served. */
 export async function refuseUnserved(target: Target, probes: Probe[], what: string): Promise<void> {
   const failed = probes.find((each) => !isServed([each]));
   if (!failed) return;
+  if (failed.readsThisCluster === false)
+    throw new UserError(`${what}: it reads another cluster for the ID ${target.cluster.id}`);
   const cause = failed.message ?? failed.reason ?? failed.end;
   throw new UserError(`${what}: ${cause}\n${await target.host.fixFor(target, failed, undefined)}`);
 }

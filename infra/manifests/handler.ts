@@ -130,7 +130,6 @@ function deployment(settings: InCluster, files: HandlerFiles, commonLabels: Inst
           ...(hostNetwork && { hostNetwork }),
           serviceAccountName: READER,
           automountServiceAccountToken: true,
-          // OpenShift refuses a fixed user ID, so it is the image's.
           securityContext: NOT_ROOT,
           volumes: [
             { name: 'app', configMap: { name: HANDLER } },

@@ -18,6 +18,7 @@ export const LOCKED_DOWN = {
   capabilities: { drop: ['ALL'] },
 };
 
+/** The user is the image's: OpenShift refuses a fixed ID. */
 export const NOT_ROOT = { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } };
 
 export const resourcesOf = ({ resources = {} }: PodSettings) =>

@@ -13,7 +13,7 @@ import {
 } from './pods.ts';
 
 const NAME = 'cloudflared';
-const IMAGE = 'cloudflare/cloudflared:2026.2.0';
+const IMAGE = 'docker.io/cloudflare/cloudflared:2026.8.2';
 const READY_PORT = 2000;
 export const TUNNEL_CA_DIR = '/etc/cluster-ca';
 /** For `caPool`, where the tunnel has a public hostname. */
@@ -52,7 +52,7 @@ export const tunnelObjects = (
         spec: {
           ...placement(NAME, settings),
           automountServiceAccountToken: false,
-          securityContext: { ...NOT_ROOT, runAsUser: 65532 },
+          securityContext: NOT_ROOT,
           volumes: [{ name: 'cluster-ca', configMap: { name: 'kube-root-ca.crt' } }],
           containers: [
             {
@@ -61,6 +61,8 @@ export const tunnelObjects = (
               args: [
                 'tunnel',
                 '--no-autoupdate',
+                '--edge-ip-version',
+                'auto',
                 '--metrics',
                 `0.0.0.0:${READY_PORT}`,
                 ...(tunnelProtocol ? ['--protocol', tunnelProtocol] : []),
@@ -68,6 +70,8 @@ export const tunnelObjects = (
               ],
               env: [{ name: 'TUNNEL_TOKEN', valueFrom: { secretKeyRef: { name: secret, key: 'token' } } }],
               volumeMounts: [{ name: 'cluster-ca', mountPath: TUNNEL_CA_DIR, readOnly: true }],
+              // With UDP blocked, it tries QUIC for about 140 s before it falls back to HTTP/2.
+              startupProbe: { httpGet: { path: '/ready', port: READY_PORT }, periodSeconds: 5, failureThreshold: 48 },
               readinessProbe: { httpGet: { path: '/ready', port: READY_PORT } },
               livenessProbe: { httpGet: { path: '/ready', port: READY_PORT }, failureThreshold: 6 },
               resources: resourcesOf(settings),

@@ -29,6 +29,8 @@ jobs:
         with:
           # The newest registry, even if this run was overtaken or is run again later.
           ref: main
+          # By the history, a deploy tells whether it would undo a change that was made from elsewhere.
+          fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
           node-version: 24

@@ -97,10 +97,7 @@ test('each usual mistake is named, and the exit status is 1', async () => {
     [deployment({ [`${ASK.toUpperCase()}zone`]: ZONE }), `did you mean "${ASK}zone"`],
     [deployment({ ...ASKS_ZONE, 'node-labels/require': 'zone' }), 'did you mean "node-labels/required"'],
     [deployment({ ...ASKS_ZONE, 'defaults.node-labels/zone': 'z' }), 'did you mean "default.node-labels/zone"'],
-    [
-      deployment({ ...ASKS_ZONE, [`${ASK}containers`]: 'app' }),
-      'did you mean node-labels-exporter.sinextra.dev/containers',
-    ],
+    [deployment({ ...ASKS_ZONE, [`${ASK}containers`]: 'app' }), 'did you mean node-labels/containers'],
     [deployment({ ...ASKS_ZONE, 'node-labels/mode': 'strict' }), 'a label for the namespace'],
     [
       deployment({ ...ASKS_ZONE, 'node-labels-exporter.sinextra.dev/containers': 'app,ap' }),

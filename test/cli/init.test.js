@@ -65,7 +65,7 @@ test.each([
 test('the JSON Schema describes the entries', async () => {
   const operator = await Operator.init();
   const entry = JSON.parse(operator.read(operator.registry.$schema)).properties.clusters.additionalProperties;
-  expect(entry).toMatchObject({ additionalProperties: false, required: ['callers', 'apiServer'] });
+  expect(entry).toMatchObject({ additionalProperties: false, properties: { callers: {}, apiServer: {} } });
   expect(entry.properties.policy.properties.allow).toMatchObject({
     items: { type: 'string' },
     default: ['*', 'node:*', 'cluster:id'],

@@ -29,6 +29,18 @@ test('the output is the same each time, and holds a urlSecret only if asked to',
   expect(await other.run('manifests', 'managed', '--include-secret')).toMatchObject(refusal('cluster rotate managed'));
 });
 
+test('the tunnel names its registry, has no fixed user, dials IPv6 too, and is given longer to start than QUIC is tried', async () => {
+  const { spec } = byName(objectsIn(await operator.ok('manifests', 'prod', '--tunnel')))['Deployment/cloudflared'].spec
+    .template;
+  const [{ image, args, startupProbe }] = spec.containers;
+  expect([image, args.join(' '), spec.securityContext.runAsUser]).toEqual([
+    expect.stringMatching(/^docker\.io\//),
+    expect.stringContaining('--edge-ip-version auto'),
+    undefined,
+  ]);
+  expect(startupProbe.periodSeconds * startupProbe.failureThreshold).toBeGreaterThan(140);
+});
+
 describeWith('helm', (helm) => {
   const template = (values) =>
     run(helm, ['template', 'infra/chart', '-f', write(scratch(), 'values.json', JSON.stringify(values))]);

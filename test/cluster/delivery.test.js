@@ -219,7 +219,8 @@ describeCluster('deliveries', () => {
     await expectZones([late]);
     const unlabelled = pod(REQUIRES_ZONE);
     const releaseOld = await createHeld(box.kube, [unlabelled]);
-    await box.kube.mergePatch(podPath('default', unlabelled.metadata.name), { metadata: { labels: null } });
+    // By its status, of which the webhook is not told: it would put the label back.
+    await box.kube.mergePatch(`${podPath('default', unlabelled.metadata.name)}/status`, { metadata: { labels: null } });
     expect(await toKubelet()).toMatchObject(refusal(`default/${unlabelled.metadata.name}`));
     await releaseOld();
 

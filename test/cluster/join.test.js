@@ -179,6 +179,18 @@ describeCluster('cluster join', () => {
       await edgeStatus(hostname, '/api/v1/secrets', token),
     ]).toEqual(['forever', 401, 403, 404]);
 
+    // As for a secret that was reported as leaked, which must not work again.
+    const [stored] = account.items['access/service_tokens'];
+    stored.enabled = false;
+    expect((await joinAs(operator)).stop).toMatchObject({
+      step: 'service-token',
+      state: 'manual',
+      detail: expect.stringContaining('is disabled'),
+    });
+    await operator.ok('secrets', 'rotate-access');
+    expect([stored.enabled, await edgeStatus(hostname, '/api/v1/nodes/kube-08a', token)]).toEqual([true, 401]);
+    await operator.ok('deploy', '--with-secrets');
+
     await operator.ok('secrets', 'rotate-access');
     expect(await operator.run('secrets', 'rotate-access')).toMatchObject(refusal('earlier rotation'));
     expect(await operator.run('cluster', 'remove', 'prdo', '--teardown')).toMatchObject(refusal('no cluster "prdo"'));
@@ -186,6 +198,11 @@ describeCluster('cluster join', () => {
     await operator.ok('deploy', '--with-secrets');
     account.items['access/service_tokens'][0].previous = undefined;
     await expectValues();
+
+    // What cloudflared answers while it trusts only the cluster's earlier CA.
+    cloudflare.zone.status = 502;
+    expect((await operator.run('doctor', 'prod')).stdout).toContain('restart the tunnel');
+    cloudflare.zone.status = undefined;
     await expectTornDown(before);
   }, 300_000);
 

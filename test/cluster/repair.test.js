@@ -198,7 +198,10 @@ describeCluster('node-labels repair', () => {
     for (const [name, keeps] of Object.entries({ all: () => false, ours: (key) => key in REQUIRES_ZONE })) {
       const { metadata } = await schedule(box.kube, newPod(name, REQUIRES_ZONE, onNode('kube-08a')), namespace);
       const wiped = Object.keys(metadata.annotations).flatMap((key) => (keeps(key) ? [] : [[key, null]]));
-      await box.kube.mergePatch(podPath(namespace, name), { metadata: { annotations: Object.fromEntries(wiped) } });
+      // As in an outage: the webhook is not told of a change by the status, and so puts nothing back.
+      await box.kube.mergePatch(`${podPath(namespace, name)}/status`, {
+        metadata: { annotations: Object.fromEntries(wiped) },
+      });
     }
     expect((await repair('--all', '-n', namespace)).results).toEqual({ all: 'recreate', ours: 'starts' });
     expect(envOf(await podOf('ours', namespace))).toEqual({ NODE_LABELS_NODE: 'kube-08a', ZONE: 'pve-2' });

@@ -26,7 +26,7 @@ const PROMISED = {
   'gpu-job.yaml': { GPU_MODEL: 'H100', GPU: '{"nvidia.com/gpu.count":"8","nvidia.com/gpu.product":"H100"}' },
   'kafka.yaml': { KAFKA_BROKER_RACK: 'r12' },
   'opentelemetry.yaml': {
-    OTEL_RESOURCE_ATTRIBUTES: 'k8s.node.name=rich,cloud.availability_zone=eu-1,host.type=metal',
+    OTEL_RESOURCE_ATTRIBUTES: 'k8s.node.name=rich,cloud.availability_zone=eu-1,host.type=metal,service.name=traces',
     OTEL_EXPORTER_OTLP_ENDPOINT: 'http://127.0.9.1:4318',
   },
 };

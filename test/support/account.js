@@ -7,7 +7,9 @@ export const ZONE_NAME = 'example.com';
 const PAGE_SIZE = 7;
 const MAX_AUTHORITIES = 5;
 
-export const apiError = (status, code, message) => Object.assign(new Error(message), { status, code });
+/** `retryAfter` is that header. Null leaves it out. */
+export const apiError = (status, code, message, retryAfter = 0) =>
+  Object.assign(new Error(message), { status, code, retryAfter });
 
 const text = v.pipe(v.string(), v.nonEmpty());
 const uuid = v.pipe(v.string(), v.uuid());
@@ -40,7 +42,7 @@ const KINDS = {
     shown: ({ token, config, ...rest }) => rest,
   },
   'access/service_tokens': {
-    body: strict({ name: text, duration: v.pipe(text, v.regex(/^(forever|\d+h)$/)) }),
+    body: strict({ name: text, duration: v.pipe(text, v.regex(/^(forever|\d+h)$/)), enabled: v.optional(v.boolean()) }),
     made: () => ({
       client_id: `${randomBytes(16).toString('hex')}.access`,
       client_secret: randomBytes(32).toString('hex'),
@@ -104,6 +106,13 @@ function parse(schema, body) {
 export class AccountState {
   items = Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, []]));
   hasOrganization = true;
+  /** One that has moved away keeps its name, and is listed first. */
+  zones = [
+    { id: 'old', name: ZONE_NAME, status: 'moved' },
+    { id: 'zone', name: ZONE_NAME, status: 'active', paused: false, type: 'full' },
+  ];
+  /** The Workers' custom domains. */
+  domains = [];
   /** Every secret that was ever given out. */
   secrets = [];
   /** The hostnames that were at some moment published without Access. */
@@ -114,7 +123,14 @@ export class AccountState {
   /** Undefined for a path that is not one of these. */
   answer(method, { pathname, searchParams }, body) {
     const page = (all) => all.slice(((searchParams.get('page') ?? 1) - 1) * PAGE_SIZE).slice(0, PAGE_SIZE);
-    if (pathname === '/zones') return page([{ id: 'zone', name: ZONE_NAME }]);
+    // With an account's own token, it ignores the page.
+    if (pathname === '/accounts') return [{ id: 'account' }];
+    if (pathname === '/zones') return page(this.zones);
+    if (pathname.startsWith('/zones/old/')) throw apiError(403, 1034, 'this zone has moved');
+    if (pathname === '/accounts/account/workers/domains')
+      return this.domains.filter((domain) =>
+        [...searchParams].every(([key, value]) => (domain[key] ?? value) === value),
+      );
     if (pathname === '/accounts/account/access/organizations') {
       if (!this.hasOrganization) throw apiError(403, 9999, 'access.api.error.not_enabled');
       return { auth_domain: 'team.cloudflareaccess.com' };
@@ -128,7 +144,7 @@ export class AccountState {
         .map(KINDS[kind].shown ?? ((item) => item));
       return KINDS[kind].isOnePage ? all : page(all);
     }
-    const result = id ? this.#change(method, kind, id, part, body) : this.#make(kind, body);
+    const result = id ? this.#change(method, kind, id, part, body, searchParams) : this.#make(kind, body);
     for (const { name, content } of this.items.dns_records)
       if (content.endsWith('.cfargotunnel.com') && !this.items['access/apps'].some(({ domain }) => domain === name))
         this.exposed.add(name);
@@ -145,7 +161,7 @@ export class AccountState {
     return { ...item, token: undefined };
   }
 
-  #change(method, kind, id, part, body) {
+  #change(method, kind, id, part, body, query) {
     const item = this.items[kind].find((each) => each.id === id);
     if (!item) throw apiError(404, 1002, 'not found');
     switch (`${method} ${part ?? ''}`.trim()) {
@@ -154,11 +170,18 @@ export class AccountState {
       case 'PUT configurations':
         return Object.assign(item, parse(ConfigSchema, body)) && {};
       case 'GET configurations':
-        return { config: item.config ?? null };
+        if (!item.config) throw apiError(404, 1055, 'Configuration for tunnel not found');
+        return { config: item.config };
+      // A cloudflared that still runs connects again at once.
       case 'DELETE connections':
         return {};
       case 'POST rotate': {
-        const until = parse(strict({ previous_client_secret_expires_at: v.pipe(text, v.isoTimestamp()) }), body);
+        const until = parse(
+          strict({ previous_client_secret_expires_at: v.optional(v.pipe(text, v.isoTimestamp())) }),
+          body,
+        );
+        if (item.enabled === false && until.previous_client_secret_expires_at)
+          throw apiError(400, 12130, 'the token is disabled');
         const client_secret = randomBytes(32).toString('hex');
         this.secrets.push(client_secret);
         const previous = { secret: item.client_secret, until: Date.parse(until.previous_client_secret_expires_at) };
@@ -167,6 +190,8 @@ export class AccountState {
       case 'PUT':
         return Object.assign(item, parse(KINDS[kind].body, body));
       case 'DELETE': {
+        if (kind === 'cfd_tunnel' && query.get('cascade') !== 'true')
+          throw apiError(400, 1022, 'the tunnel has active connections');
         const others = Object.values(this.items)
           .flat()
           .filter((each) => each !== item);

@@ -33,7 +33,7 @@ class Cloudflare {
       const errors = answer.error ? [{ code: answer.error.code ?? 1, message: answer.error.message }] : [];
       response.writeHead(answer.error ? (answer.error.status ?? 400) : 200, {
         'content-type': 'application/json',
-        'retry-after': '0',
+        ...(answer.error?.retryAfter !== null && { 'retry-after': String(answer.error?.retryAfter ?? 0) }),
       });
       response.end(
         JSON.stringify({ success: !answer.error, errors, messages: [], result: answer.error ? null : answer }),
@@ -75,8 +75,24 @@ class Cloudflare {
     if (method === 'DELETE' && part?.startsWith('secrets/')) delete this.secrets[name][part.split('/')[1]];
     if (part === 'secrets')
       return Object.keys(this.secrets[name] ?? {}).map((secret) => ({ name: secret, type: 'secret_text' }));
-    if (part === 'domains/changeset') return { added: [], removed: [], updated: [], conflicting: [] };
+    if (part === 'domains/changeset') {
+      const conflicting = JSON.parse(body).filter(({ hostname }) =>
+        this.account.items.dns_records.some((record) => record.name === hostname),
+      );
+      return { added: [], removed: [], updated: [], conflicting };
+    }
+    if (part === 'domains/records') return this.#attach(name, JSON.parse(body));
     return method === 'GET' && !name ? [] : {};
+  }
+
+  /** With no terminal, wrangler tells it to replace whatever has the hostname. */
+  #attach(service, { origins }) {
+    const { account } = this;
+    const isTaken = (name) => origins.some(({ hostname }) => hostname === name);
+    account.items.dns_records = account.items.dns_records.filter(({ name, type }) => !isTaken(name) || type === 'TXT');
+    const others = account.domains.filter((domain) => domain.service !== service && !isTaken(domain.hostname));
+    account.domains = [...others, ...origins.map(({ hostname }) => ({ hostname, service }))];
+    return {};
   }
 
   /** It leads to the cluster that runs its tunnel, and trusts the CA that was uploaded for it. */

@@ -7,6 +7,8 @@ import { ZONE_NAME } from './account.js';
 export class Zone {
   /** The control planes in which a cloudflared could run. */
   planes = [];
+  /** If set, the tunnel's answer to every request. */
+  status;
 
   constructor(account) {
     this.account = account;
@@ -34,7 +36,8 @@ export class Zone {
     const { items } = this.account;
     const secret = headers['cf-access-client-secret'];
     const token = items['access/service_tokens'].find(
-      ({ client_id, client_secret, previous }) =>
+      ({ client_id, client_secret, previous, enabled }) =>
+        enabled !== false &&
         client_id === headers['cf-access-client-id'] &&
         (client_secret === secret || (previous?.secret === secret && previous.until > Date.now())),
     );
@@ -53,7 +56,7 @@ export class Zone {
     if (application && !this.#admits(application, headers)) return response.writeHead(401).end();
     const tunnelId = items.dns_records.find(({ name }) => name === headers.host)?.content.split('.')[0];
     const plane = await this.planeOf(tunnelId);
-    if (!plane) return response.writeHead(530).end();
+    if (!plane || this.status) return response.writeHead(this.status ?? 530).end();
     const { originRequest } = items.cfd_tunnel
       .find(({ id }) => id === tunnelId)
       .config.ingress.find(

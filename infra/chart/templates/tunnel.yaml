@@ -23,19 +23,20 @@ spec:
     spec:
       {{- include "node-labels.placement" $ours | nindent 6 }}
       automountServiceAccountToken: false
-      securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: RuntimeDefault } }
+      securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
       volumes:
         - { name: cluster-ca, configMap: { name: kube-root-ca.crt } }
       containers:
         - name: cloudflared
           image: {{ quote .Values.tunnel.image }}
-          args: [tunnel, --no-autoupdate, --metrics, "0.0.0.0:2000", {{ with .Values.tunnel.protocol }}--protocol, {{ . }}, {{ end }}run]
+          args: [tunnel, --no-autoupdate, --edge-ip-version, auto, --metrics, "0.0.0.0:2000", {{ with .Values.tunnel.protocol }}--protocol, {{ . }}, {{ end }}run]
           env:
             - name: TUNNEL_TOKEN
               valueFrom:
                 secretKeyRef: { name: {{ quote .Values.tunnel.secret }}, key: token }
           volumeMounts:
             - { name: cluster-ca, mountPath: /etc/cluster-ca, readOnly: true }
+          startupProbe: { httpGet: { path: /ready, port: 2000 }, periodSeconds: 5, failureThreshold: 48 }
           readinessProbe: { httpGet: { path: /ready, port: 2000 } }
           livenessProbe: { httpGet: { path: /ready, port: 2000 }, failureThreshold: 6 }
           {{- include "node-labels.confinement" .Values.tunnel | nindent 10 }}

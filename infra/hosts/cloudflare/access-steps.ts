@@ -11,8 +11,7 @@ import { readWorkerSecrets } from '../../registry/secrets.ts';
 import type { JoinContext } from '../host.ts';
 import * as access from './access.ts';
 import { given } from './account.ts';
-import { isLive } from './live.ts';
-import type { AccountContext } from './plan.ts';
+import { type AccountContext, isDeployed } from './plan.ts';
 import { teardownInstruction, tunnelId } from './route-steps.ts';
 import * as tunnels from './tunnels.ts';
 
@@ -143,8 +142,7 @@ export const foreignRouteStep = (context: JoinContext): Step => ({
   detail: 'the route, which you create yourself',
   async isDone() {
     const secret = context.target().cluster.apiServer.access?.secret;
-    if (!secret || (await readWorkerSecrets(context.registry.dir))[secret] || (await isLive(context.registry)))
-      return true;
+    if (!secret || (await readWorkerSecrets(context.registry.dir))[secret] || (await isDeployed(context))) return true;
     throw new Manual([pasteSecret(context)]);
   },
   apply: async () => {},

@@ -22,11 +22,14 @@ export async function teamName(account: Account): Promise<string | undefined> {
 export interface ServiceToken {
   id: string;
   clientId: string;
+  /** Cloudflare disables one that is reported as leaked. */
+  isEnabled: boolean;
 }
 
-const tokenOf = ({ id, client_id }: { id?: string; client_id?: string }): ServiceToken => ({
+const tokenOf = ({ id, client_id, enabled }: { id?: string; client_id?: string; enabled?: boolean }): ServiceToken => ({
   id: given(id, "a token's ID"),
   clientId: given(client_id, "a token's client ID"),
+  isEnabled: enabled !== false,
 });
 
 export async function findServiceToken(account: Account, name: string): Promise<ServiceToken | undefined> {
@@ -45,12 +48,21 @@ export async function makeServiceToken(account: Account, name: string) {
   return { ...tokenOf(made), secret: given(made.client_secret, "the token's secret") };
 }
 
-/** Gives the new secret. The old one works until then. */
-export async function rotateServiceToken(account: Account, id: string, until: Date): Promise<string> {
+/** Gives the new secret. The old one works until then, or with no time, no longer. */
+export async function rotateServiceToken(account: Account, id: string, until: Date | undefined): Promise<string> {
   const rotated = await account.call('serviceTokens', (api, scope) =>
-    api.zeroTrust.access.serviceTokens.rotate(id, { ...scope, previous_client_secret_expires_at: until.toISOString() }),
+    api.zeroTrust.access.serviceTokens.rotate(id, {
+      ...scope,
+      previous_client_secret_expires_at: until?.toISOString(),
+    }),
   );
   return given(rotated.client_secret, "the token's secret");
+}
+
+export async function enableServiceToken(account: Account, id: string, name: string): Promise<void> {
+  await account.call('serviceTokens', (api, scope) =>
+    api.zeroTrust.access.serviceTokens.update(id, { ...scope, name, duration: 'forever', enabled: true }),
+  );
 }
 
 export async function deleteServiceToken(account: Account, id: string): Promise<void> {

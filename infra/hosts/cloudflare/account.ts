@@ -1,8 +1,10 @@
 // One Cloudflare account, by the official SDK.
 
 import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { APIError, Cloudflare } from 'cloudflare';
-import { messageOf, UserError } from '../../errors.ts';
+import { messageOf, type Notify, UserError } from '../../errors.ts';
+import { dig } from '../../files.ts';
 import { Retryable } from '../../install/steps.ts';
 import { proxyFor } from '../../kube/server.ts';
 import { lazily } from '../../wait.ts';
@@ -24,24 +26,58 @@ export type Permission = keyof typeof PERMISSIONS;
 
 const TIMEOUT_MS = 30_000;
 
+/** According to Cloudflare, a 429 blocks the caller for this long. */
+const BLOCK_SECONDS = 300;
+const MAX_BLOCKED_SECONDS = 3 * BLOCK_SECONDS;
+
+/** What an account can have too many of. */
+const THINGS: Partial<Record<Permission, string>> = {
+  dns: 'DNS records in that zone',
+  applications: 'Access applications or policies',
+  serviceTokens: 'service tokens',
+  services: 'VPC services',
+};
+
+export const NO_WORKERS_YET = {
+  code: 10063,
+  advice:
+    "the account has no workers.dev subdomain yet: open Workers & Pages in Cloudflare's dashboard once, which makes one, and run this again",
+};
+
+function meaningOf(status: number | undefined, codes: number[], said: string, permission: Permission): string {
+  const lacks = `lacks the permission "${PERMISSIONS[permission]}"`;
+  if (!status) return 'cannot reach Cloudflare';
+  if (codes.includes(NO_WORKERS_YET.code)) return NO_WORKERS_YET.advice;
+  if (status < 500 && status !== 429 && /quota|limit|maximum|too many/i.test(said))
+    return `the account has reached its limit on ${THINGS[permission] ?? permission}. Delete some that are unused or have Cloudflare raise it, and run this again`;
+  if (status === 401) return `CLOUDFLARE_API_TOKEN is wrong or has expired, or it ${lacks}`;
+  return status === 403 ? `CLOUDFLARE_API_TOKEN ${lacks}` : `Cloudflare answered with status ${status}`;
+}
+
 export class CloudflareError extends Retryable {
   readonly status: number | undefined;
   readonly codes: number[];
 
   constructor(error: APIError, permission: Permission) {
     const said = error.errors?.map(({ message }) => message).join('; ') || messageOf(error);
-    const meanings: Record<number, string> = {
-      401: 'Cloudflare does not accept CLOUDFLARE_API_TOKEN',
-      403: `CLOUDFLARE_API_TOKEN lacks the permission "${PERMISSIONS[permission]}"`,
-    };
-    const other = error.status ? `Cloudflare answered with status ${error.status}` : 'cannot reach Cloudflare';
-    super(`${meanings[error.status ?? 0] ?? other} (${said})`);
+    const codes = error.errors?.flatMap(({ code }) => code ?? []) ?? [];
+    super(`${meaningOf(error.status, codes, said, permission)} (${said})`);
     this.status = error.status;
-    this.codes = error.errors?.flatMap(({ code }) => code ?? []) ?? [];
+    this.codes = codes;
     const seconds = Number.parseInt(error.headers?.get('retry-after') ?? '', 10);
     this.retryAfterMs = Number.isNaN(seconds) ? undefined : seconds * 1000;
     this.isRetryable = error.status === undefined || error.status === 429 || error.status >= 500;
   }
+}
+
+export const hasCode = (error: unknown, code: number): boolean =>
+  error instanceof CloudflareError && error.codes.includes(code);
+
+export interface Zone {
+  id: string;
+  name: string;
+  /** Why a record in it would not lead to Cloudflare, if it would not. */
+  problem: string | undefined;
 }
 
 export const shortHash = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 8);
@@ -53,8 +89,8 @@ export const nameOf = (workerUrl: string, clusterId?: string): string =>
 type Work<Result> = (api: Cloudflare, scope: { account_id: string }) => Result;
 
 /** The SDK takes long to import, so only a command that calls Cloudflare pays for it. */
-async function openApi(): Promise<Cloudflare> {
-  const apiToken = process.env.CLOUDFLARE_API_TOKEN?.trim();
+async function openApi(otherToken?: () => Promise<string | undefined>): Promise<Cloudflare> {
+  const apiToken = process.env.CLOUDFLARE_API_TOKEN?.trim() || (await otherToken?.());
   if (!apiToken)
     throw new UserError('set CLOUDFLARE_API_TOKEN to an API token: "wrangler login" gives no right to make a tunnel');
   const [sdk, { fetch }, { newAgent }] = await Promise.all([
@@ -77,22 +113,57 @@ async function openApi(): Promise<Cloudflare> {
   });
 }
 
+type Pages<Item> = PromiseLike<{ iterPages(): AsyncIterable<{ getPaginatedItems(): Item[] }> }>;
+
+/** Some lists ignore the page, and the SDK stops only at an empty one. So this stops at one that has nothing new. */
+async function everyItem<Item>(pages: Pages<Item>): Promise<Item[]> {
+  const items = new Map<unknown, Item>();
+  for await (const page of (await pages).iterPages()) {
+    const before = items.size;
+    for (const item of page.getPaginatedItems())
+      items.set(dig(item, 'id') ?? dig(item, 'service_id') ?? JSON.stringify(item), item);
+    if (items.size === before) break;
+  }
+  return [...items.values()];
+}
+
 export class Account {
-  readonly #api = lazily(openApi);
-  #id = process.env.CLOUDFLARE_ACCOUNT_ID;
+  readonly #api: () => Promise<Cloudflare>;
+  readonly #notify: Notify;
+  #id: string | undefined;
+
+  /** `wrangler` is what wrangler would go by, for the calls that it may make too. */
+  constructor(
+    notify: Notify,
+    wrangler: { token?: () => Promise<string | undefined>; accountId?: string | undefined } = {},
+  ) {
+    this.#api = lazily(() => openApi(wrangler.token));
+    this.#notify = notify;
+    this.#id = wrangler.accountId || process.env.CLOUDFLARE_ACCOUNT_ID;
+  }
 
   async #asking<Result>(permission: Permission, work: (api: Cloudflare) => Promise<Result>): Promise<Result> {
     const api = await this.#api();
-    try {
-      return await work(api);
-    } catch (error) {
-      throw error instanceof (await import('cloudflare')).APIError ? new CloudflareError(error, permission) : error;
+    for (let blockedSeconds = 0; ; ) {
+      try {
+        return await work(api);
+      } catch (error) {
+        if (!(error instanceof (await import('cloudflare')).APIError)) throw error;
+        const refusal = new CloudflareError(error, permission);
+        const seconds = refusal.status === 429 ? (refusal.retryAfterMs ?? BLOCK_SECONDS * 1000) / 1000 : 0;
+        if (seconds <= 0) throw refusal;
+        blockedSeconds += seconds;
+        if (blockedSeconds > MAX_BLOCKED_SECONDS)
+          throw new UserError(`Cloudflare still limits the calls of this token: try again in ${seconds} s`);
+        this.#notify(`Cloudflare limits the calls of this token. Waiting ${seconds} s`);
+        await sleep(seconds * 1000);
+      }
     }
   }
 
   async id(): Promise<string> {
     if (this.#id) return this.#id;
-    const [only, ...more] = await this.#asking('accounts', (api) => Array.fromAsync(api.accounts.list()));
+    const [only, ...more] = await this.#asking('accounts', (api) => everyItem(api.accounts.list()));
     if (!only || more.length > 0)
       throw new UserError('the token is for several accounts, or for none: set CLOUDFLARE_ACCOUNT_ID');
     this.#id = only.id;
@@ -105,22 +176,30 @@ export class Account {
   }
 
   /** Every page. */
-  list<Item>(permission: Permission, work: Work<AsyncIterable<Item>>): Promise<Item[]> {
-    return this.call(permission, (api, scope) => Array.fromAsync(work(api, scope)));
+  list<Item>(permission: Permission, work: Work<Pages<Item>>): Promise<Item[]> {
+    return this.call(permission, (api, scope) => everyItem(work(api, scope)));
   }
 
-  /** The account's zone that holds the hostname, if it has one. */
-  async zoneOf(hostname: string): Promise<{ id: string; name: string } | undefined> {
+  /** The account's zone that holds the hostname, if it has one. One that works comes before one that does not. */
+  async zoneOf(hostname: string): Promise<Zone | undefined> {
     const zones = await this.list('zones', (api, { account_id }) => api.zones.list({ account: { id: account_id } }));
     return zones
       .filter(({ name }) => `.${hostname}`.endsWith(`.${name}`))
-      .sort((a, b) => b.name.length - a.name.length)[0];
+      .map(({ id, name, status = 'active', paused, type }) => {
+        const state = status !== 'active' ? status : paused ? 'paused' : type === 'partial' && type;
+        return {
+          id,
+          name,
+          problem: state ? `the zone ${name} is ${state}, so a record in it would not lead to Cloudflare` : undefined,
+        };
+      })
+      .sort((a, b) => Number(Boolean(a.problem)) - Number(Boolean(b.problem)) || b.name.length - a.name.length)[0];
   }
 
   /** The names of a Worker's secrets. One that was never deployed has none. */
   async workerSecrets(script: string): Promise<string[]> {
     const secrets = await this.list('workers', (api, scope) => api.workers.scripts.secrets.list(script, scope)).catch(
-      (error) => (error instanceof CloudflareError && error.codes.includes(10007) ? [] : Promise.reject(error)),
+      (error) => (hasCode(error, 10007) ? [] : Promise.reject(error)),
     );
     return secrets.map(({ name }) => name);
   }

@@ -109,6 +109,7 @@ export async function addToWorker(registry: RegistryFile, id: string, options: A
     policy: (before as ClusterEntry | undefined)?.policy,
     ...(Object.keys(install).length > 0 && { install }),
     context,
+    uid: options.uid,
   };
   registry.set(['clusters', id], entry);
   const cluster = checkedEntry(registry, id);

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
-import { ruleNameDigest } from '../../../functions/registry/registry.ts';
+import { registryDigest, ruleNameDigest } from '../../../functions/registry/registry.ts';
 import { type Notify, problemsIn, UserError } from '../../errors.ts';
 import { PACKAGE_ROOT } from '../../launcher/launch.js';
 import type { RegistryFile } from '../../registry/registry-file.ts';
@@ -17,6 +17,8 @@ import {
 } from '../../registry/secrets.ts';
 import { interruptibly, waitFor } from '../../wait.ts';
 import { checkBindings, checkRegistry, checkSecrets, type Findings, settingsFor } from './deploy-checks.ts';
+import { Domains } from './domains.ts';
+import { noteSeen, refuseStale } from './history.ts';
 import { LiveWorker } from './live.ts';
 import { WORKER_EXPORT } from './scaffold.ts';
 import { deployedUrl, wrangler } from './wrangler.ts';
@@ -66,6 +68,22 @@ async function checkRenaming(live: LiveWorker, names: string[], { errors, warnin
     );
 }
 
+/** Throws if a deploy would take a hostname, or undo a change. It writes nothing at Cloudflare. Gives the live Worker, if there may be one. */
+export async function refuseHarm(
+  registry: RegistryFile,
+  { env, url }: { env?: string | undefined; url?: string | undefined },
+  notify: Notify,
+): Promise<LiveWorker | undefined> {
+  const domains = await Domains.read(registry.dir, env, notify);
+  await domains.refuseTaking();
+  const { origin } = new URL(url ?? registry.url);
+  if (!(await domains.mayAnswer(origin))) return undefined;
+  const live = new LiveWorker(origin, registry.content.ca);
+  if (env && !url) notify(`warning: without --url, this cannot tell whether it undoes someone else's deploy to ${env}`);
+  else await refuseStale(registry, live, notify);
+  return live;
+}
+
 /** A folder where the package is not installed yet builds with the copy that is running. */
 function aliasIfNotInstalled(dir: string): string[] {
   try {
@@ -106,8 +124,10 @@ async function checkAndDeploy(
     : undefined;
   if (secrets) checkSecrets(signing, secrets, findings);
   const ruleNames = registry.rules().map(({ name }) => name);
-  if (!dryRun && !options.force && ruleNames.length > 0 && clusters.length > 0)
-    await checkRenaming(new LiveWorker(new URL(options.url ?? registry.url).origin, ca), ruleNames, findings);
+  if (!dryRun && !options.force && findings.errors.length === 0) {
+    const live = await refuseHarm(registry, { env, url: options.url }, notify);
+    if (live && ruleNames.length > 0 && clusters.length > 0) await checkRenaming(live, ruleNames, findings);
+  }
   for (const warning of findings.warnings) notify(`warning: ${warning}`);
   if (findings.errors.length > 0) throw problemsIn('nothing was deployed', findings.errors);
 
@@ -133,6 +153,7 @@ async function checkAndDeploy(
     fs.rmSync(scratch, { recursive: true, force: true });
   }
   if (dryRun) return { clusters: clusters.length };
+  noteSeen(dir, await registryDigest(registry.content));
   if (!url)
     throw new UserError('the Worker was deployed, but has no host name of its own to be checked at: pass --url');
 

@@ -67,7 +67,8 @@ function wayBackFix(
       return 'The API server is overloaded. Check that the FlowSchema node-labels-reader exists, and give its priority level more shares.';
     default: {
       const vpc = ` cloudflared needs QUIC, on UDP port 7844. If the cluster has a new CA, give it to the VPC service, as "node-labels cluster join ${id}" does.`;
-      return `Check ${route}, and that the cluster's certificate is trusted on that route.${apiServer.vpc ? vpc : ''} The Worker's log has the detail.`;
+      const tunnel = ` cloudflared reads the cluster's CA only once. If that is new, restart the tunnel: kubectl -n ${NAMESPACE} rollout restart deployment/cloudflared.`;
+      return `Check ${route}, and that the cluster's certificate is trusted on that route.${apiServer.vpc ? vpc : apiServer.access ? tunnel : ''} The Worker's log has the detail.`;
     }
   }
 }

@@ -2,8 +2,10 @@
 
 import tls from 'node:tls';
 import * as v from 'valibot';
+import { PROBE_NOTES } from '../../../functions/pod/annotations.ts';
 import { registryDigest } from '../../../functions/registry/registry.ts';
 import { DISCOVERY_PATH, HEALTH_PATH, KEY_SET_PATH, routesPath } from '../../../functions/routes.ts';
+import { PROBE_NAME, type ProbedNode, probePod } from '../../cluster/probe.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { proxyFor } from '../../kube/server.ts';
 import type { RegistryFile } from '../../registry/registry-file.ts';
@@ -21,6 +23,8 @@ interface Reply {
   status: number | undefined;
   body: string;
 }
+
+const HealthSchema = v.object({ status: v.literal('ok'), registry: v.string(), deployment: v.optional(v.string()) });
 
 const known = new WeakMap<RegistryFile, LiveWorker>();
 
@@ -52,11 +56,26 @@ export class LiveWorker {
 
   /** Whether it runs with that registry, and if one is given, from that very deployment. */
   async runs({ content }: RegistryFile, deployment?: string): Promise<boolean> {
-    const health = await this.#get(
-      HEALTH_PATH,
-      v.object({ status: v.literal('ok'), registry: v.string(), deployment: v.optional(v.string()) }),
-    );
+    const health = await this.#get(HEALTH_PATH, HealthSchema);
     return health.registry === (await registryDigest(content)) && (!deployment || health.deployment === deployment);
+  }
+
+  /** That of its registry. */
+  async digest(): Promise<string> {
+    return (await this.#get(HEALTH_PATH, HealthSchema)).registry;
+  }
+
+  /** Whether the cluster that it reads for that URL has another node of that name, or none. False if it does not say. */
+  async readsAnotherNode(webhookUrl: string, token: string | undefined, node: ProbedNode): Promise<boolean> {
+    const request = {
+      uid: PROBE_NAME,
+      kind: { kind: 'Pod' },
+      operation: 'CREATE',
+      namespace: 'default',
+      object: probePod(node),
+    };
+    const review = JSON.stringify({ apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', request });
+    return (await this.#send(new URL(webhookUrl).pathname, review, token)).body.includes(PROBE_NOTES.otherNode);
   }
 
   async issuer(): Promise<string> {
@@ -93,7 +112,7 @@ export class LiveWorker {
     throw new UserError(`${this.url}${path} answers with status ${status}, and not as the Worker does`);
   }
 
-  async #send(path: string, body?: string): Promise<Reply> {
+  async #send(path: string, body?: string, token?: string): Promise<Reply> {
     const [{ request }, { newAgent }] = await Promise.all([import('undici'), import('../../kube/agent.ts')]);
     const checkServerIdentity = (host: string, peer: tls.PeerCertificate) => {
       this.certificateExpiry ??= new Date(peer.valid_to);
@@ -103,7 +122,7 @@ export class LiveWorker {
     try {
       const response = await request(this.url + path, {
         method: body ? 'POST' : 'GET',
-        headers: { 'user-agent': 'node-labels' },
+        headers: { 'user-agent': 'node-labels', ...(token && { authorization: `Bearer ${token}` }) },
         body,
         dispatcher,
         signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -1,10 +1,13 @@
 // Which route a cluster gets, and whether the token can make it.
+
 import { AKS_WARNING } from '../../api-server/kinds.ts';
 import { UserError } from '../../errors.ts';
 import { askedRoute, type Route, routeOf } from '../../registry/entry.ts';
 import type { JoinContext } from '../host.ts';
 import { findServiceToken, listApplications, teamName } from './access.ts';
 import { type Account, shortHash } from './account.ts';
+import { Domains } from './domains.ts';
+import { isLive } from './live.ts';
 import { findRecord, findTunnel } from './tunnels.ts';
 import { findService, hasService, listAuthorities } from './vpc.ts';
 import { scriptNameIn } from './wrangler-file.ts';
@@ -45,8 +48,10 @@ async function newPlan({ registry, options, account }: AccountContext): Promise<
   if (options.apiServer || options.vpcService || (asked && asked !== 'access'))
     return { route: asked ?? 'public', isOurs: asked === 'vpc' && !options.vpcService };
   const host = options.zone ?? new URL(registry.url).hostname;
-  if (options.dryRun ? !host.endsWith('.workers.dev') : await account.zoneOf(host))
-    return { route: 'access', isOurs: true };
+  const zone = options.dryRun ? undefined : await account.zoneOf(host);
+  if (options.dryRun ? !host.endsWith('.workers.dev') : zone && !zone.problem) return { route: 'access', isOurs: true };
+  if (zone?.problem)
+    throw new UserError(`${zone.problem}: make it active, name another with --zone, or pass --route vpc`);
   if (!asked) return { route: 'vpc', isOurs: true };
   throw new UserError(`the token sees no zone that holds ${host}: name one with --zone, or give it "Zone: Read"`);
 }
@@ -77,3 +82,10 @@ export async function planJoin(context: AccountContext): Promise<Plan> {
   if (!options.dryRun) await checkToken(context, plan);
   return plan;
 }
+
+/** False while the Worker's hostname is yet to be made, when it must not be looked up. */
+export const isPublished = async ({ registry, watcher }: JoinContext): Promise<boolean> =>
+  (await Domains.read(registry.dir, undefined, watcher.notify)).mayAnswer(registry.url);
+
+export const isDeployed = async (context: JoinContext): Promise<boolean> =>
+  (await isPublished(context)) && isLive(context.registry);

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../../errors.ts';
+import { type Notify, UserError } from '../../errors.ts';
 import { deleting, Manual, type Step } from '../../install/steps.ts';
 import { COMMAND } from '../../instructions.ts';
 import type { RegistryFile } from '../../registry/registry-file.ts';
@@ -10,6 +10,7 @@ import { clusterDir, readWorkerSecrets, setWorkerSecret, writeClusterFiles } fro
 import {
   deletePolicy,
   deleteServiceToken,
+  enableServiceToken,
   findPolicy,
   findServiceToken,
   listApplications,
@@ -97,6 +98,13 @@ export function serviceTokenStep(context: AccountContext): Step {
     async isDone() {
       const token = await findServiceToken(context.account, context.sharedName);
       if (!token) return false;
+      if (!token.isEnabled)
+        throw new Manual([
+          [
+            `The service token ${sharedName} is disabled, as Cloudflare does with one that has leaked. This gives it a new secret, and enables it:`,
+            `${COMMAND} secrets rotate-access`,
+          ],
+        ]);
       if (await secretNameOf(context, token)) return true;
       if (isPending(dir)) return false;
       throw new Manual([
@@ -122,24 +130,26 @@ export function serviceTokenStep(context: AccountContext): Step {
 }
 
 /** Gives the token a new secret, and the entries its name. `replaced` are the Worker's secrets that they named before. */
-export async function rotateAccess(registry: RegistryFile, { force }: { force?: boolean }) {
+export async function rotateAccess(registry: RegistryFile, { force }: { force?: boolean }, notify: Notify) {
   const { dir } = registry;
-  const account = new Account();
+  const account = new Account(notify);
   const token = await findServiceToken(account, nameOf(registry.url));
   if (!token) throw new UserError('"cluster join" has made no service token for this Worker');
   const users = usersOf(registry, token.clientId);
   const replaced = [...new Set(users.flatMap(({ apiServer }) => apiServer.access?.secret ?? []))];
   const live = await account.workerSecrets(await scriptNameIn(dir));
   // Cloudflare keeps one earlier secret, so a second rotation would end the one that the Worker still uses.
-  if (!force && (isPending(dir) || replaced.some((name) => !live.includes(name))))
+  if (!force && token.isEnabled && (isPending(dir) || replaced.some((name) => !live.includes(name))))
     throw new UserError(
       'an earlier rotation may not be deployed, and another would cut every cluster off until the next deploy: run "deploy --with-secrets" first, or pass --force and deploy at once',
     );
-  const until = overlapEnd();
+  // A disabled token's secret may have leaked, so it must be gone before the token works again.
+  const until = token.isEnabled ? overlapEnd() : undefined;
   const secret = await whilePending(dir, () => rotateServiceToken(account, token.id, until));
   const name = await saveSecret(dir, token.clientId, secret);
   for (const { id } of users) registry.set(['clusters', id, 'apiServer', 'access', 'secret'], name);
   await saveDeployment(registry);
   unmark(dir);
+  if (!token.isEnabled) await enableServiceToken(account, token.id, nameOf(registry.url));
   return { name, until, replaced };
 }

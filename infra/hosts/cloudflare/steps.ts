@@ -4,17 +4,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { GKE_DNS_INSTRUCTION } from '../../api-server/kinds.ts';
 import { setupInstructions } from '../../api-server/setup.ts';
-import { type Probe, probeInstalled } from '../../cluster/probe.ts';
+import { idInUse } from '../../cluster/connect.ts';
+import { nodeToProbe, type Probe, probeInstalled } from '../../cluster/probe.ts';
 import { TRIAL_NAMESPACE, tryUrl } from '../../cluster/trial.ts';
 import { checkCall, checkCaller, checkWayBack } from '../../doctor/checks.ts';
 import { type Action, deleting, Manual, type Step } from '../../install/steps.ts';
 import { COMMAND, deployInstruction } from '../../instructions.ts';
 import { isOurs } from '../../kube/apply.ts';
-import { secretIn, URL_SECRET_PLACEHOLDER } from '../../registry/callers.ts';
+import { secretIn, TOKEN_FILE, URL_SECRET_PLACEHOLDER } from '../../registry/callers.ts';
 import { type Route, routeOf } from '../../registry/entry.ts';
 import {
   clusterDir,
   neededSecrets,
+  readSecretFile,
   readWorkerSecrets,
   referencesOf,
   requesterSecretName,
@@ -26,12 +28,22 @@ import { findServiceToken } from './access.ts';
 import { accessSteps, foreignRouteStep, organizationStep } from './access-steps.ts';
 import { Account, given, nameOf } from './account.ts';
 import { addToWorker } from './add.ts';
-import { deploy } from './deploy.ts';
+import { deploy, refuseHarm } from './deploy.ts';
 import { manifestOptions, requesterToken } from './install.ts';
-import { isLive } from './live.ts';
-import { type AccountContext, hostLabel, type Plan, planJoin, recordedPlan, workerSecrets } from './plan.ts';
+import { LiveWorker } from './live.ts';
+import {
+  type AccountContext,
+  hostLabel,
+  isDeployed,
+  isPublished,
+  type Plan,
+  planJoin,
+  recordedPlan,
+  workerSecrets,
+} from './plan.ts';
 import { tunnelSecret, tunnelSteps, vpcSteps } from './route-steps.ts';
 import { secretNameOf, serviceTokenStep } from './service-token.ts';
+import { isConnected } from './tunnels.ts';
 import { scriptNameIn } from './wrangler-file.ts';
 
 function recordRouteStep(context: AccountContext, route: Route | undefined): Step {
@@ -70,7 +82,7 @@ function objectsStep(context: AccountContext): Step {
       if (!(await step.isDone())) return false;
       if (credential.type !== 'tokenRequest') return true;
       const local = (await readWorkerSecrets(registry.dir))[credential.secret];
-      return local ? local === (await requesterToken((await context.connect()).kube)) : isLive(registry);
+      return local ? local === (await requesterToken((await context.connect()).kube)) : isDeployed(context);
     },
     byHand() {
       const { credential, install } = context.target().cluster;
@@ -108,14 +120,18 @@ function deployStep(context: AccountContext): Step {
   const action: Action = {
     name: 'deploy',
     detail: 'this clusters.json is deployed',
-    isDone: async () => unsent().length === 0 && isLive(registry),
+    isDone: async () => unsent().length === 0 && isDeployed(context),
     async apply() {
       // With no token, only this machine can tell of a new secret.
       const onlySecrets = options.deploy || process.env.CLOUDFLARE_API_TOKEN ? await secretsToSend() : unsent();
       const withSecrets = onlySecrets.length > 0;
       if (!options.deploy) throw new Manual([deployInstruction(withSecrets)]);
       // Always the main Worker, whatever CLOUDFLARE_ENV says.
-      await deploy(registry, { wait: options.wait ?? 0, withSecrets, onlySecrets, env: '' }, context.watcher.notify);
+      await deploy(
+        registry,
+        { wait: options.wait ?? 0, withSecrets, onlySecrets, env: '', force: options.force },
+        context.watcher.notify,
+      );
     },
   };
   return {
@@ -177,6 +193,23 @@ async function removeEntry(context: AccountContext): Promise<void> {
   await context.remove();
 }
 
+/** For an entry that does not say which cluster it is for. A second cluster would share its tunnel, and get the first one's values. */
+async function refuseServedElsewhere(context: AccountContext, makesRoute: boolean): Promise<void> {
+  const { registry, id, account, name } = context;
+  const target = context.target();
+  const snapshot = await context.connect();
+  if (target.cluster.uid || snapshot.id) return;
+  const node = (await isPublished(context)) && (await nodeToProbe(snapshot.kube));
+  const token = await readSecretFile(registry.dir, `${clusterDir(id)}/${TOKEN_FILE}`);
+  const { url } = await manifestOptions(target);
+  const readsAnother =
+    node &&
+    (await LiveWorker.of(registry)
+      .readsAnotherNode(url, token, node)
+      .catch(() => false));
+  if (readsAnother || (makesRoute && (await isConnected(account, name)))) throw idInUse(id, snapshot);
+}
+
 function planFor(context: AccountContext, purpose: StepPurpose): Plan | Promise<Plan> {
   if (purpose === 'join') return planJoin(context);
   if (purpose === 'inspect') return recordedPlan(context).catch(() => recordedPlan(context, true));
@@ -186,8 +219,20 @@ function planFor(context: AccountContext, purpose: StepPurpose): Plan | Promise<
 
 export async function workerSteps(base: JoinContext, purpose: StepPurpose): Promise<Step[]> {
   const { url } = base.registry;
-  const context = { ...base, account: new Account(), name: nameOf(url, base.id), sharedName: nameOf(url) };
+  const context = {
+    ...base,
+    account: new Account(base.watcher.notify),
+    name: nameOf(url, base.id),
+    sharedName: nameOf(url),
+  };
   const { route, isOurs: makesRoute } = await planFor(context, purpose);
+  const { options, watcher } = base;
+  if ((purpose === 'join' || purpose === 'teardown') && !options.dryRun && !options.force) {
+    // Before anything is made or deleted. The deploy says what it cannot tell.
+    if (options.deploy)
+      await refuseHarm(base.registry, {}, (line) => line.startsWith('warning') || watcher.notify(line));
+    if (purpose === 'join' && base.registry.has(base.id)) await refuseServedElsewhere(context, makesRoute);
+  }
   const makes = (which: Route) => makesRoute && (route ?? which) === which;
   return [
     ...(makes('access') ? [organizationStep(context), serviceTokenStep(context)] : []),

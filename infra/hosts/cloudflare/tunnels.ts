@@ -1,16 +1,23 @@
 // A cluster's tunnel, and the hostname that leads into it.
+
 import type { ConfigurationUpdateParams } from 'cloudflare/resources/zero-trust/tunnels/cloudflared/configurations';
 import { UserError } from '../../errors.ts';
-import { type Account, given } from './account.ts';
+import { type Account, given, hasCode } from './account.ts';
 
 export type Ingress = ConfigurationUpdateParams.Config.Ingress;
 
-export async function findTunnel(account: Account, name: string): Promise<string | undefined> {
+async function readTunnel(account: Account, name: string) {
   const tunnels = await account.list('tunnels', (api, scope) =>
     api.zeroTrust.tunnels.cloudflared.list({ ...scope, name, is_deleted: false }),
   );
-  return tunnels.find((tunnel) => tunnel.name === name)?.id;
+  return tunnels.find((tunnel) => tunnel.name === name);
 }
+
+export const findTunnel = async (account: Account, name: string): Promise<string | undefined> =>
+  (await readTunnel(account, name))?.id;
+
+export const isConnected = async (account: Account, name: string): Promise<boolean> =>
+  ['healthy', 'degraded'].includes((await readTunnel(account, name))?.status ?? '');
 
 export async function makeTunnel(account: Account, name: string): Promise<void> {
   await account.call('tunnels', (api, scope) =>
@@ -22,18 +29,20 @@ export const tunnelToken = (account: Account, id: string): Promise<string> =>
   account.call('tunnels', (api, scope) => api.zeroTrust.tunnels.cloudflared.token.get(id, scope));
 
 export async function deleteTunnel(account: Account, id: string): Promise<void> {
-  await account.call('tunnels', async ({ zeroTrust: { tunnels } }, scope) => {
-    // A tunnel cannot be deleted while Cloudflare still counts a connection to it.
-    await tunnels.cloudflared.connections.delete(id, scope);
-    await tunnels.cloudflared.delete(id, scope);
-  });
+  // Without `cascade`, a tunnel cannot be deleted while a cloudflared is connected, or connects again.
+  await account.call('tunnels', (api, scope) =>
+    api.zeroTrust.tunnels.cloudflared.delete(id, scope, { query: { cascade: true } }),
+  );
 }
 
+/** Cloudflare's code for a tunnel that has never been configured. */
+const NO_CONFIGURATION = 1055;
+
 export async function readIngress(account: Account, id: string): Promise<Ingress[]> {
-  const { config } = await account.call('tunnels', (api, scope) =>
-    api.zeroTrust.tunnels.cloudflared.configurations.get(id, scope),
-  );
-  return config?.ingress ?? [];
+  const found = await account
+    .call('tunnels', (api, scope) => api.zeroTrust.tunnels.cloudflared.configurations.get(id, scope))
+    .catch((error) => (hasCode(error, NO_CONFIGURATION) ? undefined : Promise.reject(error)));
+  return found?.config?.ingress ?? [];
 }
 
 export async function setIngress(account: Account, id: string, rule: Ingress): Promise<void> {

@@ -1,7 +1,8 @@
 // Workers VPC: a cluster's CA, and the service that reaches its API server.
+
 import { UserError } from '../../errors.ts';
 import { dig } from '../../files.ts';
-import { type Account, CloudflareError, given, shortHash } from './account.ts';
+import { type Account, given, hasCode, shortHash } from './account.ts';
 
 const CA_QUOTA_REACHED = 1489;
 
@@ -19,7 +20,7 @@ export async function uploadAuthority(account: Account, name: string, certificat
       api.mtlsCertificates.create({ ...scope, name, certificates, ca: true }),
     );
   } catch (error) {
-    if (!(error instanceof CloudflareError && error.codes.includes(CA_QUOTA_REACHED))) throw error;
+    if (!hasCode(error, CA_QUOTA_REACHED)) throw error;
     throw new UserError(
       'the account may upload no more CAs (five, unless Cloudflare raises that). The route "access" needs none: ' +
         'run "cluster remove --teardown", and join with --route access',

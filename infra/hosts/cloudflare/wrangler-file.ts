@@ -19,6 +19,8 @@ const list = <Item extends v.GenericSchema>(item: Item) => v.optional(v.array(it
 const enabled = v.optional(v.boolean());
 
 const environmentEntries = {
+  name: v.optional(v.string()),
+  account_id: v.optional(v.string()),
   route: v.optional(v.unknown()),
   routes: list(v.unknown()),
   compatibility_flags: list(v.string()),

@@ -1,14 +1,29 @@
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { UserError } from '../../errors.ts';
+import { NO_WORKERS_YET } from './account.ts';
 
 const WRANGLER = path.join(
   path.dirname(createRequire(import.meta.url).resolve('wrangler/package.json')),
   'wrangler-dist/cli.js',
 );
+
+/** The banner comes with a check for updates, which calls out. */
+const ENV = { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true' };
+
+/** The token of `wrangler login`, if there is one. */
+export const loginToken = (cwd: string): Promise<string | undefined> =>
+  promisify(execFile)(process.execPath, ['--no-warnings', WRANGLER, 'auth', 'token', '--json'], {
+    cwd,
+    // It would write what it prints into its log.
+    env: { ...ENV, ...process.env, WRANGLER_WRITE_LOGS: 'false' },
+  })
+    .then(({ stdout }) => JSON.parse(stdout).token)
+    .catch(() => undefined);
 
 /** Runs the wrangler that this package depends on. Its output goes to standard error, or if quiet, into the error. */
 export async function wrangler(
@@ -19,20 +34,21 @@ export async function wrangler(
   const output = process.stderr.isTTY ? process.stderr : 'pipe';
   const child = spawn(process.execPath, ['--no-warnings', WRANGLER, ...args], {
     cwd,
-    // The banner comes with a check for updates, which calls out.
-    env: { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true', ...process.env, ...env },
+    env: { ...ENV, ...process.env, ...env },
     stdio: quiet ? ['ignore', 'ignore', 'pipe'] : ['inherit', output, output],
   });
   signal?.addEventListener('abort', () => child.kill());
   let complaint = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream?.on('data', (chunk) => {
-      if (quiet) complaint += chunk;
-      else process.stderr.write(chunk);
+      complaint += chunk;
+      if (!quiet) process.stderr.write(chunk);
     });
   }
   const [code] = await once(child, 'close');
-  if (code !== 0) throw new UserError(`wrangler ${args[0]} failed${complaint && `:\n${complaint.trim()}`}`);
+  if (code === 0) return;
+  if (complaint.includes(`code: ${NO_WORKERS_YET.code}`)) throw new UserError(NO_WORKERS_YET.advice);
+  throw new UserError(`wrangler ${args[0]} failed${quiet && complaint ? `:\n${complaint.trim()}` : ''}`);
 }
 
 /** Where the file of WRANGLER_OUTPUT_FILE_PATH says that the Worker is: on workers.dev, or on a custom domain. */

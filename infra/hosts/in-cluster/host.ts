@@ -46,6 +46,7 @@ async function addEntry(registry: RegistryFile, id: string, options: AddOptions)
     policy: dig(before, 'policy'),
     ...(Object.keys(install).length > 0 && { install }),
     context: options.context,
+    uid: options.uid,
   };
   registry.set(['clusters', id], entry);
   const cluster = checkedEntry(registry, id);
