@@ -4,6 +4,7 @@ import { admit } from './admission/admit.ts';
 import type { Host } from './host.ts';
 import type { Registry } from './registry/registry.ts';
 import { clusterPath, DELIVERIES, HEALTH_PATH, parseAdmitPath, routesPath } from './routes.ts';
+import { VERSION } from './version.ts';
 
 export const UNCACHED = { 'cache-control': 'no-store' };
 
@@ -24,7 +25,7 @@ export function createHandler<Bindings extends object>(
     c.json({ deliveries: DELIVERIES, ...(await registry.ruleDigests()) }, 200, UNCACHED),
   );
   app.get(HEALTH_PATH, async (c) =>
-    c.json({ status: 'ok', registry: await registry.digest(), deployment }, 200, UNCACHED),
+    c.json({ status: 'ok', version: VERSION, registry: await registry.digest(), deployment }, 200, UNCACHED),
   );
   return app;
 }

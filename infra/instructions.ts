@@ -1,7 +1,11 @@
 // What is left for the operator to do after a command.
 
-/** How an operator runs us in a deployment folder. */
-export const COMMAND = 'npx node-labels';
+/** `npm run build` defines this. It has the text of the handler's bundle, since a single file has none beside it. */
+declare const NODE_LABELS_SINGLE_FILE: { handler: string } | undefined;
+export const SINGLE_FILE = typeof NODE_LABELS_SINGLE_FILE === 'object' ? NODE_LABELS_SINGLE_FILE : undefined;
+
+/** How an operator runs us. Outside a folder that has the package, npx would fetch someone else's of that name. */
+export const COMMAND = SINGLE_FILE ? 'node-labels' : 'npx node-labels';
 
 /** What to do, and then the commands that do it. */
 export type Instruction = string[];

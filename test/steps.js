@@ -7,6 +7,7 @@ const [task, ...extra] = process.argv.slice(2);
 const vitest = (...projects) => ['vitest', 'run', ...projects.map((name) => `--project=${name}`), ...extra];
 
 const TASKS = {
+  build: [[process.execPath, 'infra/build.js', ...extra]],
   format: [['biome', 'check', '--write']],
   generate: [[process.execPath, 'infra/manifests/chart.ts']],
   test: [

@@ -94,7 +94,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))
+            expression: (has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$')) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) || (!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/')))))))
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -161,7 +161,7 @@ entries:
           - v1
         sideEffects: None
         reinvocationPolicy: IfNeeded
-    - namespaces: called
+    - namespaces: strict
       purposePath: /best-effort
       fixed:
         name: unwire.injector.node-labels
@@ -268,7 +268,7 @@ entries:
             scope: Namespaced
         matchConditions:
           - name: asks
-            expression: has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$'))))
+            expression: (has(object.metadata.annotations) && !('kubernetes.io/config.mirror' in object.metadata.annotations) && object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) && !(object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')) && !('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*start[[:space:]]*$')) && (!((has(object.spec.priorityClassName) && object.spec.priorityClassName in ['system-node-critical', 'system-cluster-critical']) || ((has(object.spec.os) && object.spec.os.name == 'windows') || (has(object.spec.nodeSelector) && 'kubernetes.io/os' in object.spec.nodeSelector && object.spec.nodeSelector['kubernetes.io/os'] == 'windows'))) || ('node-labels/on-outage' in object.metadata.annotations && object.metadata.annotations['node-labels/on-outage'].matches('(?i)^[[:space:]]*wait[[:space:]]*$'))))) || (!(has(object.metadata.annotations) && ('kubernetes.io/config.mirror' in object.metadata.annotations || ('node-labels/required' in object.metadata.annotations && object.metadata.annotations['node-labels/required'].matches('[^,[:space:]]')) || object.metadata.annotations.exists(k, k.startsWith('env.node-labels/') || k.startsWith('injector.node-labels-exporter.sinextra.dev/') || k.startsWith('template.node-labels/') || k.startsWith('file.node-labels/')))) && ((has(object.spec.volumes) && object.spec.volumes.exists(v, v.name.startsWith('node-labels') && (has(v.projected) || has(v.downwardAPI)))) || (has(object.spec.containers) && object.spec.containers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/'))))) || (has(object.spec.initContainers) && object.spec.initContainers.exists(c, (has(c.env) && c.env.exists(e, has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('value.node-labels/')))))))
         failurePolicy: Ignore
         admissionReviewVersions:
           - v1
@@ -297,7 +297,7 @@ entries:
         reinvocationPolicy: IfNeeded
     - *a3
     - *a4
-    - namespaces: called
+    - namespaces: strict
       purposePath: /guaranteed
       fixed:
         name: unwire.injector.node-labels
@@ -482,7 +482,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /best-effort/strict/rules/@RULE@
         fixed:
@@ -503,7 +503,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /best-effort/rules/@RULE@
         fixed:
@@ -524,7 +524,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
     wait:
       - namespaces: open
         purposePath: /best-effort/rules/@RULE@
@@ -546,7 +546,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: open
         purposePath: /best-effort/rules/@RULE@
         fixed:
@@ -567,7 +567,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /best-effort/strict/rules/@RULE@
         fixed:
@@ -588,7 +588,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /best-effort/rules/@RULE@
         fixed:
@@ -609,7 +609,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
     require:
       - namespaces: open
         purposePath: /best-effort/rules/@RULE@
@@ -631,7 +631,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: open
         purposePath: /best-effort/rules/@RULE@
         fixed:
@@ -652,7 +652,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /best-effort/strict/rules/@RULE@
         fixed:
@@ -673,7 +673,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /best-effort/rules/@RULE@
         fixed:
@@ -694,7 +694,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
   guaranteed:
     start:
       - namespaces: open
@@ -717,7 +717,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /guaranteed/strict/rules/@RULE@
         fixed:
@@ -738,7 +738,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /guaranteed/rules/@RULE@
         fixed:
@@ -759,7 +759,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
     wait:
       - namespaces: open
         purposePath: /guaranteed/rules/@RULE@
@@ -781,7 +781,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: open
         purposePath: /guaranteed/rules/@RULE@
         fixed:
@@ -802,7 +802,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /guaranteed/strict/rules/@RULE@
         fixed:
@@ -823,7 +823,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /guaranteed/rules/@RULE@
         fixed:
@@ -844,7 +844,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
     require:
       - namespaces: open
         purposePath: /guaranteed/rules/@RULE@
@@ -866,7 +866,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: open
         purposePath: /guaranteed/rules/@RULE@
         fixed:
@@ -887,7 +887,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /guaranteed/strict/rules/@RULE@
         fixed:
@@ -908,7 +908,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /guaranteed/rules/@RULE@
         fixed:
@@ -929,7 +929,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
   kubelet:
     start:
       - namespaces: open
@@ -952,7 +952,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /kubelet/strict/rules/@RULE@
         fixed:
@@ -973,7 +973,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
     wait:
       - namespaces: open
         purposePath: /kubelet/rules/@RULE@
@@ -995,7 +995,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /kubelet/strict/rules/@RULE@
         fixed:
@@ -1016,7 +1016,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
     require:
       - namespaces: open
         purposePath: /kubelet/rules/@RULE@
@@ -1038,7 +1038,7 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never
       - namespaces: strict
         purposePath: /kubelet/strict/rules/@RULE@
         fixed:
@@ -1059,4 +1059,4 @@ ruleEntries:
           admissionReviewVersions:
             - v1
           sideEffects: None
-          reinvocationPolicy: IfNeeded
+          reinvocationPolicy: Never

@@ -1,10 +1,8 @@
 // Each command declares its flags, calls one function and prints. Slow modules are loaded only when a command runs, which keeps --help quick.
 
-import fs from 'node:fs';
-import path from 'node:path';
 import { Command, CommanderError } from '@commander-js/extra-typings';
+import { VERSION } from '../../functions/version.ts';
 import { UserError } from '../errors.ts';
-import { PACKAGE_ROOT } from '../launcher/launch.js';
 import { MissingProgram } from '../launcher/programs.js';
 import { deployCommand, initCommand, secretCommands } from './cloudflare.ts';
 import { clusterCommands } from './cluster.ts';
@@ -16,8 +14,6 @@ import { nodeCommands } from './nodes.ts';
 import { progress } from './output.ts';
 import { repairCommand } from './repair.ts';
 import { statusCommand } from './status.ts';
-
-const { version }: { version: string } = JSON.parse(fs.readFileSync(path.join(PACKAGE_ROOT, 'package.json'), 'utf8'));
 
 const GROUPS = {
   'Serving clusters:': [
@@ -36,7 +32,7 @@ const GROUPS = {
 export function newProgram(): Command {
   const program = new Command('node-labels')
     .description("Gives pods their node's labels as environment variables.")
-    .version(version)
+    .version(VERSION)
     .showHelpAfterError('(add --help to see the usage)')
     .exitOverride();
   for (const [heading, commands] of Object.entries(GROUPS)) {

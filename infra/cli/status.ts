@@ -7,12 +7,20 @@ import { dirOption, outputOption, withKube } from './options.ts';
 import { print, printJson, progress, shown, table } from './output.ts';
 
 const TROUBLES = ['waiting', 'unserved', 'restart', 'stale', 'missing'] as const;
-const HEADER = ['ID', 'OK', 'DELIVERY', 'BROKEN', 'DRIFT', ...TROUBLES.map((trouble) => trouble.toUpperCase())];
+const HEADER = [
+  'ID',
+  'OK',
+  'DELIVERY',
+  'BROKEN',
+  'DRIFT',
+  ...TROUBLES.map((trouble) => trouble.toUpperCase()),
+  'VERSION',
+];
 
-function rowOf({ id, ok, delivery, broken, drift, pods, isComplete }: ClusterStatus): string[] {
+function rowOf({ id, ok, delivery, version, broken, drift, pods, isComplete }: ClusterStatus): string[] {
   const counts = [drift.length, ...TROUBLES.map((trouble) => pods[trouble])];
   const cells = counts.map((count) => (isComplete || count > 0 ? String(count) : '?'));
-  return [id, ok ? 'yes' : 'NO', delivery ?? '-', broken ?? '-', ...cells];
+  return [id, ok ? 'yes' : 'NO', delivery ?? '-', broken ?? '-', ...cells, version ?? '-'];
 }
 
 const WORKLOADS_HEADER = ['ID', 'NAMESPACE', 'WORKLOAD', 'PODS', 'REQUIRES', 'RULES', 'SOURCES'];

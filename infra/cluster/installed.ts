@@ -6,7 +6,7 @@ import { DEFAULT_TIMEOUT_SECONDS } from '../../functions/limits.ts';
 import type { Install } from '../../functions/registry/schema.ts';
 import { type AdmitRoute, DEFAULT_DELIVERY, type Delivery, parseAdmitPath } from '../../functions/routes.ts';
 import { selects } from '../kube/selectors.ts';
-import { MODE_LABEL } from '../manifests/names.ts';
+import { MODE_LABEL, VERSION_LABEL } from '../manifests/names.ts';
 
 export type Webhook = V1MutatingWebhookConfiguration;
 
@@ -26,6 +26,10 @@ export const callsInside = (webhook: Webhook | undefined): boolean =>
 /** The CAs that it trusts, in PEM. */
 export const installedCa = (webhook: Webhook | undefined): string =>
   atob(webhook?.webhooks?.[0]?.clientConfig.caBundle ?? '');
+
+/** 0.1 put no version on its objects. */
+export const installedVersion = (webhook: Webhook | undefined): string | null =>
+  webhook ? (webhook.metadata?.labels?.[VERSION_LABEL] ?? '0.1.0') : null;
 
 export const hasEntry = (webhook: Webhook | undefined, name: string): boolean =>
   Boolean(webhook?.webhooks?.some((entry) => entry.name === name));

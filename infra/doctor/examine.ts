@@ -1,6 +1,6 @@
 import type { Delivery } from '../../functions/routes.ts';
 import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
-import { callsInside, installedDelivery, installedRoute } from '../cluster/installed.ts';
+import { callsInside, installedDelivery, installedRoute, installedVersion } from '../cluster/installed.ts';
 import { type Owner, updateAdvice } from '../cluster/owner.ts';
 import { DEFAULT_PROBES, namespaceToProbe, nodeToProbe, probe } from '../cluster/probe.ts';
 import { Broken, reasonOf, UserError } from '../errors.ts';
@@ -39,6 +39,8 @@ export interface Diagnosis {
   id: string;
   /** Null if no webhook was found. */
   delivery: Delivery | null;
+  /** That of the installed objects. */
+  version?: string | null;
   owner?: Owner | undefined;
   /** In order, up to the first that fails. */
   checks: { name: CheckName; ok: boolean; detail: string; fix?: string }[];
@@ -91,7 +93,11 @@ class Examination implements Examiner {
     const owner = await snapshot.owner();
     const wanted = await wantedOptions(target, snapshot);
     const advice = updateAdvice(target.cluster.id, owner);
-    Object.assign(this.diagnosis, { owner, delivery: installedDelivery(snapshot.webhook) ?? null });
+    Object.assign(this.diagnosis, {
+      owner,
+      version: installedVersion(snapshot.webhook),
+      delivery: installedDelivery(snapshot.webhook) ?? null,
+    });
     return {
       target,
       snapshot,

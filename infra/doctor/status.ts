@@ -23,6 +23,7 @@ export interface ClusterStatus {
   id: string;
   ok: boolean;
   delivery: Delivery | null;
+  version: string | null;
   broken: CheckName | null;
   drift: string[];
   pods: Record<Trouble, number>;
@@ -103,6 +104,7 @@ export async function statusOf(id: string, patient: Patient, { workloads = false
     id,
     ok,
     delivery: diagnosis.delivery,
+    version: diagnosis.version ?? null,
     broken,
     drift,
     pods,

@@ -47,8 +47,7 @@ export async function admitOffline(
   const notes = new Set<string>();
   const names = rules.map(({ name }) => name);
   let fits = true;
-  // Where a later call has changed the pod, the API server makes the earlier ones again.
-  for (const rule of [...names, undefined, ...(names.length > 1 ? [...names, undefined] : [])]) {
+  for (const rule of [...names, undefined]) {
     decision = await createWithRules(v.parse(PodSchema, pod), { ...context, purpose: { delivery, rule } });
     for (const note of decision.notes) notes.add(note);
     fits &&= !decision.warnings.includes(NO_RULE_FITS);

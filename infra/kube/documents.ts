@@ -1,7 +1,7 @@
 // YAML and JSON as kubectl reads them. Of the parsers for JavaScript, js-yaml 4 is the one that is as lenient with indentation.
 
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
-import jsonc from 'jsonc-parser';
+import * as jsonc from 'jsonc-parser';
 import { UserError } from '../errors.ts';
 import { MAX_INPUT_BYTES, MAX_INPUT_VALUES, TOO_MANY_VALUES } from '../files.ts';
 import { KUBERNETES_SCHEMA } from './scalars.ts';

@@ -126,7 +126,8 @@ const BINDINGS = [entry('bindings', 'open', 'Ignore', PLAIN), entry('strict-bind
 export function entriesFor(delivery: Delivery): WebhookEntry[] {
   const mayStart = `${ORDINARY} && ${ASKS} && !${REQUIRES} && !${WAITS[delivery]}`;
   const forBindings = [
-    entry('pods', 'open', 'Ignore', { delivery }, mayStart),
+    // The API server converts a pod anew for each entry with a condition. So where both fail open, this does the work of `unwire` too.
+    entry('pods', 'open', 'Ignore', { delivery }, `(${mayStart}) || (${WIRED_UNASKED})`),
     entry('strict-pods', 'strict', 'Fail', { delivery, strict: true }, mayStart),
     ...BINDINGS,
   ];
@@ -140,7 +141,9 @@ export function entriesFor(delivery: Delivery): WebhookEntry[] {
       `${ORDINARY} && (${REQUIRES} || ${HAS_VALUES} || ${WAITS[delivery]})`,
     ),
     ...(delivery === 'kubelet' ? [] : forBindings),
-    entry('unwire', 'called', 'Ignore', { delivery }, WIRED_UNASKED, { reinvocationPolicy: 'Never' }),
+    entry('unwire', delivery === 'kubelet' ? 'called' : 'strict', 'Ignore', { delivery }, WIRED_UNASKED, {
+      reinvocationPolicy: 'Never',
+    }),
     // The selector picks a pod by its old labels too.
     entry('restore', 'called', 'Ignore', { delivery }, DROPS_OURS, {
       rules: rulesFor('UPDATE', PODS),
@@ -173,7 +176,10 @@ const STARTS = {
   require: CRITICAL,
 };
 
-/** They go before all others, with the rule's selectors added. A pod matches at most one of them. */
+/**
+ * They go before all others, with the rule's selectors added. A pod matches at most one of them, and only once: it then asks
+ * for values, so one of the other entries is called again for a new sidecar, and applies all its rules.
+ */
 export function ruleEntriesFor(delivery: Delivery, kind: RuleKind, rule: string): WebhookEntry[] {
   const own = (
     name: string,
@@ -183,7 +189,9 @@ export function ruleEntriesFor(delivery: Delivery, kind: RuleKind, rule: string)
   ) => {
     const strict = namespaces === 'strict' && failurePolicy === 'Fail';
     const expression = condition ? `${TAKES_RULES} && ${condition}` : TAKES_RULES;
-    return entry(`${rule}.${name}`, namespaces, failurePolicy, { delivery, strict, rule }, expression);
+    return entry(`${rule}.${name}`, namespaces, failurePolicy, { delivery, strict, rule }, expression, {
+      reinvocationPolicy: 'Never',
+    });
   };
   const strict = own('strict-rule', 'strict', 'Fail', `!${CRITICAL}`);
   if (delivery === 'kubelet') return [own('rule', 'open', 'Fail', `!${CRITICAL}`), strict];

@@ -1,6 +1,7 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { ACCOUNTS_NAMESPACE, READER_ACCOUNT } from '../../functions/reader/identity.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
+import { VERSION } from '../../functions/version.ts';
 
 export type CredentialType = Cluster['credential']['type'];
 
@@ -21,13 +22,14 @@ export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 export const MODE_LABEL = 'node-labels/mode';
 
 export const OWNER_LABEL = 'app.kubernetes.io/part-of';
+export const VERSION_LABEL = 'node-labels/version';
 /** On the reader's ClusterRole, so that a cluster knows its ID while it has no webhook. */
 export const CLUSTER_LABEL = 'node-labels/cluster';
 
 export const metadata = (name: string, namespace?: string, labels: Record<string, string> = {}): V1ObjectMeta => ({
   name,
   ...(namespace && { namespace }),
-  labels: { [OWNER_LABEL]: PRODUCT, ...labels },
+  labels: { [OWNER_LABEL]: PRODUCT, [VERSION_LABEL]: VERSION, ...labels },
 });
 
 /** Our own labels win. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import jsonc, { type JSONPath, type Node as JsonNode, type ParseError } from 'jsonc-parser';
+import type { JSONPath, Node as JsonNode, ParseError } from 'jsonc-parser';
+import * as jsonc from 'jsonc-parser';
 import { compareText } from '../../functions/kubernetes/names.ts';
 import { check } from '../../functions/kubernetes/validation.ts';
 import { MAX_JSON_DEPTH } from '../../functions/limits.ts';

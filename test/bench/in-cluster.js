@@ -11,11 +11,13 @@ import { HANDLER_HOST, PRODUCT } from '../../infra/manifests/names.ts';
 import { readerRights } from '../../infra/manifests/rbac.ts';
 import { HANDLER_ORIGIN } from '../../infra/manifests/webhook.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
+import { waitFor } from '../../infra/wait.ts';
 import { container, logOf } from '../kubelet/kubelet.js';
 import { containerIdOf, handlerPods, startNetworkedNode, tasks } from '../kubelet/network.js';
 import { ok, spawnCli } from '../support/command.js';
 import { adminClient, leanClient } from '../support/lean-client.js';
-import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
+import { ASK, ASKS_ZONE, envOf, newPod, ZONE } from '../support/pods.js';
+import { exporterModel } from './exporter.js';
 import { interleave, mapValues } from './measure.js';
 import { times } from './objects.js';
 import { addNodes, bindPods, checkValues, createPods, deletePods, PODS, switchTo, webhookOf, zoneOf } from './rig.js';
@@ -52,13 +54,46 @@ export async function inCluster(sandbox, { share, dir }) {
   };
   const admin = await adminClient(plane);
   await deletePods(admin);
-  const rates = await interleave(contenders, share(20), async (webhook, name) => {
+  const rates = await interleave(
+    { ...contenders, exporter: (await exporterModel(plane))(contenders['in-cluster']) },
+    share(14),
+    async (webhook, name) => {
+      await switchTo(sandbox, webhook);
+      const creation = await createPods(admin, share(150), () => ({ annotations: ASKS_ZONE }));
+      const binding = await bindPods(admin, creation.results, [node]);
+      for (const pod of await deletePods(admin))
+        checkValues(`a pod under ${name}`, name === 'exporter' ? { ZONE: pod.metadata.labels[ZONE] } : envOf(pod), {
+          ZONE: zoneOf(cluster, node),
+        });
+      return binding.perSecond;
+    },
+  );
+
+  // By the real scheduler, at its default limits, with one pod in ten asking.
+  await kube.mergePatch(nodePath(node), { spec: { unschedulable: false } });
+  await kube.mergePatch(`${nodePath(node)}/status`, {
+    status: { allocatable: { pods: '1000', cpu: '10000', memory: '100Ti' } },
+  });
+  const scheduled = await interleave({ none: undefined, ...contenders }, share(3), async (webhook, name) => {
     await switchTo(sandbox, webhook);
-    const creation = await createPods(admin, share(150), () => ({ annotations: ASKS_ZONE }));
-    const binding = await bindPods(admin, creation.results, [node]);
-    for (const pod of await deletePods(admin))
+    const optionsOf = (index) => ({
+      schedulerName: undefined,
+      nodeSelector: { [ZONE]: zoneOf(cluster, node) },
+      annotations: index % 10 ? {} : ASKS_ZONE,
+    });
+    const beganMs = performance.now();
+    const { length } = (await createPods(admin, share(400), optionsOf)).results;
+    await waitFor(
+      'the scheduler',
+      async () => JSON.parse(await admin.get(`${PODS}?fieldSelector=spec.nodeName%3D&limit=1`)).items.length === 0,
+      { intervalMs: 200 },
+    );
+    const perSecond = (1000 * length) / (performance.now() - beganMs);
+    for (const pod of (await deletePods(admin)).filter(
+      ({ metadata }) => webhook && metadata.annotations?.[`${ASK}zone`],
+    ))
       checkValues(`a pod under ${name}`, envOf(pod), { ZONE: zoneOf(cluster, node) });
-    return binding.perSecond;
+    return perSecond;
   });
 
   const pods = await handlerPods(kube);
@@ -71,6 +106,7 @@ export async function inCluster(sandbox, { share, dir }) {
   return {
     firstSeconds,
     rates: mapValues(rates, (binding) => ({ binding })),
+    scheduled: mapValues(scheduled, (pod) => ({ pod })),
     afterLoadMiB,
     peakMiB: mibOf(pids[0], 'VmHWM'),
     largeAnswered: answers.filter(({ status }) => status === 'fulfilled').length,

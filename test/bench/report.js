@@ -47,10 +47,10 @@ function startRow(figures, name, other, most) {
 const ROWS = {
   start: (figures) =>
     Object.keys(figures).flatMap((name) => [
-      ...(name === 'none' ? [] : [startRow(figures, name, 'none', { guaranteed: 1.1 }[name])]),
-      ...(name === 'init' ? [] : [startRow(figures, name, 'init', { kubelet: 1.25 }[name])]),
+      ...(name === 'none' ? [] : [startRow(figures, name, 'none', { guaranteed: 1.05 }[name])]),
+      ...(name === 'init' ? [] : [startRow(figures, name, 'init', { kubelet: 1.25, 'kubelet, files': 3 }[name])]),
     ]),
-  inside: ({ firstSeconds, rates, afterLoadMiB, peakMiB, largeAnswered, bundleKiB }) => [
+  inside: ({ firstSeconds, rates, scheduled, afterLoadMiB, peakMiB, largeAnswered, bundleKiB }) => [
     row(
       'In the cluster: from the command to a pod with its value',
       `${firstSeconds.toFixed(1)} s`,
@@ -58,6 +58,8 @@ const ROWS = {
       firstSeconds < 30,
     ),
     rateRow('Asking', rates, ['in-cluster', 'worker'], 'binding', 0.95),
+    rateRow('Asking', rates, ['in-cluster', 'exporter'], 'binding', 1.5),
+    ...['worker', 'in-cluster'].map((host) => rateRow('Scheduled', scheduled, [host, 'none'], 'pod', 0.95)),
     row('In the cluster: a replica after load', `${afterLoadMiB.toFixed(0)} MiB`, 'under 100 MiB', afterLoadMiB < 100),
     row(
       'In the cluster: its peak with 32 bodies of 7.9 MiB',
@@ -71,7 +73,7 @@ const ROWS = {
     [...DELIVERIES, 'hanging'].flatMap((name) => {
       const isNeverSent = name === 'kubelet' || name === 'hanging';
       return STEPS.map((step) =>
-        rateRow('Asking nothing', figures, [name, 'none'], step, isNeverSent || step === 'report' ? 0.95 : undefined),
+        rateRow('Asking nothing', figures, [name, 'none'], step, isNeverSent || step !== 'binding' ? 0.95 : undefined),
       );
     }),
   distant: (figures) =>

@@ -77,7 +77,13 @@ test('the JSON Schema describes the entries', async () => {
 describeWith('actionlint', (actionlint) => {
   test("it passes the deployment's workflow, which holds two secrets, and our own", async () => {
     const operator = await Operator.init();
-    await ok(run(actionlint, [path.join(operator.dir, '.github/workflows/deploy.yml'), '.github/workflows/ci.yml']));
+    await ok(
+      run(actionlint, [
+        path.join(operator.dir, '.github/workflows/deploy.yml'),
+        '.github/workflows/ci.yml',
+        '.github/workflows/release.yml',
+      ]),
+    );
     const [check, deploy] = operator.read('.github/workflows/deploy.yml').split('\n  deploy:');
     expect(check).not.toContain('secrets.');
     expect(deploy.match(/secrets\.\w+/g)).toEqual(['secrets.CLOUDFLARE_API_TOKEN', 'secrets.CLOUDFLARE_ACCOUNT_ID']);

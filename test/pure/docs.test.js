@@ -11,6 +11,7 @@ import { FILTERS } from '../../functions/node/filters.ts';
 import * as annotations from '../../functions/pod/annotations.ts';
 import { DECISION_REASONS } from '../../functions/pod/decision.ts';
 import { admitPath, DISCOVERY_PATH, HEALTH_PATH, KEY_SET_PATH, routesPath } from '../../functions/routes.ts';
+import { VERSION } from '../../functions/version.ts';
 import { newProgram } from '../../infra/cli/program.ts';
 import { chart } from '../bench/chart.js';
 import { read, readJson } from '../support/files.js';
@@ -138,5 +139,6 @@ test('every link leads to a file and a heading', () => {
 
 test("the picture is drawn from the figures, and the chart has the package's version", () => {
   expect(read('docs/performance.svg').trim()).toBe(chart(readJson('docs/performance.json')));
-  expect(parse(read('infra/chart/Chart.yaml')).version).toBe(readJson('package.json').version);
+  const { version, appVersion } = parse(read('infra/chart/Chart.yaml'));
+  expect([version, appVersion, readJson('package.json').version]).toEqual([VERSION, VERSION, VERSION]);
 });

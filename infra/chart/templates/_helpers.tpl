@@ -7,6 +7,7 @@ metadata:
     {{ quote $key }}: {{ quote $value }}
     {{- end }}
     app.kubernetes.io/part-of: node-labels-injector
+    node-labels/version: {{ quote (first .).Chart.AppVersion }}
 {{- end }}
 
 {{/* The same in our namespace, whose name the handler counts on. */}}

@@ -2,6 +2,7 @@
 
 import { X509Certificate } from 'node:crypto';
 import type { Cluster } from '../../../functions/registry/schema.ts';
+import { VERSION } from '../../../functions/version.ts';
 import { expiresSoon } from '../../doctor/warnings.ts';
 import { Broken } from '../../errors.ts';
 import type { RegistryFile } from '../../registry/registry-file.ts';
@@ -51,7 +52,10 @@ export async function checkWorker({ registry, cluster }: Target, examiner: Exami
       examiner.warn(
         'the deployed clusters.json differs from this one. If you changed it, run "node-labels deploy". If someone else did, run "git pull"',
       );
-    return `${live.url} answers`;
+    const version = await live.version();
+    if (version !== VERSION)
+      examiner.warn(`the Worker runs version ${version}, and this command is ${VERSION}: upgrade the older one`);
+    return `${live.url} answers, with version ${version}`;
   });
   examiner.warn(...expiresSoon("the Worker's certificate", live.certificateExpiry, 'check that it is being renewed'));
   if (cluster.credential.type === 'oidc') await examiner.check('keys', fix, () => checkKeys(live, registry));

@@ -24,7 +24,13 @@ interface Reply {
   body: string;
 }
 
-const HealthSchema = v.object({ status: v.literal('ok'), registry: v.string(), deployment: v.optional(v.string()) });
+const HealthSchema = v.object({
+  status: v.literal('ok'),
+  // The first release did not say.
+  version: v.optional(v.string(), '0.1.0'),
+  registry: v.string(),
+  deployment: v.optional(v.string()),
+});
 
 const known = new WeakMap<RegistryFile, LiveWorker>();
 
@@ -58,6 +64,10 @@ export class LiveWorker {
   async runs({ content }: RegistryFile, deployment?: string): Promise<boolean> {
     const health = await this.#get(HEALTH_PATH, HealthSchema);
     return health.registry === (await registryDigest(content)) && (!deployment || health.deployment === deployment);
+  }
+
+  async version(): Promise<string> {
+    return (await this.#get(HEALTH_PATH, HealthSchema)).version;
   }
 
   /** That of its registry. */

@@ -7,17 +7,15 @@ import { promisify } from 'node:util';
 import { UserError } from '../../errors.ts';
 import { NO_WORKERS_YET } from './account.ts';
 
-const WRANGLER = path.join(
-  path.dirname(createRequire(import.meta.url).resolve('wrangler/package.json')),
-  'wrangler-dist/cli.js',
-);
+const wranglerFile = () =>
+  path.join(path.dirname(createRequire(import.meta.url).resolve('wrangler/package.json')), 'wrangler-dist/cli.js');
 
 /** The banner comes with a check for updates, which calls out. */
 const ENV = { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true' };
 
 /** The token of `wrangler login`, if there is one. */
 export const loginToken = (cwd: string): Promise<string | undefined> =>
-  promisify(execFile)(process.execPath, ['--no-warnings', WRANGLER, 'auth', 'token', '--json'], {
+  promisify(execFile)(process.execPath, ['--no-warnings', wranglerFile(), 'auth', 'token', '--json'], {
     cwd,
     // It would write what it prints into its log.
     env: { ...ENV, ...process.env, WRANGLER_WRITE_LOGS: 'false' },
@@ -32,7 +30,7 @@ export async function wrangler(
 ): Promise<void> {
   // Given a pipe of ours that has been closed, it would stop halfway.
   const output = process.stderr.isTTY ? process.stderr : 'pipe';
-  const child = spawn(process.execPath, ['--no-warnings', WRANGLER, ...args], {
+  const child = spawn(process.execPath, ['--no-warnings', wranglerFile(), ...args], {
     cwd,
     env: { ...ENV, ...process.env, ...env },
     stdio: quiet ? ['ignore', 'ignore', 'pipe'] : ['inherit', output, output],

@@ -8,6 +8,7 @@ import { callsInside, installedCa, installedRules } from '../../cluster/installe
 import type { Snapshot } from '../../cluster/snapshot.ts';
 import { messageOf, type Notify, UserError } from '../../errors.ts';
 import { DEFAULT_WAIT_SECONDS, refuseUnserved, untilInForce } from '../../install/move.ts';
+import { SINGLE_FILE } from '../../instructions.ts';
 import { isOurs } from '../../kube/apply.ts';
 import { unlessForbidden } from '../../kube/client.ts';
 import { PACKAGE_ROOT } from '../../launcher/launch.js';
@@ -41,7 +42,12 @@ export async function handlerOptions(target: Target, snapshot?: Snapshot): Retur
     ca,
     credential: 'serviceAccount',
     hasUnprovenCaller: true,
-    handler: { script: fs.readFileSync(SCRIPT_FILE, 'utf8'), registry: ownRegistry(target), issuer: ca, tls },
+    handler: {
+      script: SINGLE_FILE?.handler ?? fs.readFileSync(SCRIPT_FILE, 'utf8'),
+      registry: ownRegistry(target),
+      issuer: ca,
+      tls,
+    },
   };
 }
 

@@ -1,0 +1,69 @@
+// Makes dist/node-labels.mjs: the command line as one file, without what needs Cloudflare or the sandbox.
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+const root = path.join(import.meta.dirname, '..');
+
+const ABSENT = `
+import { UserError } from './errors.ts';
+throw new UserError(
+  'this command needs the whole package, which the single file does not have. In your deployment folder, run ' +
+    '"npm install" with the release\\'s node-labels-injector .tgz, and then "npx --no -- node-labels"',
+);`;
+
+/** @type {import('esbuild').Plugin} */
+const leaveOut = {
+  name: 'leave-out',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^cloudflare$|\/sandbox\/|\/cloudflare\/(?:init|deploy)\.ts$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: 'absent', namespace: 'absent' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'absent' }, () => ({ contents: ABSENT, resolveDir: import.meta.dirname }));
+  },
+};
+
+const BANNER = `#!/usr/bin/env node
+// node-labels-injector, under Apache-2.0. The licences of the packages that it has are at the end.
+import { createRequire as requireFrom } from 'node:module';
+const require = requireFrom(import.meta.url);`;
+
+/**
+ * Each package's licence, as those that are bundled ask for.
+ * @param {string[]} inputs
+ */
+function licences(inputs) {
+  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  return [...folders].sort().map((folder) => {
+    const { name, license } = JSON.parse(fs.readFileSync(path.join(root, folder, 'package.json'), 'utf8'));
+    const file = fs.readdirSync(path.join(root, folder)).find((each) => /^licen[cs]e/i.test(each));
+    const text = file ? fs.readFileSync(path.join(root, folder, file), 'utf8') : '';
+    return `\n${name} (${license})\n\n${text}`
+      .split(/\r?\n/)
+      .map((line) => `// ${line}`.trimEnd())
+      .join('\n');
+  });
+}
+
+const [outfile = path.join(root, 'dist/node-labels.mjs')] = process.argv.slice(2);
+const handler = fs.readFileSync(path.join(root, 'infra/chart/handler.mjs'), 'utf8');
+const { metafile } = await build({
+  absWorkingDir: root,
+  entryPoints: ['infra/cli/main.ts'],
+  outfile,
+  bundle: true,
+  platform: 'node',
+  format: 'esm',
+  target: 'node22',
+  // Some packages' "main" is a UMD wrapper, whose own imports a bundler cannot follow.
+  mainFields: ['module', 'main'],
+  minify: true,
+  legalComments: 'none',
+  metafile: true,
+  banner: { js: BANNER },
+  define: { NODE_LABELS_SINGLE_FILE: JSON.stringify({ handler }) },
+  plugins: [leaveOut],
+});
+fs.appendFileSync(outfile, `${licences(Object.keys(metafile.inputs)).join('\n')}\n`);
+fs.chmodSync(outfile, 0o755);
+console.error(`${outfile}: ${(fs.statSync(outfile).size / 1e6).toFixed(1)} MB`);
