@@ -89,7 +89,9 @@ describe('a hostname', () => {
     await operator.ok('init', '--url', `https://${hostname}`);
     Object.assign(account, { domains: [] }).items.dns_records = [];
     lookedUp = [];
-    const spy = vi.spyOn(dns, 'lookup').mockImplementation((name, _options, done) => {
+    const { lookup } = dns;
+    const spy = vi.spyOn(dns, 'lookup').mockImplementation((name, options, done) => {
+      if (name === '127.0.0.1') return lookup(name, options, done);
       lookedUp.push([name, account.domains.length > 0]);
       done(new Error('no such host'));
     });

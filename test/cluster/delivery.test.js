@@ -246,6 +246,7 @@ describeCluster('deliveries', () => {
     expect((await box.kube.call(OURS)).webhooks.map(({ name }) => name.split('.')[0])).toEqual([
       'required',
       'unwire',
+      'restore',
       'reports',
     ]);
   });

@@ -80,7 +80,7 @@ describeCluster('node-labels doctor', () => {
       broken: null,
       errors: [expect.stringContaining('nope')],
     });
-    expect(clusters[0].links).toHaveLength(9);
+    expect(clusters[0].links).toHaveLength(10);
 
     operator.edit((registry) => Object.assign(registry.clusters['sandbox-1'], { callers: 'none' }));
     expect(await doctor('--all')).toMatchObject({ status: 1, clusters: [{ broken: 'registry' }, { broken: null }] });

@@ -240,6 +240,7 @@ describeCluster('node-labels nodes', () => {
       unchanged: 0,
       skipped: [],
       stalePods: 0,
+      requiredBy: [],
       changes: ['a', 'b'].map((name) => ({ kind: 'Node', name, labels, error: null })),
     });
     await ok(nodes(['label', '127.0.8.1', 'rack=r8']));

@@ -4,7 +4,7 @@ import { decideCreation } from '../../functions/pod/creation.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { checkRule } from '../../functions/registry/rules.ts';
 import { countPods } from '../../infra/doctor/status.ts';
-import { tellPod } from '../../infra/doctor/surroundings.ts';
+import { storyOf } from '../../infra/doctor/pod.ts';
 import { admitOffline } from '../../infra/explain/admission.ts';
 import { predict } from '../../infra/explain/predict.ts';
 import { workloadsIn } from '../../infra/explain/workloads.ts';
@@ -106,7 +106,8 @@ test("doctor --pod shows a container's own value where that wins over a rule", a
     { containers: [{ name: 'own', env: [{ name: 'RACK', value: 'mine' }] }, { name: 'plain' }] },
   );
   const { pod } = await admitOffline(written, [RACKS], { policy: defaultPolicy(), delivery: 'guaranteed' }, true);
-  expect((await tellPod({}, pod, factsFor())).variables).toMatchObject([
+  const story = storyOf({ pod, facts: factsFor(), isComparable: true, events: [], unseen: [] });
+  expect(story.variables).toMatchObject([
     { variable: 'RACK', rule: 'racks', containers: ['plain'] },
     { variable: 'RACK', value: 'mine', containers: ['own'], why: expect.stringContaining('wins over the rule racks') },
   ]);
