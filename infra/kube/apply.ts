@@ -30,7 +30,10 @@ export async function apply(
       query: { ...query, force },
     });
   // An apply would keep the entries that Helm or kubectl put there, and would not set their order.
-  if ('webhooks' in object) await send('merge-patch+json', { webhooks: object.webhooks }).catch(unlessNotFound);
+  const replaced =
+    'webhooks' in object && (await send('merge-patch+json', { webhooks: object.webhooks }).catch(unlessNotFound));
+  // A dry run has stored nothing, so the apply would still meet the old entries.
+  if (replaced && dryRun) return replaced;
   const stored = await send('apply-patch+yaml', object, 'true');
   if (dryRun || !ownsEntries(stored)) return stored;
   const managedFields = stored.metadata?.managedFields?.map((manager) =>

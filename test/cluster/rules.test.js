@@ -162,7 +162,7 @@ describeCluster('rules', () => {
     ['shop', { ...ASKS_ZONE, 'node-labels/required': 'zone' }, {}, { 'by-team.rule': 1, required: 1 }],
     ['shop', { [ON_OUTAGE]: 'start' }, {}, { 'by-team.start-rule': 1, pods: 1 }],
     ['careful', ASKS_ZONE, {}, { 'by-team.strict-rule': 1, required: 1 }],
-    ['shop', {}, { app: 'a' }, { 'by-app.rule': 2, 'by-team.rule': 1, required: 1 }],
+    ['shop', {}, { app: 'a' }, { 'by-app.rule': 1, 'by-team.rule': 1, required: 1 }],
   ])('in %s, a pod with %j and the labels %j costs the calls %j', async (namespace, annotations, labels, calls) => {
     expect(await callsDuring(box.kube, () => tryOut(namespace, annotations, labels))).toEqual(calls);
   });

@@ -244,6 +244,8 @@ export async function workerSteps(base: JoinContext, purpose: StepPurpose): Prom
     ...(makesRoute || route === 'public' ? [] : [foreignRouteStep(context)]),
     deployStep(context),
     apiServerStep(context, purpose),
-    ...finalSteps(context, () => removeEntry(context)),
+    ...finalSteps(context, () => removeEntry(context)).map((step) =>
+      step.name === 'doctor' ? { ...step, isDone: async () => (await isPublished(context)) && step.isDone() } : step,
+    ),
   ];
 }
