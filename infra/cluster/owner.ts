@@ -59,7 +59,7 @@ export function updateAdvice(id: string, owner: Owner | undefined): string {
 export function urlSecretAdvice(id: string, owner: Owner | undefined, file: string): string {
   if (!owner) return updateAdvice(id, owner);
   const ways = {
-    'Argo CD': 'as the Helm parameter urlSecret, outside git: see docs/gitops.md',
+    'Argo CD': 'as the Helm parameter urlSecret, outside git: see docs/fleet.md',
     Flux: owner.takes === 'values' ? 'as urlSecret, by valuesFrom' : 'by postBuild.substituteFrom',
     Helm: 'by "helm upgrade --set-file urlSecret=FILE"',
   };

@@ -53,7 +53,7 @@ describeWith('helm', (helm) => {
     await operator.ok('cluster', 'add', 'prod', '--no-restart');
     await operator.ok('manifests', '--all', '-o', 'helm-values', '--out-dir', 'rendered');
     const secret = operator.read('secrets/prod/url-secret').trim();
-    const text = /```yaml\n(.*?)```/s.exec(read('docs/gitops.md'))[1];
+    const text = /```yaml\n(.*?)```/s.exec(read('docs/fleet.md'))[1];
     const filled = text.replaceAll('{{ .name }}', 'prod').replace(/\{\{ index .*\}\}/, secret);
     const { valueFiles, parameters } = parse(filled).spec.template.spec.sources[0].helm;
     const values = valueFiles[0].replace('$values', operator.dir);

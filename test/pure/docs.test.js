@@ -108,7 +108,7 @@ test('every command and flag is documented, and every documented one exists', ()
   expect(undocumented(commands, read('docs/cli.md'), read('docs/nodes.md'))).toEqual([]);
 
   const uses = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/(?:npx node-labels|cli --) ([a-z][^`|#\\\n]*)/g)].map(([, line]) => line),
+    [...read(page).matchAll(/(?:(?<=^|[`$|] ?|^ +)node-labels|cli --) ([a-z][^`|#\\\n]*)/gm)].map(([, line]) => line),
   );
   expect(uses.length).toBeGreaterThan(20);
   for (const line of uses) {
