@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { isRecent } from './launcher/launch.js';
 
 const root = path.join(import.meta.dirname, '..');
 
@@ -26,7 +27,11 @@ const leaveOut = {
 const BANNER = `#!/usr/bin/env node
 // node-labels-injector, under Apache-2.0. The licences of the packages that it has are at the end.
 import { createRequire as requireFrom } from 'node:module';
-const require = requireFrom(import.meta.url);`;
+const require = requireFrom(import.meta.url);
+if (!(${isRecent})(process.version)) {
+  console.error('error: node-labels needs Node 22.19, or 24 or later, and this is ' + process.version);
+  process.exit(1);
+}`;
 
 /**
  * Each package's licence, as those that are bundled ask for.

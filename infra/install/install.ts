@@ -106,7 +106,7 @@ export async function install(
     return rest;
   }
 
-  notify(`Installing ${id} in ${snapshot.kube.server}`);
+  notify(`Installing in ${snapshot.kube.server}, under the ID ${id}`);
   const isTwice = isBridged && webhook && !dryRun;
   let compared = await applyAll(dryRun ? wanted : bridge, flags.prune && !isTwice, watcher);
   if (isTwice) {

@@ -23,7 +23,7 @@ export async function uninstall(
     notify('Waiting for the namespace to empty');
     await untilGone(kube, namespace, { timeoutMs: NAMESPACE_WAIT_MS }).catch(() =>
       notify(
-        `warning: the namespace ${namespace.metadata?.name} is still there. It will be deleted once its pods have stopped.`,
+        `warning: the namespace ${namespace.metadata?.name} is still there. It is marked as deleted, and goes once its pods have stopped.`,
       ),
     );
   }

@@ -8,7 +8,7 @@ import { condaPrograms, installedCopies, MissingProgram } from './programs.js';
 export const PACKAGE_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** @param {string} version such as "v24.1.0" */
-function isRecent(version) {
+export function isRecent(version) {
   const [major = 0, minor = 0] = version.slice(1).split('.').map(Number);
   return major >= 24 || (major === 22 && minor >= 19);
 }

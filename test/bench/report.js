@@ -33,6 +33,17 @@ const rateRow = (measure, figures, [name, other], step, least) =>
 
 const growthRow = (measure, { few, many }) => ratioRow(`Ten times the ${measure}`, many, few, atMost(10), 'ms');
 
+const tenfold =
+  (verb, things) =>
+  ([few, many]) => [
+    row(
+      `${verb} ${few[things]} and ${many[things]} ${things}`,
+      `${few.seconds.toFixed(1)} and ${many.seconds.toFixed(1)} s`,
+      'at most 10 times',
+      many.seconds / few.seconds <= 10,
+    ),
+  ];
+
 const STEPS = ['creation', 'binding', 'report'];
 
 /** A kubelet's times fall into a few clumps, a cycle apart, so a median would jump. */
@@ -112,22 +123,8 @@ const ROWS = {
     ),
   growth: (figures) => Object.entries(figures).map(([name, times]) => growthRow(`${name}, from ${times.size}`, times)),
   fleet: (figures) => [rateRow('Clusters', figures, ['thousand', 'one'], 'binding')],
-  listing: ([few, many]) => [
-    row(
-      `Listing ${few.workloads} and ${many.workloads} workloads`,
-      `${few.seconds.toFixed(1)} and ${many.seconds.toFixed(1)} s`,
-      'at most 10 times',
-      many.seconds / few.seconds <= 10,
-    ),
-  ],
-  labelling: ([few, many]) => [
-    row(
-      `Labelling ${few.nodes} and ${many.nodes} nodes`,
-      `${few.seconds.toFixed(1)} and ${many.seconds.toFixed(1)} s`,
-      'at most 10 times',
-      many.seconds / few.seconds <= 10,
-    ),
-  ],
+  listing: tenfold('Listing', 'workloads'),
+  labelling: tenfold('Labelling', 'nodes'),
 };
 
 function costs({ start, bystanders, fleet }) {

@@ -1,6 +1,7 @@
 import http from 'node:http';
 import path from 'node:path';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { VERSION } from '../../functions/version.ts';
 import { Connection } from '../../infra/kube/connection.ts';
 import { namespacePath, nodePath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
@@ -35,12 +36,14 @@ describeCluster('a fleet', () => {
   const served = () => Promise.all(box.clusters.map(({ plane }) => waitFor('the loop', () => isServed(plane))));
 
   test('status gives one row a cluster', async () => {
-    const well = { ok: true, delivery: 'best-effort', broken: null, drift: [], pods: NO_PODS };
+    const well = { ok: true, version: VERSION, delivery: 'best-effort', broken: null, drift: [], pods: NO_PODS };
     const clusters = ['sandbox-1', 'sandbox-2'].map((id) => ({ id, ...well }));
     expect(await status()).toEqual({ status: 0, stderr: '', ok: true, clusters });
     const { stdout, ...rest } = await operator.run('status', 'sandbox-2', 'nope');
     expect(rest).toMatchObject(refusal('no cluster "nope"'));
-    expect(stdout).toMatch(/^ID .*\nsandbox-2 +yes +best-effort +-( +0){6}\nnope +NO +- +registry( +\?){6}\n$/);
+    expect(stdout).toMatch(
+      /^ID .*\nsandbox-2 +yes +best-effort +-( +0){6} +[\d.]+\nnope +NO +- +registry( +\?){6} +-\n$/,
+    );
   });
 
   test('objects that are missing, changed or left over are drift, until install --all', async () => {

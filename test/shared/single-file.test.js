@@ -21,6 +21,11 @@ test('it is under 5 MB, has the version, and names no path of the machine that b
   expect((await single('--version')).stdout).toBe(`${VERSION}\n`);
 });
 
+test('it names a Node that is too old', async () => {
+  const old = 'data:text/javascript,Object.defineProperty(process, "version", { value: "v20.1.0" })';
+  expect(await run(process.execPath, ['--import', old, 'node-labels.mjs'], { cwd })).toMatchObject(refusal('v20.1.0'));
+});
+
 test('it gives the same objects as the package', async () => {
   const args = ['manifests', '--in-cluster', '--cert-manager'];
   expect((await ok(single(...args))).stdout).toBe((await ok(cli(args, { cwd }))).stdout);

@@ -56,7 +56,7 @@ async function findInHistory(
 export async function refuseStale(registry: RegistryFile, live: LiveWorker, notify: Notify): Promise<void> {
   const { dir } = registry;
   const cannotTell = (cause: string) =>
-    notify(`warning: this cannot tell whether it undoes someone else's deploy, since ${cause}`);
+    notify(`warning: unless this is the first deploy, this cannot tell whether it undoes someone else's: ${cause}`);
   const digest = await live.digest().catch((error) => cannotTell(messageOf(error)));
   if (!digest || seenIn(dir).includes(digest)) return;
   const isOwn = digest === (await registryDigest(registry.content));

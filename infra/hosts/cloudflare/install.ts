@@ -117,6 +117,6 @@ export async function saveRequesterToken(
   writeClusterFiles(dir, cluster.id, { [UNSENT_FILE]: '' });
   await setWorkerSecret(dir, credential.secret, token);
   notify(
-    `Saved ${credential.secret} in ${WORKER_SECRETS_FILE}. If the Worker does not have it yet: ${COMMAND} deploy --with-secrets`,
+    `Saved ${credential.secret} in ${WORKER_SECRETS_FILE}. A join sends it to the Worker, and so does: ${COMMAND} deploy --with-secrets`,
   );
 }
