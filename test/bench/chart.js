@@ -5,7 +5,6 @@ const TITLE = 'Seconds from creating a pod to its first instruction';
 
 const BARS = {
   none: 'A pod that asks for nothing',
-  'best-effort': 'best-effort',
   guaranteed: 'guaranteed',
   init: 'An init container that does nothing',
   kubelet: 'kubelet, without files',
