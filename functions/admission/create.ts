@@ -14,6 +14,7 @@ import type { Rule } from '../registry/rules.ts';
 import { type Context, causedBy, unread } from './context.ts';
 
 export const NO_RULE_FITS = 'no rule is applied, since the pod would then be past a limit';
+export const ONLY_DEFAULTS = `the pod names its node and does not wait, so in this cluster it gets only its defaults. For its values, set ${ON_OUTAGE}: wait`;
 
 /** During a rollout, a newer replica may have applied a rule to the pod. Going on without it would drop its values. */
 function refuseUnknownRules({ metadata }: Pod, { findRule, purpose }: Context): void {
@@ -100,9 +101,6 @@ async function create(pod: Pod, { reader, policy, clusterId, purpose, isProven }
 function decideUnwitnessed(pod: Pod, injection: InjectionSpec, settings: Settings): Decision {
   const delivery = settings.delivery === 'best-effort' ? 'guaranteed' : settings.delivery;
   const decision = decideCreation(pod, injection, { ...settings, delivery });
-  if (decision.reason === 'wired' && !waits(injection, pod.spec, delivery))
-    decision.notes.push(
-      `the pod names its node and does not wait, so in this cluster it gets only its defaults. For its values, set ${ON_OUTAGE}: wait`,
-    );
+  if (decision.reason === 'wired' && !waits(injection, pod.spec, delivery)) decision.notes.push(ONLY_DEFAULTS);
   return decision;
 }

@@ -22,4 +22,4 @@ export const REGION_LABEL = 'topology.kubernetes.io/region';
 export const ZONE_LABEL = 'topology.kubernetes.io/zone';
 export const INSTANCE_TYPE_LABEL = 'node.kubernetes.io/instance-type';
 export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
-export const OS_LABEL = 'kubernetes.io/os';
+export const OS_LABELS = ['kubernetes.io/os', 'beta.kubernetes.io/os'];

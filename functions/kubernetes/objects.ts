@@ -84,6 +84,13 @@ const ContainerSchema = v.object({
   volumeDevices: list(v.object({ devicePath: v.string() })),
 });
 
+const NodeTermSchema = v.object({
+  matchExpressions: list(v.object({ key: text, operator: text, values: list(v.unknown()) })),
+});
+const NodeAffinitySchema = v.object({
+  requiredDuringSchedulingIgnoredDuringExecution: v.nullish(v.object({ nodeSelectorTerms: list(NodeTermSchema) })),
+});
+
 export const PodSchema = v.object({
   metadata: v.nullish(MetadataSchema),
   spec: record({
@@ -96,6 +103,7 @@ export const PodSchema = v.object({
     priorityClassName: text,
     os: v.nullish(v.object({ name: text })),
     nodeSelector: v.nullish(TextMapSchema),
+    affinity: v.nullish(v.object({ nodeAffinity: v.nullish(NodeAffinitySchema) })),
   }),
 });
 

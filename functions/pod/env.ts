@@ -37,6 +37,9 @@ function mended(row: Row): Row {
   return changed(row, { value: partIn('value', name) + value, valueFrom: undefined });
 }
 
+const withoutOurParts = ({ name, value }: EnvEntry): string =>
+  (value ?? '').replaceAll(partIn('value', name), '').replaceAll(partIn('separator', name), '');
+
 /** Takes our part out of the variables that should no longer have it as they do, and gives the container its entries back. */
 function unmerged(rows: Row[], requests: Requests): Row[] {
   const isOutdated = ({ entry }: Row) =>
@@ -51,7 +54,7 @@ function unmerged(rows: Row[], requests: Requests): Row[] {
     if (!outdated.has(row)) return row;
     const { name, value } = row.entry;
     const isMerged = value?.includes(partIn('separator', name));
-    const rest = (value ?? '').split(partIn('value', name)).join('').split(partIn('separator', name)).join('');
+    const rest = withoutOurParts(row.entry);
     if (rest !== partIn('own', name)) return changed(row, { value: isMerged ? rest : rest.replace(/^[\s,;:]/, '') });
     restored.set(PART_PREFIXES.own + name, name);
     return [];
@@ -60,20 +63,27 @@ function unmerged(rows: Row[], requests: Requests): Row[] {
   return stripped.flatMap((row) => {
     const name = restored.get(row.entry.name);
     if (!name) return row;
-    return lastOf.get(row.entry.name) === row ? changed(row, { name }) : [];
+    return row.entry.valueFrom || lastOf.get(row.entry.name) === row ? changed(row, { name }) : [];
   });
 }
 
-/** The container's own entry, as the rest of a list that starts with our value. */
-function merged(row: Row): Row[] {
+const isOptional = ({ valueFrom }: EnvEntry): boolean =>
+  Boolean((valueFrom?.configMapKeyRef ?? valueFrom?.secretKeyRef ?? valueFrom?.fileKeyRef)?.optional);
+
+/** The kubelet skips an optional reference that is missing. The variable then keeps what an earlier entry gave it, or is empty. */
+function fallbackFrom(earlier: Row[]): Pick<EnvEntry, 'value'> {
+  const entry = earlier.findLast((row) => !isOurEntry(row.entry) && !isOptional(row.entry))?.entry;
+  return entry ? { value: hasOurValue(entry) ? withoutOurParts(entry) : `$(${entry.name})` } : {};
+}
+
+/** The container's own entry, as the rest of a list that starts with our value. `earlier` are those of its name before it. */
+function merged(row: Row, earlier: Row[]): Row[] {
   const { name, value, valueFrom } = row.entry;
   const ours = partIn('value', name);
   if (value && !valueFrom) return [changed(row, { value: ours + partIn('separator', name) + value })];
   const own = PART_PREFIXES.own + name;
-  const { configMapKeyRef, secretKeyRef, fileKeyRef } = valueFrom ?? {};
   return [
-    // The kubelet skips an optional reference that is missing, and would then leave "$(…)" in the text.
-    ...((configMapKeyRef ?? secretKeyRef ?? fileKeyRef)?.optional ? [{ entry: { name: own } }] : []),
+    ...(isOptional(row.entry) ? [{ entry: { name: own, ...fallbackFrom(earlier) } }] : []),
     changed(row, { name: own }),
     { entry: { name, value: ours + (valueFrom ? partIn('separator', name) : '') + partIn('own', name) } },
   ];
@@ -95,7 +105,7 @@ function ownRows(rows: Row[], requests: Requests, onReplaced: (variable: string)
     );
     const last = rivals.at(-1);
     if (last && (merge || rule)) {
-      if (merge) replacements.set(last, merged(last));
+      if (merge) replacements.set(last, merged(last, named.slice(0, named.indexOf(last))));
       settled.add(variable);
       continue;
     }

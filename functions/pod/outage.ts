@@ -1,5 +1,5 @@
 // Whether a pod waits for its values or starts without them. The webhook's match conditions say the same in CEL.
-import { OS_LABEL } from '../kubernetes/names.ts';
+import { OS_LABELS } from '../kubernetes/names.ts';
 import { lookUp, type Pod } from '../kubernetes/objects.ts';
 import type { Delivery } from '../routes.ts';
 import { requiresValue, type ValueRequest } from './requests.ts';
@@ -13,8 +13,20 @@ export const isCritical = ({ priorityClassName }: Pod['spec']): boolean =>
   CRITICAL_PRIORITIES.includes(priorityClassName ?? '');
 
 /** Kubernetes does not support the guard's sub-path mount on Windows. */
-export const isWindows = ({ os, nodeSelector }: Pod['spec']): boolean =>
-  os?.name === 'windows' || lookUp(nodeSelector, OS_LABEL) === 'windows';
+export function isWindows({ os, nodeSelector, affinity }: Pod['spec']): boolean {
+  if (os?.name === 'windows' || OS_LABELS.some((key) => lookUp(nodeSelector, key) === 'windows')) return true;
+  const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+  // A node need only fit one term, so each must ask for Windows.
+  return (
+    terms.length > 0 &&
+    terms.every(({ matchExpressions }) =>
+      matchExpressions?.some(
+        ({ key, operator, values }) =>
+          OS_LABELS.includes(key ?? '') && ['In windows', 'NotIn linux'].includes(`${operator} ${values}`),
+      ),
+    )
+  );
+}
 
 /** Whether the pod counts as `on-outage: start` unless it says otherwise. */
 export const startsByDefault = (spec: Pod['spec']): boolean => isCritical(spec) || isWindows(spec);

@@ -29,15 +29,16 @@ const isLasting = (key: string): boolean =>
 export function decideUpdate(before: Metadata, after: Metadata): Decision {
   const guarded = lookUp(before.labels, GUARDED_LABEL);
   if (guarded === undefined) return unchanged('not-ours');
-  const dropped = Object.entries(before.annotations ?? {}).filter(
-    ([key]) => lookUp(after.annotations, key) === undefined,
-  );
-  // The requests come back with the values: a pod that still waits needs them. Removing only a request is the author's choice.
-  const isWiped = dropped.some(([key]) => isLasting(key));
+  const old = Object.entries(before.annotations ?? {});
+  const isDropped = (key: string) => lookUp(after.annotations, key) === undefined;
+  const isWiped = old.some(([key]) => isLasting(key) && isDropped(key));
+  // A value that such an update still has may be the placeholder from the pod's creation, so every one comes back.
+  // So do the requests, which a pod that still waits needs. Removing only a request is the author's choice.
   const annotations = isWiped
-    ? dropped.filter(([key]) => isLasting(key) || key === RESTART || isOurAnnotation(key))
+    ? old.filter(([key]) => isLasting(key) || (isDropped(key) && (key === RESTART || isOurAnnotation(key))))
     : [];
-  if (bytesOf([...Object.entries(after.annotations ?? {}), ...annotations].flat().join('')) > MAX_ANNOTATIONS_BYTES)
+  const restored = new Map([...Object.entries(after.annotations ?? {}), ...annotations]);
+  if (bytesOf([...restored].flat().join('')) > MAX_ANNOTATIONS_BYTES)
     return unchanged('no-room', [`the pod's values cannot be put back: ${NO_ROOM}`]);
   const patch = [
     ...patchMap('/metadata/annotations', after.annotations, new Map(annotations)),

@@ -22,7 +22,8 @@ import {
   variableOf,
   wordIn,
 } from './annotations.ts';
-import { isCritical, type OnOutage, startsByDefault } from './outage.ts';
+import { referencesIn } from './entries.ts';
+import { isCritical, isWindows, type OnOutage, startsByDefault } from './outage.ts';
 import type { ValueRequest } from './requests.ts';
 
 export interface RuleValue {
@@ -116,6 +117,8 @@ export function withRules(
   const asked = variablesUnder(result, REQUEST_PREFIX, EXPORTER_PREFIX, TEMPLATE_PREFIX);
   const merged = variablesUnder(result, MERGE_PREFIX);
   const defaulted = variablesUnder(result, DEFAULT_PREFIX);
+  const isSpared =
+    isCritical(spec) || (isWindows(spec) && required.length === 0 && !wordIn(result.get(ON_OUTAGE), 'wait'));
   const write = (rule: RuleRequests, item: string, key: string, text: string) => {
     result.set(key, text);
     record.set(item, rule.name);
@@ -125,7 +128,11 @@ export function withRules(
   for (const rule of inOrder) {
     for (const { kind, name, text, ...more } of rule.values) {
       const variable = variableOf(name);
-      if (more.required && !isCritical(spec) && !required.includes(name) && !defaulted.has(variable)) {
+      // To require a template is to require what it is made of.
+      const hasDefault = [variable, ...(kind === 'value' ? [] : referencesIn(text))].some((each) =>
+        defaulted.has(each),
+      );
+      if (more.required && !isSpared && !required.includes(name) && !hasDefault) {
         required.push(name);
         write(rule, `required:${name}`, REQUIRED, required.join(','));
       }

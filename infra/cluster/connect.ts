@@ -7,11 +7,11 @@ import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { namespacePath } from '../kube/paths.ts';
 import { Snapshot } from './snapshot.ts';
 
-export type ClusterAddress = Pick<Cluster, 'id' | 'context'>;
+export type ClusterAddress = Pick<Cluster, 'id' | 'context' | 'uid'>;
 
 /**
  * A cluster that is installed under the ID is the right one, and one under another ID is not. Where nothing is installed,
- * only the choice of the context can tell, and a command says which choices it trusts:
+ * one with another UID than the entry's is not either. Beyond that only the choice of the context can tell, and a command says which choices it trusts:
  * - `current`: any, as for a first install.
  * - `chosen`: not the one that merely happens to be current.
  * - `own`: not even that of a --kubeconfig, which is for many clusters.
@@ -50,6 +50,10 @@ export async function connect(
   const inUse = kube.config.currentContext;
   if (snapshot.id && !options.force)
     throw new UserError(`${kube.server} is installed as "${snapshot.id}", not "${id}": pass --context`);
+  if (!snapshot.id && !options.force && (await otherUid(snapshot, address.uid)))
+    throw new UserError(
+      `${kube.server} is not the cluster that joined as ${id}: pass --context. If it replaces that one, run "node-labels cluster join ${id} --force"`,
+    );
   if (snapshot.id || isTrusted(trust, inUse, address, options)) return snapshot;
   const record = trust === 'flag' ? '' : `, or record its own with "node-labels cluster set ${id} --context NAME"`;
   throw new UserError(
@@ -60,6 +64,12 @@ export async function connect(
 /** It lasts as long as the cluster does. Undefined if this kubeconfig may not read it. */
 export const clusterUid = async ({ kube }: Snapshot): Promise<string | undefined> =>
   (await kube.find(namespacePath('kube-system')).catch(unlessForbidden))?.metadata?.uid;
+
+/** The cluster's UID, if that is known not to be the recorded one. */
+export async function otherUid(snapshot: Snapshot, recorded: string | undefined): Promise<string | undefined> {
+  const uid = recorded && (await clusterUid(snapshot));
+  return uid === recorded ? undefined : uid;
+}
 
 export const idInUse = (id: string, { kube }: Snapshot): UserError =>
   new UserError(

@@ -37,7 +37,13 @@ function origin({ request, won, missing }: Value, hasNode: boolean): Pick<Variab
 const ruleOf = ({ request: { rule } }: Value) => (rule ? { rule } : {});
 
 /** What we add to a pod, read from the pod as patched. `before` is the pod as it was written. */
-export function additionsTo(patched: V1Pod, before: Pod, values: Value[], nodeName: string | undefined): Additions {
+export function additionsTo(
+  patched: V1Pod,
+  before: Pod,
+  values: Value[],
+  nodeName: string | undefined,
+  onRow?: (text: string) => void,
+): Additions {
   const byVariable = new Map(values.map((value) => [value.request.variable, value]));
   const stamped = Object.fromEntries(values.map(({ request, text }) => [VALUE_PREFIX + request.name, text]));
   const annotations = { ...patched.metadata?.annotations, ...stamped, [NODE]: nodeName ?? '' };
@@ -69,6 +75,7 @@ export function additionsTo(patched: V1Pod, before: Pod, values: Value[], nodeNa
         rows.delete(entry.name);
       }
     }
+    for (const { value } of rows.values()) onRow?.(container.name + (value ?? ''));
     return [...rows.values()];
   }
 
@@ -81,6 +88,7 @@ export function additionsTo(patched: V1Pod, before: Pod, values: Value[], nodeNa
       .flatMap(({ mountPath }) =>
         values.map((value) => {
           const { name, variable = null } = value.request;
+          onRow?.(container + mountPath + (variable ? '' : value.text));
           return {
             container,
             path: `${mountPath}/${name}`,

@@ -7,12 +7,17 @@ import { seemsOurs } from './lint.ts';
 import { isCustom, type KubeObject } from './objects.ts';
 import { type Place, pathText, placesIn } from './places.ts';
 
-const asPattern = (key: string): string => key.replaceAll('.', '\\\\*\\.');
-/** Any of our keys, also with its dots escaped as for Helm. */
+const asPattern = (key: string): string => key.replaceAll('.', '\\\\*\\.').replaceAll('/', '(?:/|~1)');
+/** Any of our keys, also escaped as for Helm or in a JSON patch's path. */
 const KEY = `(?:(?:${NAMING_PREFIXES.map(asPattern).join('|')})\\w[\\w.-]{0,62}|${SETTINGS.map(asPattern).join('|')})`;
 const AFTER_PREFIX = new RegExp(`^(.{0,200}?[./_])(${KEY})$`);
-/** As the key of an entry, or as all that is left of the text. */
-const IN_TEXT = new RegExp(`(?<![\\w-])(${KEY})(?:\\\\?["']?[ \\t]?[:=]|$)`);
+/** As the key of an entry, as the end of a line, or behind a prefix in a file that puts blanks between key and value. */
+const IN_TEXT = new RegExp(`(?<![\\w-])${KEY}(?=\\\\?["']?[ \\t]{0,80}[:=]|["']?$)|(?<=[./])${KEY}(?=[\\s"'])`, 'm');
+/** Kyverno's mark for "add it if it is not there". */
+const ANCHORED = new RegExp(`^\\+\\((${KEY})\\)$`);
+
+export const withoutAnchors = (map: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(map).map(([key, value]) => [key.replace(ANCHORED, '$1'), value]));
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -43,7 +48,7 @@ export function disguisedKeys(object: KubeObject) {
     (AFTER_PREFIX.test(key) || rejoined(key, value) || (mentions(value) && keyIn(value)));
   const keyIn = (value: unknown) =>
     textOf(value)
-      .map((each) => (typeof each === 'string' ? IN_TEXT.exec(each)?.[1] : undefined))
+      .map((each) => (typeof each === 'string' ? IN_TEXT.exec(each)?.[0] : undefined))
       .find(Boolean);
 
   for (const { path, map } of placesIn(object, (each) => Object.entries(each).some(isSuspect))) {

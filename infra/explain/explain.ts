@@ -58,6 +58,19 @@ async function findNode(
   return asNode(await kube.call(nodePath(name)), kube.server);
 }
 
+const MAX_RESULT_MIB = 64;
+const ROW_BYTES = 100;
+
+/** A small file can give a large result, since each container has a row for each value. */
+function limitResult(): (text: string) => void {
+  let bytes = 0;
+  return (text) => {
+    bytes += ROW_BYTES + text.length;
+    if (bytes > MAX_RESULT_MIB * 2 ** 20)
+      throw new UserError(`the result would be over ${MAX_RESULT_MIB} MiB: check fewer workloads at a time`);
+  };
+}
+
 /** What the pods of each workload in the files would get. */
 export async function explain(
   files: string[],
@@ -104,6 +117,7 @@ export async function explain(
     delivery: options.delivery ?? cluster?.install.delivery ?? DEFAULT_DELIVERY,
     defaultNamespace,
     keys: knownKeys(objects, defaultNamespace),
+    onRow: limitResult(),
     cluster: cluster && {
       install: cluster.install,
       isProven: hasProvenCaller(cluster),

@@ -18,8 +18,9 @@ import { admitOffline } from './admission.ts';
 import { hiddenVariables, type KnownKeys } from './env-from.ts';
 import { isStatic, STATIC_POD, STATIC_POD_FOLDER } from './lint.ts';
 import { textsIn } from './namespaces.ts';
-import { containersIn, pitfallsOf } from './pitfalls.ts';
+import { pitfallsOf } from './pitfalls.ts';
 import { type Reach, reachOf } from './reach.ts';
+import { containersIn } from './references.ts';
 import type { Workload } from './workloads.ts';
 
 export interface Prediction extends Pick<Workload, 'file' | 'kind' | 'namespace' | 'name' | 'path'>, Additions {
@@ -35,6 +36,8 @@ export interface Prediction extends Pick<Workload, 'file' | 'kind' | 'namespace'
 export interface Destination extends Settings {
   defaultNamespace: string;
   keys: KnownKeys;
+  /** Is told the text of each row of the result, and may throw to stop. */
+  onRow?: (text: string) => void;
   /** Undefined if no cluster is named. `labels` are those of its namespaces, as far as they are known. */
   cluster: { install: Install; rules: Rule[]; labels: ReadonlyMap<string, TextMap>; isProven: boolean } | undefined;
 }
@@ -128,7 +131,7 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   }
   // A pod that is denied on this node still shows what it has and what it lacks there.
   const placed = isPlaced ? patched(admitted.pod, decision.patch) : admitted.pod;
-  const additions = additionsTo(placed, pod, decision.values, node?.metadata.name);
+  const additions = additionsTo(placed, pod, decision.values, node?.metadata.name, target.onRow);
   const isWaiting = waits(injection, pod.spec, settings.delivery);
   const warnings = [
     ...nothing.warnings,

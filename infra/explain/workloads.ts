@@ -10,11 +10,12 @@ import {
 } from '../../functions/pod/annotations.ts';
 import { dig, isRecord } from '../files.ts';
 import { OWNER_LABEL, PRODUCT } from '../manifests/names.ts';
-import { disguisedKeys } from './disguised.ts';
+import { disguisedKeys, withoutAnchors } from './disguised.ts';
 import { lintAnnotations, lintPlaces, ON_NAMESPACE, seemsOurs } from './lint.ts';
 import { textsIn } from './namespaces.ts';
 import { isCustom, type KubeObject, type Manifest } from './objects.ts';
 import { type Place, POD_PATHS, pathText, placesIn, wrongPlaces } from './places.ts';
+import { containersIn } from './references.ts';
 
 export interface Workload {
   file: string;
@@ -41,6 +42,14 @@ type Found = Omit<Workload, 'file' | 'kind' | 'namespace' | 'name' | 'groups'>;
 /** Stands for the containers that an operator makes up by itself. */
 const ANY_CONTAINER = '*';
 
+/** The containers that an operator has to add to those that are written, for the annotations to make sense. */
+function madeUp(annotations: unknown, written: unknown[]): { name: string }[] {
+  const listed = splitList(String(dig(annotations, CONTAINERS) ?? dig(annotations, EXPORTER_CONTAINERS) ?? ''));
+  const present = new Set(written.map((container) => dig(container, 'name')));
+  const names = listed.length + written.length > 0 ? listed.filter((name) => !present.has(name)) : [ANY_CONTAINER];
+  return names.map((name) => ({ name }));
+}
+
 /** An operator names the containers that have no name. */
 function withNames(spec: unknown, { apiVersion }: KubeObject): unknown {
   const containers = dig(spec, 'containers');
@@ -61,14 +70,17 @@ const STEERING = ['nodeSelector', 'affinity', 'topologySpreadConstraints', 'sche
 function steeringAround(object: KubeObject, path: string[]): Record<string, unknown> {
   const around = [...path.keys()].flatMap((depth) => {
     const holder = dig(object, ...path.slice(0, depth));
-    return ['scheduling', 'affinity', 'spec'].map((field) => dig(holder, field)).concat([holder]);
+    const fields = [['placement', 'all'], ['placement', path.at(-1) ?? ''], ['scheduling'], ['affinity'], ['spec'], []];
+    return fields.map((field) => dig(holder, ...field));
   });
   const isUsable = (field: string, value: unknown) =>
     value &&
     (field !== 'nodeSelector' || (isRecord(value) && Object.values(value).every((text) => typeof text === 'string')));
+  const valueIn = (holder: unknown, field: string) =>
+    field === 'affinity' && dig(holder, 'nodeAffinity') ? holder : dig(holder, field);
   return Object.fromEntries(
     STEERING.flatMap((field) => {
-      const value = around.map((holder) => dig(holder, field)).findLast((each) => isUsable(field, each));
+      const value = around.map((holder) => valueIn(holder, field)).findLast((each) => isUsable(field, each));
       return value ? [[field, value]] : [];
     }),
   );
@@ -79,19 +91,26 @@ function fromTemplate(object: KubeObject, podPath: string[], elsewhere: string[]
   const [annotations, labels, spec] = [path, [...podPath, 'metadata', 'labels'], [...podPath, 'spec']].map((each) =>
     dig(object, ...each),
   );
+  const namesPath = isCustom(object) && podPath.join('.') !== 'spec.template';
+  const whole =
+    isCustom(object) && isRecord(spec) ? withNames({ ...steeringAround(object, podPath), ...spec }, object) : spec;
+  // Deep in a resource, a template is often only what the operator merges into a pod of its own.
+  const added = namesPath ? madeUp(annotations, containersIn(whole)) : [];
+  const doubted = containersIn(whole).length > 0 ? added : [];
   return {
     path: pathText(path),
     podPath: pathText(podPath),
-    namesPath: isCustom(object) && podPath.join('.') !== 'spec.template',
+    namesPath,
     annotations,
     labels,
-    spec:
-      isCustom(object) && isRecord(spec) ? withNames({ ...steeringAround(object, podPath), ...spec }, object) : spec,
+    spec: added.length > 0 && isRecord(whole) ? { ...whole, containers: [whole.containers, added].flat() } : whole,
     mistakes: [
       ...lintPlaces(object, [...wrongPlaces(podPath), ...elsewhere], path),
       ...lintAnnotations(annotations, spec),
     ],
-    warnings: [],
+    warnings: doubted.map(
+      ({ name }) => `the container ${quote(name)} is not in this template, so its operator has to add it`,
+    ),
   };
 }
 
@@ -106,7 +125,8 @@ const nothingAt = (path: string[]): Found => ({
   warnings: [],
 });
 
-function fromAnnotations(object: KubeObject, { path, map }: Place): Found {
+function fromAnnotations(object: KubeObject, { path, map: written }: Place): Found {
+  const map = withoutAnchors(written);
   const nothing = nothingAt(path);
   const key = quote(Object.keys(map).find(seemsOurs) ?? '');
   if (object.kind === 'Namespace') return { ...nothing, mistakes: [`${key} ${ON_NAMESPACE}`] };
@@ -114,14 +134,13 @@ function fromAnnotations(object: KubeObject, { path, map }: Place): Found {
     return { ...nothing, warnings: [`${key} does nothing on a ${object.kind}, which has no pods`] };
   if (/labels$/i.test(path.at(-1) ?? ''))
     return { ...nothing, mistakes: [`${key} does nothing as a label: make it an annotation`] };
-  const listed = splitList(String(map[CONTAINERS] ?? map[EXPORTER_CONTAINERS] ?? ''));
   return {
     ...nothing,
     annotations: map,
     labels: dig(object, ...path.slice(0, -1), 'labels'),
     spec: {
       ...steeringAround(object, path),
-      containers: (listed.length > 0 ? listed : [ANY_CONTAINER]).map((name) => ({ name })),
+      containers: madeUp(map, []),
     },
     mistakes: lintAnnotations(map, undefined),
     warnings:
@@ -133,7 +152,7 @@ function fromAnnotations(object: KubeObject, { path, map }: Place): Found {
 
 /** Such as Argo's `podMetadata`: annotations for all the pods that are described beside and below it. Gives that scope. */
 const sharedScope = (path: string): string | undefined =>
-  /^(.*\.)(?:(?:podMetadata|inheritedMetadata|commonMetadata|templateDefaults\.metadata)\.annotations|(?:pod|common)Annotations)$/.exec(
+  /^(.*\.)(?:(?:podMetadata|inheritedMetadata|commonMetadata|templateDefaults\.metadata)\.annotations|(?:pod|common)Annotations|annotations\.all)$/.exec(
     path,
   )?.[1];
 

@@ -5,8 +5,8 @@ import type { ExistingFiles } from '../api-server/files.ts';
 import type { KindName } from '../api-server/kinds.ts';
 import { mergeFiles } from '../api-server/setup.ts';
 import { UserError } from '../errors.ts';
-import { writeWhole } from '../files.ts';
-import { saveFolder } from '../hosts/pick.ts';
+import { dig, writeWhole } from '../files.ts';
+import { refuseWorkerFlags, saveFolder } from '../hosts/pick.ts';
 import { apiServerEntry, checkedEntry, type RouteOptions, routeOf } from '../registry/entry.ts';
 import { checkHasCaller, exclusionWarnings, type InstallOptions, installChanges } from '../registry/install-options.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
@@ -33,6 +33,9 @@ export interface SetOptions extends RouteOptions, InstallOptions, ExistingFiles 
 
 export async function setCluster(registry: RegistryFile, id: string, options: SetOptions) {
   const before = registry.cluster(id);
+  // An entry that has callers keeps its way to the Worker, for moving back.
+  if (before.install.inCluster && !dig(registry.uncheckedEntry(id), 'callers') && options.inCluster !== false)
+    refuseWorkerFlags(options);
   const changesRoute = (options.apiServer ?? options.vpcService ?? options.accessClientId) !== undefined;
   const changesFiles =
     (options.admissionConfig ?? options.authenticationConfig ?? options.webhookKubeconfig ?? options.hostDir) !==

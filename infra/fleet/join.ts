@@ -2,7 +2,7 @@
 
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { leavingInstructions } from '../api-server/instructions.ts';
-import { clusterUid, connect, idInUse, type Trust } from '../cluster/connect.ts';
+import { connect, idInUse, otherUid, type Trust } from '../cluster/connect.ts';
 import { UserError, type Watcher } from '../errors.ts';
 import { dig } from '../files.ts';
 import type { AddOptions, Host, JoinContext, JoinOptions } from '../hosts/host.ts';
@@ -110,9 +110,8 @@ export function refuseChanges(cluster: Cluster, options: JoinOptions): void {
 /** With --force, the entry is for this cluster from now on. */
 async function claimId({ registry, id, options, connect }: JoinContext): Promise<void> {
   const snapshot = await connect();
-  const recorded = registry.validCluster(id)?.uid;
-  const uid = recorded && (await clusterUid(snapshot));
-  if (!uid || uid === recorded) return;
+  const uid = await otherUid(snapshot, registry.validCluster(id)?.uid);
+  if (!uid) return;
   if (!options.force) throw idInUse(id, snapshot);
   registry.set(['clusters', id, 'uid'], uid);
   registry.set(['clusters', id, 'context'], snapshot.kube.config.currentContext);
@@ -126,6 +125,8 @@ export async function join(
   watcher: Watcher,
 ): Promise<Joining> {
   const context = contextFor(registry, id, options, watcher);
+  // With no UID, since claimId sees to that.
+  context.connect = lazily(() => connect({ ...registry.addressOf(id), uid: undefined }, { ...options, force: false }));
   const host = hostOf(context);
   const isResumed = registry.has(id);
   if (isResumed) refuseChanges(registry.cluster(id), options);

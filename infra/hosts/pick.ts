@@ -12,7 +12,7 @@ import { uninterrupted } from '../wait.ts';
 import { cloudflare } from './cloudflare/host.ts';
 import { saveDeployment } from './cloudflare/wrangler-file.ts';
 import type { Host, Target } from './host.ts';
-import { inCluster, initInCluster } from './in-cluster/host.ts';
+import { inCluster, initInCluster, refuseWorkerFlags } from './in-cluster/host.ts';
 import { newRegistry, registryInCluster } from './in-cluster/registry.ts';
 
 /** Saves the registry, with the files that a host keeps in step with it. */
@@ -60,7 +60,7 @@ export async function openRegistry(
   return { registry: newRegistry(id ?? snapshot.id), snapshot };
 }
 
-export { initInCluster, newRegistry, registryInCluster };
+export { initInCluster, newRegistry, refuseWorkerFlags, registryInCluster };
 
 /** The entry of whichever cluster this is, if the folder or the cluster itself has it. */
 export async function knownEntry(

@@ -1,6 +1,6 @@
 import type { V1Container, V1EnvVar, V1Pod } from '@kubernetes/client-node';
 import { lookUp } from '../../functions/kubernetes/objects.ts';
-import { REFERENCE } from '../../functions/pod/entries.ts';
+import { REFERENCE, referencesIn } from '../../functions/pod/entries.ts';
 
 function fieldOf({ metadata, spec }: V1Pod, fieldPath: string): string | undefined {
   const [, map, key = ''] = /^metadata\.(annotations|labels)\['(.*)'\]$/.exec(fieldPath) ?? [];
@@ -17,11 +17,18 @@ function fieldOf({ metadata, spec }: V1Pod, fieldPath: string): string | undefin
 export const expand = (text: string, known: ReadonlyMap<string, string>): string =>
   text.replace(REFERENCE, (whole, name?: string) => (name === undefined ? '$' : (known.get(name) ?? whole)));
 
+/** Linux starts no process with much more in its environment. References to references could otherwise fill any memory. */
+const MAX_EXPANDED_CHARACTERS = 2 * 2 ** 20;
+
 /** A container's variables as the kubelet resolves them, less those that need more than the pod to tell. */
 export function resolveVariables(pod: V1Pod, { env }: V1Container): Map<string, string> {
   const known = new Map<string, string>();
-  const resolve = ({ value, valueFrom }: V1EnvVar) =>
-    valueFrom ? fieldOf(pod, valueFrom.fieldRef?.fieldPath ?? '') : expand(value ?? '', known);
+  let room = MAX_EXPANDED_CHARACTERS;
+  function resolve({ value, valueFrom }: V1EnvVar): string | undefined {
+    if (valueFrom) return fieldOf(pod, valueFrom.fieldRef?.fieldPath ?? '');
+    for (const name of referencesIn(value)) room -= known.get(name)?.length ?? 0;
+    return room < 0 ? undefined : expand(value ?? '', known);
+  }
   for (const entry of env ?? []) {
     const value = resolve(entry);
     const { configMapKeyRef, secretKeyRef } = entry.valueFrom ?? {};

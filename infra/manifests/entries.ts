@@ -1,7 +1,7 @@
 // The webhook's entries: which requests are sent, and what happens if the call fails. `npm run generate` copies them to the chart.
 
 import type { V1MutatingWebhook } from '@kubernetes/client-node';
-import { OS_LABEL } from '../../functions/kubernetes/names.ts';
+import { OS_LABELS } from '../../functions/kubernetes/names.ts';
 import {
   ASKING_PREFIXES,
   FROM_RULES,
@@ -50,12 +50,19 @@ const STAMPED = `(has(object.spec.nodeName) && ${has(NODE)} && ${at(NODE)} == ob
 /** Whatever node they are from: a new pod's values may be old, or invented. */
 const HAS_VALUES = `(${has(NODE)} && ${at(NODE)} != '')`;
 
-const CRITICAL = `(has(object.spec.priorityClassName) && object.spec.priorityClassName in [${CRITICAL_PRIORITIES.map((name) => `'${name}'`).join(', ')}])`;
-const SELECTOR = 'object.spec.nodeSelector';
-const WINDOWS = `((has(object.spec.os) && object.spec.os.name == 'windows') || (has(${SELECTOR}) && '${OS_LABEL}' in ${SELECTOR} && ${SELECTOR}['${OS_LABEL}'] == 'windows'))`;
-
+const listOf = (texts: string[]) => `[${texts.map((text) => `'${text}'`).join(', ')}]`;
 const some = (list: string, item: string, condition: string) =>
   `(has(${list}) && ${list}.exists(${item}, ${condition}))`;
+
+const CRITICAL = `(has(object.spec.priorityClassName) && object.spec.priorityClassName in ${listOf(CRITICAL_PRIORITIES)})`;
+const TERMS = 'object.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms';
+const ONLY_WINDOWS = `e.key in ${listOf(OS_LABELS)} && [e.operator] + e.?values.orValue([]) in [['In', 'windows'], ['NotIn', 'linux']]`;
+const WINDOWS = `(${[
+  "(has(object.spec.os) && object.spec.os.name == 'windows')",
+  some('object.spec.nodeSelector', 'k', `k in ${listOf(OS_LABELS)} && object.spec.nodeSelector[k] == 'windows'`),
+  `${TERMS}.optMap(terms, size(terms) > 0 && terms.all(t, ${some('t.matchExpressions', 'e', ONLY_WINDOWS)})).orValue(false)`,
+].join(' || ')})`;
+
 const READS_VALUE = `has(e.valueFrom) && has(e.valueFrom.fieldRef) && e.valueFrom.fieldRef.fieldPath.contains('${VALUE_PREFIX}')`;
 const WIRED = [
   some('object.spec.volumes', 'v', `v.name.startsWith('${FILES_VOLUME}') && (has(v.projected) || has(v.downwardAPI))`),
@@ -81,7 +88,7 @@ const AWAITS_VALUES = [
 ].join(' && ');
 
 const OLD = 'oldObject.metadata';
-const IS_LASTING = `k in [${LASTING.map((key) => `'${key}'`).join(', ')}] || ${LASTING_PREFIXES.map((prefix) => `k.startsWith('${prefix}')`).join(' || ')}`;
+const IS_LASTING = `k in ${listOf(LASTING)} || ${LASTING_PREFIXES.map((prefix) => `k.startsWith('${prefix}')`).join(' || ')}`;
 const DROPS_OURS = [
   '!has(object.metadata.deletionTimestamp)',
   `has(${OLD}.labels) && '${GUARDED_LABEL}' in ${OLD}.labels`,
@@ -158,7 +165,7 @@ export function entriesFor(delivery: Delivery): WebhookEntry[] {
   ];
 }
 
-/** How a rule treats an outage. One that requires a value lets no pod start without it, but for a critical one. */
+/** How a rule treats an outage. One that requires a value lets no pod start without it, but for a critical or a Windows one. */
 export const RULE_KINDS = ['start', 'wait', 'require'] as const;
 export type RuleKind = (typeof RULE_KINDS)[number];
 
@@ -170,11 +177,10 @@ const TAKES_RULES = `!(has(${ANNOTATIONS}) && (${has(MIRROR)} || ${says(SKIP_RUL
 /** By its own annotation, and not by an earlier rule's. */
 const CHOOSES_START = `(has(${ANNOTATIONS}) && ${says(ON_OUTAGE, 'start')} && !(${has(FROM_RULES)} && ${at(FROM_RULES)}.contains('${settingItem(ON_OUTAGE)}')))`;
 
+const SPARED = `${CRITICAL} || (${WINDOWS} && !(has(${ANNOTATIONS}) && (${REQUIRES} || ${says(ON_OUTAGE, 'wait')})))`;
+
 /** The pods that a rule of that kind lets start. */
-const STARTS = {
-  wait: `(${CRITICAL} || ${CHOOSES_START} || (${WINDOWS} && !(has(${ANNOTATIONS}) && ${says(ON_OUTAGE, 'wait')})))`,
-  require: CRITICAL,
-};
+const STARTS = { wait: `(${SPARED} || ${CHOOSES_START})`, require: `(${SPARED})` };
 
 /**
  * They go before all others, with the rule's selectors added. A pod matches at most one of them, and only once: it then asks

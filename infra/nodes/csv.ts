@@ -40,7 +40,9 @@ export function columnsOf(
 
 /** What exports write for an empty cell. "none" in lower case is left out, since it is a usual value of a label. */
 const PLACEHOLDER =
-  /^(?:NoObject|NULL|null|Null|None|nil|NaN|nan|#?N\/A|n\/a|\\N|[<([]\s*(?:[Nn]one|null|NULL|nil|empty|blank)\s*[>)\]]|[-–—]+)$/;
+  /^(?:NoObject|null|none|nil|NaN|undefined|#?n\/a|#[A-Z/0]+[!?]|\\N|[<([]\s*(?:none|null|nil|na|n\/a|empty|blank|not set|unset)\s*[>)\]]|[-–—]+)$/i;
+
+const isPlaceholder = (text: string): boolean => text === 'NaT' || (text !== 'none' && PLACEHOLDER.test(text));
 
 /** "Rack 12" as "rack-12". A letter that has no Latin form stays, and is refused: without it, two names could become one. */
 const slugOf = (text: string): string =>
@@ -57,7 +59,7 @@ const slugOf = (text: string): string =>
 /** Without comments, and without the header where pages or joined files repeat it. */
 function dataRows({ header, rows }: Table, headers: string[], hostPosition: number): Row[] {
   const isComment = ({ cells }: Row) =>
-    cells[0]?.startsWith('#') && (hostPosition === 0 || cells.length < header.cells.length);
+    cells[0]?.startsWith('#') && !isPlaceholder(cells[0]) && (hostPosition === 0 || cells.length < header.cells.length);
   const isHeader = (row: Row) => headers.every((name) => positionsOf(name, row)[0] === positionsOf(name, header)[0]);
   return rows.filter((row) => !isComment(row) && !isHeader(row));
 }
@@ -89,7 +91,7 @@ export function parseCsv(text: string, columns: Columns, problems: Problem[]): I
   const named = new Map<string, string>();
   function cellAt(cells: string[], position: number, header: string): string {
     const text = cells[position] ?? '';
-    if (!PLACEHOLDER.test(text)) return text;
+    if (!isPlaceholder(text)) return text;
     const note = `in the column ${quote(header)}, ${quote(text)} counts as an empty cell`;
     placeholders.set(note, (placeholders.get(note) ?? 0) + 1);
     return '';
@@ -101,10 +103,11 @@ export function parseCsv(text: string, columns: Columns, problems: Problem[]): I
     }
     const first = named.get(`${key} ${value}`) ?? text;
     named.set(`${key} ${value}`, first);
+    // A minus sign counts: "Floor -1" is not "Floor 1".
     const plain = (each: string) =>
       each
         .toLowerCase()
-        .split(/[\s-]+/)
+        .split(/\s+-\s+|\s+|(?<=\S)-/)
         .join(' ');
     if (plain(first) !== plain(text))
       return `${quote(first)} and ${quote(text)} would both become ${quote(value)}: rename one`;

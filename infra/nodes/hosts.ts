@@ -45,10 +45,13 @@ export function hostFinder(nodes: KnownNode[]): (host: string) => KnownNode[] {
     // A node whose own name is a full one often has the short one as its Hostname too.
     return [...(byHost.get(short) ?? [])].filter(({ metadata }) => shortNameOf(metadata.name) !== short);
   }
-  // An export may put all of a machine's addresses into one cell.
+  // An export may put all of a machine's addresses into one cell, in any notation for a list, and with remarks in parentheses.
   return (typed) => {
-    const parts = typed.split(/[\s,;|]+/).filter(Boolean);
-    const isAddresses = parts.length > 1 && parts.every((part) => isIP(canonical(part)));
+    const parts = typed
+      .replace(/\([^()]*\)/g, ' ')
+      .split(/[\s,;|'"{}[\]]+/)
+      .filter((part) => /\w/.test(part));
+    const isAddresses = parts.length > 0 && parts.every((part) => isIP(canonical(part)));
     return isAddresses ? [...new Set(parts.flatMap(findOne))] : findOne(typed);
   };
 }

@@ -9,7 +9,7 @@ import { appliedRules, withRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import type { Kube } from '../kube/client.ts';
 import { collectionPath } from '../kube/paths.ts';
-import { controllerOf } from '../kube/workload.ts';
+import { controllerOf, workloadOf } from '../kube/workload.ts';
 import { hasEnded, type PodFacts, pickingRules } from './state.ts';
 
 export interface Asker {
@@ -61,7 +61,7 @@ export class Askers {
   readonly #tallies = new Map<string, Tally>();
   readonly #owners = new Map<string, { kind: string; name: string }>();
 
-  private constructor(facts: PodFacts) {
+  constructor(facts: PodFacts) {
     this.#facts = facts;
   }
 
@@ -93,7 +93,7 @@ export class Askers {
     if (hasEnded(pod)) return;
     const { namespace = '', name = '', annotations } = pod.metadata ?? {};
     const direct = controllerOf(pod) ?? { kind: 'Pod', name };
-    this.#add(namespace, this.#owners.get(idOf(namespace, direct)) ?? direct, annotations, 1);
+    this.#add(namespace, this.#owners.get(idOf(namespace, direct)) ?? workloadOf(pod), annotations, 1);
   }
 
   #add(
@@ -146,6 +146,13 @@ export class Askers {
       rules: [...rules].sort(),
       pods,
     }));
+  }
+
+  /** The workloads of those namespaces, or of all, that require any value. */
+  requiringAny(namespaces?: ReadonlySet<string>): string[] {
+    return this.#sorted()
+      .filter(({ namespace, required }) => required.size > 0 && namespaces?.has(namespace) !== false)
+      .map(({ kind, namespace, name }) => `the ${kind} ${namespace}/${name}`);
   }
 
   /** The workloads that require a value which may come from that label. An unresolved alias may be any label. */

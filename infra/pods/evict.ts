@@ -21,6 +21,8 @@ export const isUnready = ({ metadata, status }: V1Pod): boolean =>
 /** The work that a pod would lose by being evicted, if any. */
 function workAtStake(pod: V1Pod): string | undefined {
   if (controllerOf(pod)?.kind === 'Job') return "it is a Job's pod, which would start its work again";
+  // As the pods of Argo Workflows, Tekton and Spark do.
+  if ((pod.spec?.restartPolicy ?? 'Always') !== 'Always') return 'it runs only once, so its work would be lost';
   const hasScratch = pod.status?.phase === 'Running' && pod.spec?.volumes?.some(({ emptyDir }) => emptyDir);
   return hasScratch ? 'it would lose what is in its emptyDir' : undefined;
 }

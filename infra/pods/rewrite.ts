@@ -3,7 +3,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { lookUp } from '../../functions/kubernetes/objects.ts';
 import type { Policy } from '../../functions/node/policy.ts';
-import { VALUE_PREFIX } from '../../functions/pod/annotations.ts';
+import { MISSING, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
 import type { Stamp } from '../../functions/pod/binding.ts';
 import { hasOurValue } from '../../functions/pod/entries.ts';
 import { valueLabels } from '../../functions/pod/values.ts';
@@ -24,14 +24,19 @@ export const changedVariables = ({ metadata }: V1Pod, { values }: Stamp): string
     lookUp(metadata?.annotations, VALUE_PREFIX + request.name) === text ? [] : (request.variable ?? request.name),
   );
 
-/** The variables that have a value from the node, and would lose it. `recorded` are the items of `node-labels/missing`. */
-export const lostValues = ({ metadata }: V1Pod, { values }: Stamp, recorded: string[]): string[] =>
-  values
+/** Why new values are not written, if one from the node would become a default or nothing. */
+export function lossBy({ metadata }: V1Pod, { values }: Stamp): string | undefined {
+  const recorded = splitList(lookUp(metadata?.annotations, MISSING));
+  const lost = values
     .filter(({ request: { name }, missing, text }) => {
+      const held = lookUp(metadata?.annotations, VALUE_PREFIX + name);
       const wasMissing = recorded.some((item) => item.startsWith(`${name}=`));
-      return missing && !wasMissing && lookUp(metadata?.annotations, VALUE_PREFIX + name) !== text;
+      return (missing || text === '') && !wasMissing && held !== undefined && held !== text;
     })
-    .map(({ request, missing }) => `${request.variable ?? request.name} (${missing})`);
+    .map(({ request, missing = 'empty' }) => `${request.variable ?? request.name} (${missing})`);
+  if (lost.length === 0) return undefined;
+  return `its node no longer gives ${lost.join(', ')}. --refresh --force would replace the value that it has by a default, or by nothing`;
+}
 
 /** Writing new values onto a pod whose containers may have read the old ones. */
 export function rewrite(

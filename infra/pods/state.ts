@@ -1,9 +1,10 @@
 // A pod's state: what is wrong with it, and what would mend it. It is decided as the pod's binding would have been.
 
 import type { V1Pod } from '@kubernetes/client-node';
+import { ONLY_DEFAULTS } from '../../functions/admission/create.ts';
 import { lookUp, type Node, type Pod, type TextMap } from '../../functions/kubernetes/objects.ts';
 import { expandAliases, type Policy } from '../../functions/node/policy.ts';
-import { isStamped, MISSING, splitList } from '../../functions/pod/annotations.ts';
+import { GUARDED_LABEL, isStamped, MISSING, splitList } from '../../functions/pod/annotations.ts';
 import { stampFor, wiredRequests } from '../../functions/pod/binding.ts';
 import { decideCreation } from '../../functions/pod/creation.ts';
 import { ANNOTATIONS_GONE, obstacleIn } from '../../functions/pod/report.ts';
@@ -15,9 +16,10 @@ import { wiringOf } from '../../functions/pod/wiring.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import { installedDelivery, installedRules, type Webhook, whyUnserved } from '../cluster/installed.ts';
 import { withoutUrlSecret } from '../cluster/probe.ts';
+import { dig } from '../files.ts';
 import { selects } from '../kube/selectors.ts';
-import { containersToRestart, statusesOf } from './restart.ts';
-import { changedVariables, lostValues, rewrite, type Write } from './rewrite.ts';
+import { containersToRestart, startOf, statusesOf } from './restart.ts';
+import { changedVariables, lossBy, rewrite, type Write } from './rewrite.ts';
 
 export type Result =
   'starts' | 'restart' | 'repaired' | 'recreate' | 'stale' | 'evicted' | 'blocked' | 'failed' | 'unchanged';
@@ -42,6 +44,8 @@ export interface PodFacts {
   clusterId: string | undefined;
   /** Undefined if the cluster's rules are not known. */
   rules?: Rule[] | undefined;
+  /** Whether its API server is a caller that proves nothing. */
+  isUnproven?: boolean | undefined;
   /** The installed webhook, and the labels of each namespace, as far as they are known. */
   webhook?: Webhook | undefined;
   namespaces?: ReadonlyMap<string, TextMap> | undefined;
@@ -99,11 +103,10 @@ function stampedState(pod: V1Pod, name: string, node: FoundNode, requests: Value
   const changed = changedVariables(pod, stamp).join(', ');
   if (!changed) return { ...asItIs('its values are current'), values };
   const stale = `its node would give other values now for ${changed}`;
-  const lost = lostValues(pod, stamp, recorded).join(', ');
-  if (lost && !force) {
-    const detail = `its node no longer gives ${lost}. --refresh --force would replace the value that it has by a default, or by nothing`;
+  const loss = !force && lossBy(pod, stamp);
+  if (loss) {
     const result = refresh ? 'blocked' : restart ? 'restart' : 'stale';
-    return { result, detail, troubles: { ...troubles, stale: detail }, values };
+    return { result, detail: loss, troubles: { ...troubles, stale: loss }, values };
   }
   if (refresh) return { ...rewrite(pod, stamp, policy), troubles: { ...troubles, stale }, values };
   return {
@@ -136,6 +139,10 @@ function unboundState(pod: V1Pod, facts: PodFacts): PodState {
   const outdated = cause.startsWith('required value') ? outdatedState(pod, facts) : undefined;
   return outdated ?? { result: 'unchanged', detail: waiting, troubles: { waiting } };
 }
+
+/** A binding leaves no such record. */
+const namedItsNode = ({ metadata }: V1Pod): boolean =>
+  Boolean(metadata?.managedFields?.some(({ fieldsV1 }) => dig(fieldsV1, 'f:spec', 'f:nodeName')));
 
 function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
   const { metadata = {} } = pod;
@@ -190,10 +197,16 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
     const outdated = stamp.decision.reason === 'required-missing' ? outdatedState(pod, facts) : undefined;
     return outdated ?? { result: 'blocked', detail: blocked ?? '', troubles };
   }
+  if (!wiring.isGuarded && facts.isUnproven && namedItsNode(pod))
+    return { ...rewrite(pod, stamp, policy), troubles: { unserved: ONLY_DEFAULTS }, isBeyondRecreating: true };
   if (!wiring.isGuarded) return { ...rewrite(pod, stamp, policy), troubles };
 
   // Past the guard a container had values, so with none of them waiting, only the annotations were lost.
+  const hasRun = statuses.some((status) => status.restartCount > 0 || startOf(status) !== undefined);
+  const loss = hasRun && !facts.force && lossBy(pod, stamp);
+  if (loss) return { result: 'blocked', detail: loss, troubles };
   const labels = valueLabels(stamp.values, policy, metadata.labels);
+  if (lookUp(metadata.labels, GUARDED_LABEL) === undefined) labels.set(GUARDED_LABEL, 'true');
   const write = { annotations: stamp.annotations, labels, containers: [], inTwoSteps: wiring.hasFiles };
   return isWaiting
     ? { result: 'starts', detail: 'it was waiting for its values, and can now start', troubles, write }

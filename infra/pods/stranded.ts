@@ -1,15 +1,14 @@
 // Once the webhook is no longer called for a namespace, nothing opens the guards of the pods that wait there.
 import type { V1Pod } from '@kubernetes/client-node';
+import { defaultPolicy } from '../../functions/node/policy.ts';
 import { isStamped } from '../../functions/pod/annotations.ts';
-import { requiresValue } from '../../functions/pod/requests.ts';
-import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { probe } from '../cluster/probe.ts';
 import { messageOf, type Notify } from '../errors.ts';
 import { COMMAND } from '../instructions.ts';
 import type { Kube } from '../kube/client.ts';
 import { podsPath } from '../kube/paths.ts';
-import { workloadTitle } from '../kube/workload.ts';
 import { waitFor } from '../wait.ts';
+import { Askers } from './askers.ts';
 import { hasEnded, type PodFacts, wiringOfPod } from './state.ts';
 import { nameOf, nameSome, type PodName, type PodReport, surveyor } from './survey.ts';
 import { writeValues } from './write.ts';
@@ -30,15 +29,19 @@ async function untilNotCalled(kube: Kube, namespace: string): Promise<void> {
   await waitFor('the API servers', isNoticed, { timeoutMs: 10_000 }).catch(() => {});
 }
 
-async function free(kube: Kube, { namespaces, facts, dryRun }: Leaving) {
+async function free(kube: Kube, { namespaces, facts, dryRun }: Leaving, notify: Notify) {
   if (!dryRun) await untilNotCalled(kube, namespaces?.values().next().value ?? 'default');
   const survey = facts && surveyor(kube, facts);
   const plans: PodReport[] = [];
   const held: PodName[] = [];
-  const requiring = new Set<string>();
+  const known = facts ?? { policy: defaultPolicy(), clusterId: undefined };
+  const askers = await Askers.read(kube, known).catch((error) => {
+    notify(`warning: could not look for workloads that have no pod now (${messageOf(error)})`);
+    return new Askers(known);
+  });
   for await (const pod of kube.list<V1Pod>(podsPath())) {
     if (hasEnded(pod) || namespaces?.has(pod.metadata?.namespace ?? '') === false) continue;
-    if (requiresValue(readInjectionSpec(pod.metadata)?.requests ?? [])) requiring.add(workloadTitle(pod));
+    askers.addPod(pod);
     if (!wiringOfPod(pod).isGuarded || isStamped(pod.metadata, pod.spec?.nodeName)) continue;
     if (survey) plans.push(await survey(pod));
     else held.push(nameOf(pod));
@@ -47,7 +50,7 @@ async function free(kube: Kube, { namespaces, facts, dryRun }: Leaving) {
   return {
     freed: done.filter(({ write }) => write),
     held: [...held, ...done.filter(({ write }) => !write)],
-    requiring: [...requiring],
+    requiring: askers.requiringAny(namespaces),
   };
 }
 
@@ -56,7 +59,7 @@ export async function freeStranded(kube: Kube, leaving: Leaving, notify: Notify)
   const repair = `"${COMMAND} repair --all --cluster ${leaving.id}"`;
   const where = leaving.facts ? '' : ', run in the deployment folder,';
   try {
-    const { freed, held, requiring } = await free(kube, leaving);
+    const { freed, held, requiring } = await free(kube, leaving, notify);
     if (freed.length > 0)
       notify(`${leaving.dryRun ? 'Would give' : 'Gave'} these waiting pods their values: ${nameSome(freed)}`);
     if (held.length > 0)

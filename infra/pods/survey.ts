@@ -7,6 +7,7 @@ import { UserError } from '../errors.ts';
 import { type Kube, unlessForbidden } from '../kube/client.ts';
 import { nodeReader } from '../kube/nodes.ts';
 import { podPath, podsPath } from '../kube/paths.ts';
+import { hasProvenCaller } from '../registry/callers.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
 import { needsNode, type PodFacts, type PodState, stateOf } from './state.ts';
 
@@ -32,6 +33,7 @@ export async function podFacts(
     policy: entry?.cluster.policy ?? defaultPolicy(),
     clusterId: entry?.cluster.id ?? snapshot.id,
     rules: entry?.registry.checkRules(entry.cluster.id).rules,
+    isUnproven: entry && !hasProvenCaller(entry.cluster),
     webhook,
     namespaces: namespaces && new Map(namespaces.map(({ metadata }) => [metadata?.name ?? '', metadata?.labels ?? {}])),
   };
@@ -70,7 +72,11 @@ export function surveyor(kube: Kube, facts: PodFacts) {
     const node = identity.node && needsNode(whole) ? await readNode(identity.node, isOptional) : undefined;
     const { annotations: _, managedFields: __, ...metadata } = whole.metadata ?? {};
     const volumes = whole.spec?.volumes?.filter(({ emptyDir }) => emptyDir);
-    const pod = { metadata, spec: { containers: [], volumes }, status: whole.status };
+    const pod = {
+      metadata,
+      spec: { containers: [], volumes, restartPolicy: whole.spec?.restartPolicy },
+      status: whole.status,
+    };
     return { ...identity, ...stateOf(whole, node, facts), pod };
   };
 }

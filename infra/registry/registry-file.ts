@@ -17,7 +17,7 @@ import { parseRegistryText } from '../../functions/registry/registry.ts';
 import { checkRule, isForCluster, type Rule } from '../../functions/registry/rules.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { problemsIn, UserError } from '../errors.ts';
-import { isRecord, lineAt, MAX_INPUT_VALUES, readInput, writeWhole } from '../files.ts';
+import { dig, isRecord, lineAt, MAX_INPUT_VALUES, readInput, writeWhole } from '../files.ts';
 import { withLock } from './lock.ts';
 import { type References, referencesOf } from './secrets.ts';
 
@@ -138,7 +138,10 @@ export class RegistryFile {
 
   get url(): string {
     if (this.#content.url) return this.#content.url;
-    throw new UserError(`${this.file} has no url yet: run "node-labels init --url https://HOST"`);
+    const inside = dig(this.#content.defaults, 'install', 'inCluster')
+      ? 'a handler in a cluster needs only "install". For a Worker, '
+      : '';
+    throw new UserError(`${this.file} has no url yet: ${inside}run "node-labels init --url https://HOST"`);
   }
 
   get ids(): string[] {
@@ -178,8 +181,9 @@ export class RegistryFile {
   }
 
   /** How to reach a cluster, also if its entry is wrong. */
-  addressOf(id: string): Pick<Cluster, 'id' | 'context'> {
-    return { id, context: this.has(id) ? referencesOf(this.#content.clusters[id]).context : undefined };
+  addressOf(id: string): Pick<Cluster, 'id' | 'context' | 'uid'> {
+    const { context, uid } = referencesOf(this.has(id) ? this.#content.clusters[id] : undefined);
+    return { id, context, uid };
   }
 
   references(): References[] {

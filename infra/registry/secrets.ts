@@ -81,6 +81,7 @@ export function referencesOf(entry: unknown) {
     secrets,
     vpc: fieldOf(v.object(VpcSchema.entries), entry, 'apiServer', 'vpc'),
     context: fieldOf(v.string(), entry, 'context'),
+    uid: fieldOf(v.string(), entry, 'uid'),
   };
 }
 

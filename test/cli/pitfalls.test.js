@@ -45,6 +45,9 @@ test("a key behind Spark's prefix is checked, and any other prefix or text is na
     { values: `podAnnotations:\n  ${ASK}zone: ${ZONE}\n` },
     { parameters: [{ name: 'podAnnotations.env\\.node-labels/zone', value: ZONE }] },
     { args: ['--annotate=node-labels/required=zone'] },
+    { conf: `spark.kubernetes.executor.annotation.env.node-labels/zone   ${ZONE}\na b` },
+    { hcl: `"env.node-labels/zone"   = "${ZONE}"\n` },
+    { patch: '- op: add\n  path: /metadata/annotations/env.node-labels~1zone\n  value: a\n' },
     { conf: { 'pod.env.node-labels/zone': ZONE } },
   ])
     expect((await explain(custom('example.com/v1', spec))).warnings).toEqual(saying('was not checked'));
@@ -67,6 +70,31 @@ test("an operator's shared annotations are merged with each template's", async (
   expect((await explain(workflow({ [`${ASK}rack`]: 'rack' }))).mistakes).toEqual(saying('"ZONE" is not a variable'));
 });
 
+test("Rook's annotations for all pods, and Kyverno's anchors, are read as those programs read them", async () => {
+  const annotations = { all: ASKS_ZONE, osd: { 'node-labels/required': 'zone' } };
+  const placement = { all: { nodeSelector: { [ZONE]: 'a' } } };
+  expect(await explain(custom('ceph.rook.io/v1', { annotations, placement }))).toMatchObject({
+    status: 0,
+    warnings: [],
+  });
+  const policy = (text) => custom('kyverno.io/v1', { metadata: { annotations: { '+(env.node-labels/zone)': text } } });
+  expect((await explain(policy(ZONE))).mistakes).toEqual([]);
+  expect((await explain(policy(`${ZONE} | uper`))).mistakes).toEqual(saying('"uper" is not a filter'));
+});
+
+test('a template that an operator merges may name a container that the operator adds', async () => {
+  const metadata = { annotations: { ...ASKS_ZONE, 'node-labels/containers': 'main' } };
+  const merged = (...containers) =>
+    explain(custom('example.com/v1', { podTemplate: { metadata, spec: { containers } } }));
+  expect(await merged()).toMatchObject({ status: 0, warnings: [] });
+  expect(await merged({ name: 'sidecar' })).toMatchObject({
+    status: 0,
+    warnings: saying('its operator has to add it'),
+  });
+  const whole = custom('argoproj.io/v1alpha1', { template: { metadata, spec: { containers: [{ name: 'app' }] } } });
+  expect((await explain(whole)).mistakes).toEqual(saying('not a container of this pod'));
+});
+
 test("an operator's own selector or affinity counts", async () => {
   const metadata = { annotations: REQUIRES_ZONE };
   const nodeSelector = { [ZONE]: 'a' };
@@ -75,6 +103,7 @@ test("an operator's own selector or affinity counts", async () => {
   for (const spec of [
     { template: { metadata, spec: { nodeSelector } } },
     { template: { pod: { metadata, affinity } } },
+    { podAnnotations: REQUIRES_ZONE, ...affinity },
     { inheritedMetadata: metadata, affinity: { nodeSelector } },
   ])
     expect((await explain(custom('example.com/v1', spec))).warnings).toEqual([]);
@@ -88,6 +117,12 @@ const BRACED = '$' + '{ZONE}';
 test.each([
   [{ command: ['/bin/app'], args: [`-zone=${BRACED}`] }, 1],
   [{ args: ['$ZONE'] }, 1],
+  [{ command: ['app', BRACED.replace('}', ':-a}')] }, 1],
+  [{ volumeMounts: [{ name: 'v', mountPath: '/v', subPathExpr: BRACED }] }, 1],
+  [{ command: ['sh', '-c', 'app "$AT"'], env: [{ name: 'AT', value: BRACED }] }, 1],
+  [{ command: ['sh', '-c', 'eval "$AT"'], env: [{ name: 'AT', value: BRACED }] }, 0],
+  [{ command: ['sh', '-c', '$(AT)'], env: [{ name: 'AT', value: BRACED }] }, 0],
+  [{ args: ['ray start --zone=$ZONE'] }, 0],
   [{ env: [{ name: 'AT', value: BRACED }] }, 1],
   [{ command: ['/bin/bash', '-c'], args: [`app ${BRACED}`] }, 0],
   [{ command: ['tini', '--', 'sh', '-c', 'app $ZONE'] }, 0],
@@ -115,6 +150,27 @@ test('$(ZONE) is warned of in a probe and a hook, and not in an argument or for 
     lifecycle: { preStop: exec('leave', '$(ZONE)') },
   };
   expect((await explain(withApp(app))).warnings).toEqual(saying('for a readinessProbe', 'for a preStop hook'));
+});
+
+test.each([
+  [{ readinessProbe: { exec: { command: ['check', BRACED] } } }, 'no shell reads it: run a command by sh -c'],
+  [{ readinessProbe: { httpGet: { path: `/${BRACED}` } } }, 'no shell reads it: run a command by sh -c'],
+  [{ startupProbe: { tcpSocket: { host: '$(ZONE)' } } }, 'for a startupProbe'],
+  [{ volumeMounts: [{ name: 'v', mountPath: '/v', subPath: '$(ZONE)' }] }, 'use subPathExpr'],
+  [{ workingDir: '/$(ZONE)' }, 'for a workingDir'],
+])('nothing fills in %j', async (app, words) => {
+  expect((await explain(withApp(app))).warnings).toEqual(saying(words));
+});
+
+test('$(ZONE) is warned of in a container that gets no variables, unless it has its own', async () => {
+  const args = ['$(ZONE)'];
+  const containers = [
+    { name: 'app', args },
+    { name: 'other', args },
+    { name: 'own', args, env: [{ name: 'ZONE' }] },
+  ];
+  const pod = newPod('web', { ...ASKS_ZONE, 'node-labels/containers': 'app' }, { containers });
+  expect((await explain(pod)).warnings).toEqual(saying('in the container "other"'));
 });
 
 test('a static pod cannot get values', async () => {
@@ -175,6 +231,20 @@ test('a node is picked from a list, needs no kind, and text with a byte-order ma
   expect(await cli(['explain', '--node-file', file], { input: 'kind: Pod' })).toMatchObject(
     refusal('choose one with --node'),
   );
+});
+
+test('a small file whose result would be huge is refused, and references that double do not fill the memory', async () => {
+  const nodeFile = ['--node-file', write(scratch(), 'node', '{"metadata":{"name":"a"}}')];
+  const annotations = { ...ASKS_ZONE, 'default.node-labels/zone': 'x'.repeat(16_000) };
+  const containers = Array.from({ length: 2400 }, (_, index) => ({ name: `c${index}` }));
+  const input = JSON.stringify(newPod('web', annotations, { containers })).repeat(16);
+  expect(await cli(['explain', '-ojson', ...nodeFile], { input })).toMatchObject(refusal('over 64 MiB'));
+  const env = Array.from({ length: 40 }, (_, n) => ({
+    name: `V${n + 1}`,
+    value: (n ? `$(V${n})` : '$(ZONE)').repeat(2),
+  }));
+  const { workloads } = await explain(withApp({ env }, annotations), ...nodeFile);
+  expect(workloads[0].variables.find(({ variable }) => variable === 'V40').value).toBeNull();
 });
 
 describe('under a heap of 1 GiB', () => {

@@ -24,6 +24,17 @@ const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
 const STARTS = { ...ASKS_ZONE, [ON_OUTAGE]: 'start' };
 const HERE = onNode('kube-08a');
 
+const system = (operator, ...values) => ({ matchExpressions: [{ key: 'kubernetes.io/os', operator, values }] });
+const onAny = (...nodeSelectorTerms) => ({
+  affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
+});
+const BY_AFFINITY = {
+  onlyWindows: onAny(system('In', 'windows')),
+  notLinux: onAny(system('NotIn', 'linux')),
+  eitherSystem: onAny(system('In', 'windows'), system('In', 'linux')),
+  noValues: onAny(system('Exists'), {}),
+};
+
 describeCluster('deliveries', () => {
   const box = useSandbox();
   let operator;
@@ -91,6 +102,11 @@ describeCluster('deliveries', () => {
       critical: await end(pod(ASKS_ZONE, { priorityClassName: 'system-node-critical' })),
       windows: await end(pod(ASKS_ZONE, { os: { name: 'windows' } })),
       selectsWindows: await end(pod(ASKS_ZONE, { nodeSelector: { 'kubernetes.io/os': 'windows' } })),
+      ...Object.fromEntries(
+        await Promise.all(
+          Object.entries(BY_AFFINITY).map(async ([name, spec]) => [name, await end(pod(ASKS_ZONE, spec))]),
+        ),
+      ),
       windowsWaits: await end(pod({ ...ASKS_ZONE, [ON_OUTAGE]: 'wait' }, { os: { name: 'windows' } })),
       unplaced: await end(copy({ nodeName: undefined }, { 'node-labels/node': 'kube-01b' })),
       bare: await end(copy({}, {}), 'careful'),
@@ -103,6 +119,10 @@ describeCluster('deliveries', () => {
       critical: expected.start,
       windows: expected.start,
       selectsWindows: expected.start,
+      onlyWindows: expected.start,
+      notLinux: expected.start,
+      eitherSystem: expected.plain,
+      noValues: expected.plain,
       windowsWaits: 'required',
       unplaced: 'required',
       bare: 'open',

@@ -51,9 +51,20 @@ describeCluster('two clusters and one ID', () => {
     ]);
   });
 
+  test.each([
+    ['install', 'prod'],
+    ['uninstall', 'prod'],
+    ['repair', '--all', '--cluster=prod'],
+    ['cluster', 'remove', 'prod'],
+  ])('%s refuses the other cluster too', async (...command) => {
+    expect(await operator.copy().run(...command, '--kubeconfig', planes[1].kubeconfig)).toMatchObject(
+      refusal('is not the cluster that joined as prod'),
+    );
+  });
+
   test('doctor fails where the Worker reads another cluster, although the nodes have the same names', async () => {
     const flags = ['prod', '--kubeconfig', planes[1].kubeconfig];
-    await operator.copy().ok('install', ...flags);
+    await operator.copy().ok('install', ...flags, '--force');
     const failed = await waitFor('the webhook', async () => {
       const last = JSON.parse((await operator.run('doctor', ...flags, '-ojson')).stdout).clusters[0].links.at(-1);
       return last.link !== 'call' && last;

@@ -139,6 +139,20 @@ test('with a second webhook before and after us, the pod is valid, nothing of th
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
+test('an optional reference that a later webhook adds to a merged variable takes nothing away while it is missing', async () => {
+  const annotations = { ...ASKS_ZONE, 'merge.node-labels/zone': ',' };
+  const own = { name: 'ZONE', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } };
+  const later = { name: 'ZONE', valueFrom: { secretKeyRef: { name: 's', key: 'k', optional: true } } };
+  const admit = async (pod) => (await worker.admit(pod, { purpose })).object;
+  const first = await admit(newPod('web', annotations, { containers: [{ name: 'app', env: [own] }] }));
+  app(first.spec).env.push(later);
+  const second = await admit(first);
+  const { pod } = await worker.bind(second, 'kube-08a');
+  expect([resolveVariables(pod, app(pod.spec)).get('ZONE'), await admit(second)]).toEqual(['pve-2,web', second]);
+  const unwired = await admit({ ...second, metadata: { name: 'web' } });
+  expect(app(unwired.spec).env).toEqual([own, later]);
+});
+
 test("the patch for many merged variables grows with them, and not with the container's entries", async () => {
   const count = 1500;
   const annotations = Object.fromEntries(
@@ -172,6 +186,12 @@ describe('an update of a guarded pod', () => {
     const { before, after } = await update(() => ({ annotations: undefined, labels: undefined }));
     const { 'example.com/theirs': _, ...ours } = before.annotations;
     expect([after.annotations, after.labels]).toEqual([ours, { 'node-labels/guarded': 'true' }]);
+  });
+
+  test('that writes back the annotations from its creation gets its values, not their placeholders', async () => {
+    const created = (await worker.admit(newPod('web', ASKS_ZONE), { purpose })).object.metadata.annotations;
+    const { before, after } = await update(() => ({ annotations: created }), ASKS_ZONE);
+    expect([created['value.node-labels/zone'], after.annotations]).toEqual(['', before.annotations]);
   });
 
   test('may change a value, and drop a request alone', async () => {

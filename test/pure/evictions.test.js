@@ -1,9 +1,17 @@
 import { expect, test } from 'vitest';
 import { chooseEvictions, isUnready } from '../../infra/pods/evict.ts';
 
-function plan(name, { kind = 'StatefulSet', owner = 'db', labels, volumes, phase = 'Running' } = {}) {
+function plan(
+  name,
+  { kind = 'StatefulSet', owner = 'db', labels, volumes, restartPolicy = 'Always', phase = 'Running' } = {},
+) {
   const metadata = { name, namespace: 'shop', labels, ownerReferences: [{ controller: true, kind, name: owner }] };
-  return { name, namespace: 'shop', result: 'restart', pod: { metadata, spec: { volumes }, status: { phase } } };
+  return {
+    name,
+    namespace: 'shop',
+    result: 'restart',
+    pod: { metadata, spec: { volumes, restartPolicy }, status: { phase } },
+  };
 }
 const results = (plans, { unready = {}, force } = {}) =>
   chooseEvictions(plans, new Map(Object.entries(unready)), force).map(({ result }) => result);
@@ -22,6 +30,8 @@ test('none goes while another is not ready, but the one that is not ready may', 
 
 test.each([
   [{ kind: 'Job' }, 'blocked'],
+  [{ kind: 'Workflow', restartPolicy: 'Never' }, 'blocked'],
+  [{ kind: 'PyTorchJob', restartPolicy: 'OnFailure' }, 'blocked'],
   [{ volumes: [{ emptyDir: {} }] }, 'blocked'],
   [{ volumes: [{ emptyDir: {} }], phase: 'Pending' }, 'evicted'],
 ])('a pod with %j is %s, and evicted with --force', (changes, result) => {

@@ -20,16 +20,35 @@ function readCsv(text, flags) {
   };
 }
 
-test.each(['NoObject', 'NULL', 'None', 'N/A', '#N/A', '\\N', '—', '-', '<none>'])(
-  '%s counts as an empty cell, with a warning',
-  (text) => {
-    for (const slugify of [false, true])
-      expect(readCsv(`a,${text}\nb,${text}\nc,none`, { slugify })).toMatchObject({
-        entries: [{ kept: ['rack'] }, { kept: ['rack'] }, { changes: [['rack', 'none']] }],
-        notes: [expect.stringContaining('counts as an empty cell (2 rows)')],
-      });
-  },
-);
+test.each([
+  'NoObject',
+  'NULL',
+  'None',
+  'N/A',
+  '#N/A',
+  '\\N',
+  '—',
+  '-',
+  '<none>',
+  '#REF!',
+  '#DIV/0!',
+  '<NA>',
+  'N/a',
+  '(not set)',
+  'NONE',
+  'NaT',
+  'undefined',
+])('%s counts as an empty cell, with a warning', (text) => {
+  for (const slugify of [false, true])
+    expect(readCsv(`a,${text}\nb,${text}\nc,none`, { slugify })).toMatchObject({
+      entries: [{ kept: ['rack'] }, { kept: ['rack'] }, { changes: [['rack', 'none']] }],
+      notes: [expect.stringContaining('counts as an empty cell (2 rows)')],
+    });
+});
+
+test('a row whose host is #N/A is no comment', () => {
+  expect(readCsv('#N/A,r1\n# a comment').entries).toMatchObject([{ host: '' }]);
+});
 
 test('display names need --slugify, which never makes one value of two names', () => {
   expect(readCsv('a,Rack 12').problems).toEqual([expect.stringContaining('--slugify would make it "rack-12"')]);
@@ -37,6 +56,7 @@ test('display names need --slugify, which never makes one value of two names', (
     values: ['rack-12', 'rack-12', 'zurich-sud', '12.0'],
     problems: [],
   });
+  expect(readCsv('a,Floor -1\nb,Floor 1', { slugify: true }).problems).toEqual([expect.stringContaining('would both')]);
   expect(readCsv('a,Rack 1/2\nb,Rack 1+2\nc,Стойка 1\nd,???', { slugify: true }).problems).toEqual(
     ['would both become "rack-1-2"', 'is not a valid value', 'is not a valid value'].map((text) =>
       expect.stringContaining(text),
@@ -48,6 +68,12 @@ test.each([
   ['127.0.8.1/24\n\n192.0.2.77/24', ['kube-08a']],
   ['2001:db8::1, 127.0.1.2', ['kube-01b']],
   ['127.0.8.1;127.0.1.2', ['kube-08a', 'kube-01b']],
+  ["['192.0.2.9/24', '127.0.8.1/24']", ['kube-08a']],
+  ['["192.0.2.9","127.0.8.1"]', ['kube-08a']],
+  ['{192.0.2.9,127.0.8.1}', ['kube-08a']],
+  ['192.0.2.9 / 127.0.8.1', ['kube-08a']],
+  ['127.0.8.1/24,', ['kube-08a']],
+  ['192.0.2.9 (eth0), 127.0.8.1 (eth1)', ['kube-08a']],
   ['switch of kube-08a', []],
 ])('the cell %j finds %j', (cell, names) => {
   expect(hostFinder(SANDBOX_NODES)(cell).map(({ metadata }) => metadata.name)).toEqual(names);

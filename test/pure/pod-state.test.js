@@ -13,7 +13,7 @@ import { KubeError } from '../../infra/kube/client.ts';
 import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
 import { evictPods } from '../../infra/pods/evict.ts';
 import { stateOf } from '../../infra/pods/state.ts';
-import { ASK, ASKS_ZONE, newPod, ON_OUTAGE, ZONE } from '../support/pods.js';
+import { ASK, ASKS_ZONE, newPod, ON_OUTAGE, runningStatus, ZONE } from '../support/pods.js';
 
 const NODE = { metadata: { name: 'a', labels: { [ZONE]: 'z1', rack: 'r1' } } };
 const ruleOf = (name, values, more) =>
@@ -65,6 +65,14 @@ test.each([
     'restart stale',
   ],
   ['whose label is gone, with --refresh', ASKS_ZONE, {}, relabelled({}), { refresh: true }, 'blocked stale'],
+  [
+    'whose label is empty now, with --refresh',
+    ASKS_ZONE,
+    {},
+    relabelled({ [ZONE]: '' }),
+    { refresh: true },
+    'blocked stale',
+  ],
   ['whose node never had the label', { [`${ASK}row`]: 'row' }, {}, NODE, {}, 'unchanged missing'],
   ['that has ended', ASKS_ZONE, { isServed: false, status: { phase: 'Failed' } }, NODE, {}, 'unchanged'],
 ])('a pod %s', async (_, annotations, how, node, flags, expected) => {
@@ -80,6 +88,25 @@ test.each([
   ['is in a namespace that is off', {}, [], { labels: { 'node-labels/mode': 'off' } }, 'unchanged'],
 ])('a pod that a rule picks, and that %s', async (_, annotations, rules, cluster, expected) => {
   expect(summary(stateOf(await created(annotations, { rules }), NODE, factsFor([RACKS], cluster)))).toBe(expected);
+});
+
+test("a pod that ran and lost its node's name gets that and its label back, but no default in place of its value", async () => {
+  const pod = await created({ ...ASKS_ZONE, 'default.node-labels/zone': 'unknown' });
+  delete pod.metadata.annotations['node-labels/node'];
+  Object.assign(pod, { status: runningStatus(pod), metadata: { ...pod.metadata, labels: {} } });
+  expect(stateOf(pod, NODE, factsFor()).write.labels).toEqual(new Map([['node-labels/guarded', 'true']]));
+  const renamed = (force) => stateOf(pod, relabelled({}), factsFor([], { force })).result;
+  expect([renamed(false), renamed(true)]).toEqual(['blocked', 'repaired']);
+});
+
+test('a pod that names its node and starts is not worth evicting where the caller proves nothing', async () => {
+  const pod = await created(STARTS, { isServed: false });
+  const named = {
+    ...pod,
+    metadata: { ...pod.metadata, managedFields: [{ fieldsV1: { 'f:spec': { 'f:nodeName': {} } } }] },
+  };
+  const beyond = (each, isUnproven) => Boolean(stateOf(each, NODE, factsFor([], { isUnproven })).isBeyondRecreating);
+  expect([beyond(named, true), beyond(named, false), beyond(pod, true)]).toEqual([true, false, false]);
 });
 
 test('a pod is not worth evicting for a rule that is not installed', async () => {

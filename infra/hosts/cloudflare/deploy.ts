@@ -76,11 +76,16 @@ export async function refuseHarm(
 ): Promise<LiveWorker | undefined> {
   const domains = await Domains.read(registry.dir, env, notify);
   await domains.refuseTaking();
+  if (env && !url) {
+    notify(
+      `warning: without --url, this cannot tell whether it renames a rule, or undoes someone else's deploy to ${env}`,
+    );
+    return undefined;
+  }
   const { origin } = new URL(url ?? registry.url);
   if (!(await domains.mayAnswer(origin))) return undefined;
   const live = new LiveWorker(origin, registry.content.ca);
-  if (env && !url) notify(`warning: without --url, this cannot tell whether it undoes someone else's deploy to ${env}`);
-  else await refuseStale(registry, live, notify);
+  await refuseStale(registry, live, notify);
   return live;
 }
 

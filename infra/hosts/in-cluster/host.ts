@@ -19,12 +19,15 @@ const WORKER_FLAGS = [
   ...['admissionConfig', 'authenticationConfig', 'webhookKubeconfig', 'hostDir'],
 ];
 
+export function refuseWorkerFlags(options: object): void {
+  const name = dig(options, 'restart') === false ? 'noRestart' : WORKER_FLAGS.find((each) => dig(options, each));
+  const flag = name?.replace(/[A-Z]/g, '-$&').toLowerCase();
+  if (flag) throw new UserError(`--${flag} is for the Worker: leave it out, or pass --no-in-cluster`);
+}
+
 async function addEntry(registry: RegistryFile, id: string, options: AddOptions): Promise<Added> {
   checkNewId(id);
-  const needless = WORKER_FLAGS.find((name) => dig(options, name))
-    ?.replace(/[A-Z]/g, '-$&')
-    .toLowerCase();
-  if (needless) throw new UserError(`--${needless} is for the Worker: leave it out, or pass --no-in-cluster`);
+  refuseWorkerFlags(options);
   const before = registry.has(id) ? registry.uncheckedEntry(id) : undefined;
   if (before && !options.force)
     throw new UserError(`${registry.file} has ${id} already. "cluster set" changes a cluster, and --force replaces it`);
