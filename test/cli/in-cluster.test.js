@@ -44,7 +44,9 @@ test('a folder with no Worker has no key, and its entries need nothing', async (
     refusal('--caller is for the Worker'),
   );
   expect(await operator.run('cluster', 'add', 'new', '--no-restart')).toMatchObject(refusal('is for the Worker'));
-  expect(await operator.run('cluster', 'set', 'prod', '--api-server=https://a')).toMatchObject(refusal('is for the Worker'));
+  expect(await operator.run('cluster', 'set', 'prod', '--api-server=https://a')).toMatchObject(
+    refusal('is for the Worker'),
+  );
   expect(await operator.run('deploy')).toMatchObject(refusal('needs only "install"'));
   expect(await operator.run('manifests', 'prod')).toMatchObject(refusal('--cert-manager'));
 });

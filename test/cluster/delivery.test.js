@@ -10,13 +10,23 @@ import {
   programs,
   schedule,
   useSandbox,
+  workload,
 } from '../support/cluster.js';
 import { ok, refusal, run } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { readJson } from '../support/files.js';
 import { wayBack } from '../support/link.js';
 import { callsDuring } from '../support/metrics.js';
-import { ASKS_ZONE, envOf, isGuarded, newPod, ON_OUTAGE, REQUIRES_ZONE, WITH_FILES } from '../support/pods.js';
+import {
+  ASKS_ZONE,
+  envOf,
+  isGuarded,
+  newPod,
+  ON_OUTAGE,
+  REQUIRES_ZONE,
+  template,
+  WITH_FILES,
+} from '../support/pods.js';
 import { simulateKubelets } from '../support/simulated-kubelet.js';
 import { signAsWorker, statusOf, withToken } from '../support/tokens.js';
 
@@ -277,7 +287,12 @@ describeCluster('deliveries', () => {
     const [release, releaseLate] = [await createHeld(box.kube, [stuck]), await createHeld(box.kube, [late])];
     await box.edge.stop();
     await release();
+    await box.kube.create(
+      '/apis/apps/v1/namespaces/default/deployments',
+      workload('Deployment', 'default', { replicas: 0 }, template(REQUIRES_ZONE)),
+    );
     const { stderr } = await operator.ok('uninstall', 'sandbox-1');
+    expect(stderr).toMatch(/require a value.*the Deployment default\/web/);
     expect(stderr).toMatch(
       new RegExp(
         `forever: default/${late.metadata.name}\\..*require a value.*the Pod default/${late.metadata.name}`,

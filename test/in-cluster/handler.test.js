@@ -401,9 +401,11 @@ describe('in a fleet', () => {
 
   test('nor does a new rule, or its renaming, which loses no value', async () => {
     const rule = { podSelector: { matchLabels: { app: 'db' } }, values: { pool: INSTANCE_TYPE } };
-    const installWith = (rules) => {
+    const installWith = async (rules) => {
       operator.edit((registry) => Object.assign(registry, { rules }));
-      return operator.ok('install', 'sandbox-1');
+      await operator.ok('install', 'sandbox-1');
+      // An old pod answers calls while it stops, and does not know the rule.
+      expect((await listPods(box.kube, NAMESPACE)).filter(({ metadata }) => metadata.deletionTimestamp)).toEqual([]);
     };
     expect((await underLoad(() => installWith({ one: rule }), { app: 'db' })).at(-1).POOL).toBe('12VCPU-56GB');
     const seen = await underLoad(() => installWith({ two: rule }), { app: 'db' });

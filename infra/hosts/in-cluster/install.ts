@@ -18,7 +18,7 @@ import { HANDLER_ORIGIN } from '../../manifests/webhook.ts';
 import { waitFor } from '../../wait.ts';
 import type { Host, InstallFlags, Target } from '../host.ts';
 import { caIn, checkCertificate, newCertificate } from './certificate.ts';
-import { PODS_FIX, readinessOf } from './readiness.ts';
+import { isDraining, PODS_FIX, readinessOf } from './readiness.ts';
 import { ownRegistry, registryInCluster, withOlderRules } from './registry.ts';
 
 export const SCRIPT_FILE = path.join(PACKAGE_ROOT, 'infra/chart', SCRIPT_KEY);
@@ -120,6 +120,7 @@ export async function untilReady(
       `the webhook was left as it was, since the handler's pods have not rolled out after ${wait} s: ${message}\n${fix}`,
     );
   });
+  await waitFor("the handler's old pods to stop", async () => !(await isDraining(snapshot.kube)), { intervalMs: 250 });
   return wanted.inCluster?.certManager ? caIn(await snapshot.reread(HANDLER_SECRET)) : undefined;
 }
 

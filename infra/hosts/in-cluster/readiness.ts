@@ -54,6 +54,13 @@ export function obstacleOf({ status }: V1Deployment, pods: V1Pod[]): Readiness['
   );
 }
 
+const handlerPods = (kube: Kube): Promise<V1Pod[]> =>
+  Array.fromAsync(kube.list<V1Pod>(podsPath(NAMESPACE), { labelSelector: `app.kubernetes.io/name=${HANDLER}` }));
+
+/** A Deployment does not count its stopping pods, which still answer calls. One that is past its grace period is on a lost node. */
+export const isDraining = async (kube: Kube): Promise<boolean> =>
+  (await handlerPods(kube)).some(({ metadata }) => new Date(metadata?.deletionTimestamp ?? 0).getTime() > Date.now());
+
 export async function readinessOf(kube: Kube, deployment: V1Deployment): Promise<Readiness> {
   const { metadata, spec, status = {} } = deployment;
   const { readyReplicas: ready = 0, updatedReplicas, replicas, observedGeneration } = status;
@@ -62,9 +69,7 @@ export async function readinessOf(kube: Kube, deployment: V1Deployment): Promise
     observedGeneration === metadata?.generation &&
     [ready, updatedReplicas, replicas].every((count) => count === wanted);
   if (isRolledOut) return { ready, wanted, isRolledOut };
-  const pods = await Array.fromAsync(
-    kube.list<V1Pod>(podsPath(NAMESPACE), { labelSelector: `app.kubernetes.io/name=${HANDLER}` }),
-  );
+  const pods = await handlerPods(kube);
   const obstacle = obstacleOf(
     deployment,
     pods.filter((pod) => !pod.metadata?.deletionTimestamp),
