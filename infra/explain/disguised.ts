@@ -2,7 +2,7 @@
 
 import { quote } from '../../functions/kubernetes/validation.ts';
 import { isOurAnnotation, isWrittenByUs, NAMING_PREFIXES, SETTINGS } from '../../functions/pod/annotations.ts';
-import { isRecord } from '../files.ts';
+import { dig, isRecord } from '../files.ts';
 import { seemsOurs } from './lint.ts';
 import { isCustom, type KubeObject } from './objects.ts';
 import { type Place, pathText, placesIn } from './places.ts';
@@ -21,16 +21,22 @@ export const withoutAnchors = (map: Record<string, unknown>): Record<string, unk
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
+/** What comes before the first dot of each of our keys. */
+const FIRST_PARTS = new Set([...NAMING_PREFIXES, ...SETTINGS].map((key) => key.split('.')[0]));
+
+/** The way down nested maps by their first keys, as far as any key of ours reaches. */
+function firstKeys(value: unknown, depth = 8): string[] {
+  const [key] = isRecord(value) && depth > 0 ? Object.keys(value) : [];
+  return key === undefined ? [] : [key, ...firstKeys(dig(value, key), depth - 1)];
+}
+
 /** The key that `helm --set` has split into nested maps, which a chart prints as they are, as Go does, or as JSON. */
 function rejoined(key: string, value: unknown): string | undefined {
-  const text = isRecord(value) ? JSON.stringify(value) : value;
-  if (typeof text !== 'string' || !/^(?:map\[|\{")/.test(text)) return undefined;
-  const rest = text
-    .slice(0, 400)
-    .replace(/^(?:map\[|\{")/, '')
-    .replace(/:map\[|":\{"/g, '.');
+  if (!FIRST_PARTS.has(key)) return undefined;
+  const printed = typeof value === 'string' ? /^(?:map\[|\{")(.{0,400})/s.exec(value)?.[1] : undefined;
+  const rest = printed?.replace(/:map\[|":\{"/g, '.') ?? firstKeys(value).join('.');
   const whole = `${key}.${/^[\w./-]*/.exec(rest)?.[0]}`;
-  return !key.includes('.') && isOurAnnotation(whole) ? whole : undefined;
+  return isOurAnnotation(whole) ? whole : undefined;
 }
 
 /** `prefixed` has, for each prefix such as Spark's, the annotations that its keys stand for. */

@@ -38,8 +38,8 @@ export function placesIn(root: unknown, isWanted: (map: Record<string, unknown>,
     if (isRecord(value) && isWanted(value, path)) found.push({ path: [...path], map: value });
     if (found.length > MAX_PLACES)
       throw new UserError(`one object describes pods in over ${MAX_PLACES} places: split it`);
-    for (const [key, child] of Object.entries(value)) {
-      path.push(key);
+    for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      path.push(String(key));
       visit(child);
       path.pop();
     }

@@ -14,8 +14,8 @@ import type { Flags, Processes } from './processes.ts';
 import type { Programs } from './programs.ts';
 import type { VpcService } from './worker.ts';
 
-// Without it, a watch that names no resource version times out on etcd 3.4. An etcd that lacks the setting ignores it.
-const ETCD_ENV = { ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '500ms' };
+// Without it, a watch that names no resource version times out after 3 s on etcd 3.4. An etcd that lacks the setting ignores it.
+const ETCD_ENV = { ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL: '1s' };
 
 export interface Tuning {
   apiServer?: Flags;

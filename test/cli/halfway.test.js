@@ -34,10 +34,11 @@ test('after Ctrl-C, the folder is free and the same command finishes', async () 
   // It holds the lock while it waits for this input, which never comes.
   const fifo = path.join(scratch(), 'fifo');
   await start('mkfifo', [fifo]).ended;
-  const writer = fs.openSync(fifo, 'r+');
   const { child, ended } = begin(...args, fifo);
   const lock = path.join(operator.dir, '.node-labels.lock');
-  await waitFor('the lock', () => fs.existsSync(lock));
+  // This fails until the command has opened the other end.
+  const writer = await waitFor('its read', () => fs.openSync(fifo, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK));
+  expect(fs.existsSync(lock)).toBe(true);
   child.kill('SIGINT');
   await ended;
   fs.closeSync(writer);

@@ -32,7 +32,7 @@ describeCluster('on a real control plane', () => {
       const seen = [];
       const watch = await new Watch(box.kube.config).watch(
         podsPath(namespace),
-        {},
+        { resourceVersion: (await box.kube.call(podsPath(namespace))).metadata.resourceVersion },
         (_type, pod) => seen.push(pod),
         () => {},
       );
