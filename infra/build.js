@@ -1,5 +1,6 @@
 // Makes dist/node-labels.mjs: the command line as one file, without what needs Cloudflare or the sandbox.
 import fs from 'node:fs';
+import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { isRecent } from './launcher/launch.js';
@@ -21,6 +22,22 @@ const leaveOut = {
       kind === 'dynamic-import' ? { path: 'absent', namespace: 'absent' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'absent' }, () => ({ contents: ABSENT, resolveDir: import.meta.dirname }));
+  },
+};
+
+/**
+ * An import of one of Node's modules would move to the top of the file, and be loaded for every command.
+ * @type {import('esbuild').Plugin}
+ */
+const requireBuiltIns = {
+  name: 'require-built-ins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[\w:/]+$/ }, ({ path: name, kind }) =>
+      kind === 'import-statement' && isBuiltin(name) ? { path: name, namespace: 'built-in' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'built-in' }, ({ path: name }) => ({
+      contents: `module.exports = require('${name}')`,
+    }));
   },
 };
 
@@ -67,7 +84,7 @@ const { metafile } = await build({
   metafile: true,
   banner: { js: BANNER },
   define: { NODE_LABELS_SINGLE_FILE: JSON.stringify({ handler }) },
-  plugins: [leaveOut],
+  plugins: [leaveOut, requireBuiltIns],
 });
 fs.appendFileSync(outfile, `${licences(Object.keys(metafile.inputs)).join('\n')}\n`);
 fs.chmodSync(outfile, 0o755);

@@ -13,7 +13,7 @@ export const MAX_INPUT_VALUES = 2_000_000;
 export const TOO_MANY_VALUES = `it has over ${MAX_INPUT_VALUES.toLocaleString('en')} values: split it`;
 
 /** UTF-8, or what a byte-order mark says, as kubectl reads it. */
-export const decodeText = (bytes: Uint8Array): string =>
+const decodeText = (bytes: Uint8Array): string =>
   new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
 
 const CAUSES: Record<string, string> = {

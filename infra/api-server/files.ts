@@ -14,7 +14,7 @@ import type { CredentialType } from '../manifests/names.ts';
 import { callerFiles } from '../registry/callers.ts';
 import { type ConfigFile, openConfig, withEntry } from './merge.ts';
 
-export const ADMISSION_FILE = 'admission.yaml';
+const ADMISSION_FILE = 'admission.yaml';
 export const AUTHENTICATION_FILE = 'authentication.yaml';
 const KUBECONFIG_FILE = 'webhook.kubeconfig';
 

@@ -19,7 +19,7 @@ function copyStep({ clusterId, hostDir, caller }: ApiServerSetup): Instruction {
   ];
 }
 
-export const kubeadmSettings = ({ hostDir }: ApiServerSetup, { flags }: ApiServerFiles) => ({
+const kubeadmSettings = ({ hostDir }: ApiServerSetup, { flags }: ApiServerFiles) => ({
   apiServer: {
     extraArgs: Object.entries(flags).map(([name, value]) => ({ name, value })),
     // The folder, not its files: a file that is mounted alone stays the old one when it is replaced.

@@ -11,7 +11,7 @@ import { apiServerInstructions } from './instructions.ts';
 import { KINDS, type Kind } from './kinds.ts';
 
 /** What the API server's files are made from. */
-export function setupOf(registry: RegistryFile, cluster: Cluster): ApiServerSetup {
+function setupOf(registry: RegistryFile, cluster: Cluster): ApiServerSetup {
   const { id, kind, hostDir, callers, credential, nextCredential } = cluster;
   const { hostDir: usualDir = '' }: Kind = KINDS[kind ?? 'other'];
   const caller = callers.at(-1)?.type ?? 'token';

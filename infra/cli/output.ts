@@ -6,6 +6,8 @@ export const progress = (text: string): void => console.error(text);
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
 
+const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
 /** YAML 1.1 takes these for line ends, unless they are escaped. */
 const OTHER_LINE_ENDS = /[\u0085\u2028\u2029]/g;
 
@@ -20,7 +22,6 @@ export async function yamlText(documents: unknown[]): Promise<string> {
         if (String(node.value).match(OTHER_LINE_ENDS)) node.type = 'QUOTE_DOUBLE';
       },
     });
-    const escaped = (end: string) => `\\u${end.charCodeAt(0).toString(16).padStart(4, '0')}`;
     return document.toString({ lineWidth: 0 }).replace(OTHER_LINE_ENDS, escaped);
   }
   return documents.map(textOf).join('---\n').slice(0, -1);
@@ -38,8 +39,6 @@ export function reportFailures(outcomes: { id: string; error?: string | undefine
 }
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** In quotes if it could not be seen otherwise, or could steer a terminal. */
 export const shown = (text: string): string =>

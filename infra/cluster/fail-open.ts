@@ -11,7 +11,7 @@ import { routeOfEntry, type Webhook } from './installed.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** After about this long, the API server fails a creation with 504, whatever the entries' failure policy. */
-export const REQUEST_LIMIT_SECONDS = 30;
+const REQUEST_LIMIT_SECONDS = 30;
 
 const secondsOf = (entries: V1MutatingWebhook[]): number =>
   entries.reduce((sum, { timeoutSeconds = 10 }) => sum + timeoutSeconds, 0);

@@ -64,7 +64,7 @@ const lettersOf = (key: string): string => key.toLowerCase().replace(/[^a-z]/g, 
 const isLikeMode = (key: string): boolean => lettersOf(key) === lettersOf(MODE_LABEL);
 
 /** The webhook's selectors take a mode that is nearly right for no mode at all, without a word. */
-export function modeDrift({ metadata: { name, labels = {}, annotations = {} } = {} }: V1Namespace): string[] {
+function modeDrift({ metadata: { name, labels = {}, annotations = {} } = {} }: V1Namespace): string[] {
   const drift = Object.entries(labels)
     .filter(([key, value]) => isLikeMode(key) && !(key === MODE_LABEL && ['on', 'off', 'strict'].includes(value)))
     .map(([key, value]) => `the namespace ${name} has ${key}=${value}: it must be ${MODE_LABEL}=on, off or strict`);

@@ -15,7 +15,7 @@ import type { RegistryFile } from '../registry/registry-file.ts';
 import { lazily } from '../wait.ts';
 
 /** A cluster that hangs holds its place for a whole timeout, so there are places for a large fleet. */
-export const PARALLEL_CLUSTERS = 64;
+const PARALLEL_CLUSTERS = 64;
 
 export type Outcome<Value> =
   { id: string; value: Value; error?: undefined } | { id: string; value?: undefined; error: string };

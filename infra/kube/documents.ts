@@ -7,7 +7,7 @@ import { MAX_INPUT_BYTES, MAX_INPUT_VALUES, TOO_MANY_VALUES } from '../files.ts'
 import { KUBERNETES_SCHEMA } from './scalars.ts';
 
 /** What a file may come to with its aliases written out. It counts characters, and one more for each value. */
-export const MAX_EXPANDED_BYTES = 2 * MAX_INPUT_BYTES;
+const MAX_EXPANDED_BYTES = 2 * MAX_INPUT_BYTES;
 const MAX_DEPTH = 200;
 export const MAX_DOCUMENTS = 100_000;
 
@@ -143,8 +143,11 @@ function readDocuments(text: string): Parsed[] {
       });
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
+      const pasted = /^```|^ *\u00a0|:\u00a0/m.test(part)
+        ? '. It has a no-break space or a ``` line, as pasted text may'
+        : '';
       // The reason alone: the whole message quotes the file, which may hold credentials.
-      return [{ line: line + (error.mark?.line ?? 0), problem: `not valid YAML or JSON: ${error.reason}` }];
+      return [{ line: line + (error.mark?.line ?? 0), problem: `not valid YAML or JSON: ${error.reason}${pasted}` }];
     }
   });
 }

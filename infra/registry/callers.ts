@@ -8,8 +8,8 @@ import type { CallerFiles } from '../manifests/api-server.ts';
 import { newSecretText, sha256Hex } from './credentials.ts';
 
 export const TOKEN_FILE = 'token';
-export const CERT_FILE = 'client.crt';
-export const KEY_FILE = 'client.key';
+const CERT_FILE = 'client.crt';
+const KEY_FILE = 'client.key';
 export const URL_SECRET_FILE = 'url-secret';
 
 /** What the registry records, and the files that hold what it must not. */

@@ -88,7 +88,7 @@ export function referencesOf(entry: unknown) {
 export type References = ReturnType<typeof referencesOf>;
 
 /** The key that signs and those that are to sign next. One that is on its way out needs no secret. */
-export const liveKeys = (signing: Signing | undefined): Signing['keys'] =>
+const liveKeys = (signing: Signing | undefined): Signing['keys'] =>
   signing?.keys.slice(signing.keys.findIndex(({ kid }) => kid === signing.active)) ?? [];
 
 export const neededSecrets = (signing: Signing | undefined, clusters: References[]): string[] => [

@@ -231,6 +231,7 @@ test('--cluster tells which rules apply, which pods get nothing, and what it can
 
 test.each(
   [
+    ['kind:\u00a0Pod\nspec:\n  containers: []\n', 'It has a no-break space'],
     ['kind: Pod\nspec:\n\tcontainers: []\n', 'standard input, line 3: not valid YAML or JSON'],
     ['# nothing\n', 'holds no manifests'],
     ['replicas: 2\n', 'it has no "kind"'],

@@ -29,6 +29,7 @@ const STARTS = { ...ASKS_ZONE, [ON_OUTAGE]: 'start' };
 
 test.each([
   [{ injector: 'map[node-labels-exporter:map[sinextra:map[dev/zone:topology.kubernetes.io/zone]]]' }, `${ASK}zone`],
+  [{ injector: { 'node-labels-exporter': { sinextra: { 'dev/zone': ZONE } } } }, `${ASK}zone`],
   [{ env: { 'node-labels/zone': ZONE } }, 'env.node-labels/zone'],
   [{ file: '{"node-labels/app":{"conf":"x"}}' }, 'file.node-labels/app.conf'],
 ])('%j is a key that helm --set has split', async (annotations, key) => {

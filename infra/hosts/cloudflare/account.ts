@@ -10,7 +10,7 @@ import { proxyFor } from '../../kube/server.ts';
 import { lazily } from '../../wait.ts';
 
 /** As the dashboard names them. */
-export const PERMISSIONS = {
+const PERMISSIONS = {
   accounts: 'Account Settings: Read',
   zones: 'Zone: Read',
   dns: 'DNS: Edit',

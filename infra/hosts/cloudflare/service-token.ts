@@ -23,10 +23,10 @@ import { Account, CloudflareError, nameOf, shortHash } from './account.ts';
 import { type AccountContext, workerSecrets } from './plan.ts';
 import { saveDeployment, scriptNameIn } from './wrangler-file.ts';
 
-export const OVERLAP_DAYS = 7;
+const OVERLAP_DAYS = 7;
 const overlapEnd = () => new Date(Date.now() + OVERLAP_DAYS * 24 * 3600 * 1000);
 
-export const secretPrefix = (clientId: string): string => `SERVICE_TOKEN_${shortHash(clientId).toUpperCase()}_`;
+const secretPrefix = (clientId: string): string => `SERVICE_TOKEN_${shortHash(clientId).toUpperCase()}_`;
 
 /** Each secret has a name of its own, so that a machine with an older one can never send that in its place. */
 async function saveSecret(dir: string, clientId: string, secret: string): Promise<string> {
