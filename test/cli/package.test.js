@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { ok, run, start } from '../support/command.js';
@@ -11,15 +11,20 @@ const QUIET = { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true', CL
 const git = (cwd, ...args) =>
   ok(run('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd }));
 
-/** The checkout as it is now, committed, and then used as a deployment folder. */
+/** The checkout as it is now, used as a deployment folder, and committed. */
 let checkout;
 beforeAll(async () => {
   checkout = new Operator();
   const files = (await git('.', 'ls-files', '-z', '--cached', '--others', '--exclude-standard')).stdout.split('\0');
   for (const file of files.filter(fs.existsSync)) fs.cpSync(file, path.join(checkout.dir, file));
-  for (const step of [['init'], ['add', '.'], ['commit', '-m', 'All']]) await git(checkout.dir, ...step);
+  await git(checkout.dir, 'init');
   await checkout.ok('init', '--url', 'https://labels.example.com');
   await checkout.ok('cluster', 'add', 'prod');
+  for (const step of [
+    ['add', '.'],
+    ['commit', '-m', 'All'],
+  ])
+    await git(checkout.dir, ...step);
 });
 
 async function pack() {
@@ -50,23 +55,19 @@ test('the package holds no tests and no secrets, even when packed from a deploym
     expect(contents).not.toContain(secret);
 });
 
-/** The other packages, as the first install left them: unpacking them again would take half a minute. */
-let packages;
+describe('installed in an empty folder', () => {
+  const install = (cwd, source) =>
+    ok(run('npm', ['install', '--prefix', '.', '--prefer-offline', '--no-audit', source], { cwd }));
+  const npxIn = (cwd, ...args) => ok(run('npx', ['--no', '--', ...args], { cwd, env: QUIET }));
+  const EXPLAIN = ['node-labels', 'explain', 'node_modules/node-labels-injector/examples/kafka.yaml'];
+  let cwd;
+  beforeAll(async () => {
+    cwd = scratch();
+    await install(cwd, (await pack()).file);
+  }, 400_000);
 
-test.each([
-  ['npm pack', async () => (await pack()).file],
-  ['a git URL', () => `git+file://${checkout.dir}`],
-])(
-  'installed from %s in an empty folder, the commands and plain wrangler work',
-  async (_name, source) => {
-    const cwd = scratch();
-    if (packages) {
-      fs.rmSync(path.join(packages, 'node-labels-injector'), { recursive: true });
-      fs.renameSync(packages, path.join(cwd, 'node_modules'));
-    }
-    packages = path.join(cwd, 'node_modules');
-    await ok(run('npm', ['install', '--prefix', '.', '--prefer-offline', '--no-audit', await source()], { cwd }));
-    const npx = (...args) => ok(run('npx', ['--no', '--', ...args], { cwd, env: QUIET }));
+  test('from npm pack, the commands and plain wrangler work', async () => {
+    const npx = (...args) => npxIn(cwd, ...args);
     const installed = readJson(cwd, 'package.json');
     await npx('node-labels', 'init', '--url', 'https://mine.example.com');
     expect(readJson(cwd, 'package.json')).toEqual(installed);
@@ -74,9 +75,7 @@ test.each([
     await npx('node-labels', 'cluster', 'add', 'prod', '--vpc-service', SERVICE_ID);
     expect((await npx('node-labels', 'deploy', '--dry-run')).stderr).toContain('VPC_PROD');
     expect((await npx('wrangler', 'deploy', '--dry-run')).stdout).toContain('VPC_PROD');
-    expect(
-      (await npx('node-labels', 'explain', 'node_modules/node-labels-injector/examples/kafka.yaml')).stdout,
-    ).toContain('KAFKA_BROKER_RACK');
+    expect((await npx(...EXPLAIN)).stdout).toContain('KAFKA_BROKER_RACK');
     expect((await npx('node-labels', 'demo')).stdout).toContain('ZONE=pve-2');
 
     const port = await freePort();
@@ -87,6 +86,17 @@ test.each([
       (await fetch(`http://127.0.0.1:${port}/.well-known/jwks.json`)).json(),
     );
     expect(keys).toMatchObject(readJson(cwd, 'clusters.json').signing.keys);
-  },
-  400_000,
-);
+  });
+
+  test('from a git URL, it has the same files, and runs', async () => {
+    const ours = (dir) => path.join(dir, 'node_modules/node-labels-injector');
+    const packed = new Operator(ours(cwd)).snapshot();
+    // The other packages are moved over, since unpacking them again would take half a minute.
+    const other = scratch();
+    fs.rmSync(ours(cwd), { recursive: true });
+    fs.renameSync(path.join(cwd, 'node_modules'), path.join(other, 'node_modules'));
+    await install(other, `git+file://${checkout.dir}`);
+    expect(new Operator(ours(other)).snapshot()).toEqual(packed);
+    expect((await npxIn(other, ...EXPLAIN)).stdout).toContain('KAFKA_BROKER_RACK');
+  }, 400_000);
+});

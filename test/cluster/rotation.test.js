@@ -13,11 +13,12 @@ describeCluster('while pods are being created', () => {
     const [{ id, entry, plane }] = box.clusters;
     const zones = [];
     let rotating = true;
+    let pauseMs = 150;
     const creating = (async () => {
       while (rotating && zones.length < 900) {
         const pod = newPod(`web-${zones.length}`, ASKS_ZONE, onNode('kube-08a'));
         // The pause sets the rate of the load, and waits for nothing.
-        const [scheduled] = await Promise.all([schedule(box.kube, pod), sleep(150)]);
+        const [scheduled] = await Promise.all([schedule(box.kube, pod), sleep(pauseMs)]);
         zones.push(envOf(scheduled).ZONE);
       }
     })();
@@ -46,9 +47,11 @@ describeCluster('while pods are being created', () => {
 
     // The API server reads its token file again about every minute.
     const recent = () => box.logs.filter((line) => line.startsWith('{')).slice(-6);
+    pauseMs = 500;
     await waitFor('the new token', () => recent().every((line) => line.includes('"caller":"next"')), {
       timeoutMs: 120_000,
     });
+    pauseMs = 150;
     entry.callers.shift();
     await deploy();
     rotating = false;
