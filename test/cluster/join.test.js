@@ -280,6 +280,7 @@ describeCluster('cluster join', () => {
 
   test('sixty clusters with oidc share one service token and one secret, and leave nothing behind', async () => {
     const before = state();
+    account.pageSize = 50;
     const ids = Array.from({ length: 60 }, (_, index) => `eks-${index}`);
     for (const id of ids) {
       const { stdout } = await operator.run('cluster', 'join', id, '--kind=eks', '--no-deploy', '-ojson', ...IN_ZONE);

@@ -3,8 +3,6 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import * as v from 'valibot';
 
 export const ZONE_NAME = 'example.com';
-/** Small, so that every list has several pages. */
-const PAGE_SIZE = 7;
 const MAX_AUTHORITIES = 5;
 
 /** `retryAfter` is that header. Null leaves it out. */
@@ -104,6 +102,8 @@ function parse(schema, body) {
 }
 
 export class AccountState {
+  /** Small, so that every list has several pages. */
+  pageSize = 7;
   items = Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, []]));
   hasOrganization = true;
   /** One that has moved away keeps its name, and is listed first. */
@@ -122,7 +122,7 @@ export class AccountState {
 
   /** Undefined for a path that is not one of these. */
   answer(method, { pathname, searchParams }, body) {
-    const page = (all) => all.slice(((searchParams.get('page') ?? 1) - 1) * PAGE_SIZE).slice(0, PAGE_SIZE);
+    const page = (all) => all.slice(((searchParams.get('page') ?? 1) - 1) * this.pageSize).slice(0, this.pageSize);
     // With an account's own token, it ignores the page.
     if (pathname === '/accounts') return [{ id: 'account' }];
     if (pathname === '/zones') return page(this.zones);
