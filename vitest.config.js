@@ -4,7 +4,6 @@ import { defineConfig } from 'vitest/config';
 // The tests start wrangler and control planes again and again. These save them much of their compiling and collecting.
 process.env.NODE_COMPILE_CACHE ??= path.resolve('node_modules/.cache/compiled');
 process.env.GOGC ??= '300';
-process.env.GOMAXPROCS ??= '1';
 // The tests' watches name a resource version, so they do without what is most of an idle control plane's work.
 process.env.ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL ??= '10m';
 
@@ -17,7 +16,6 @@ const project = (name, folders, globalSetup) => ({
     globalSetup,
     // Loading the Kubernetes client afresh for each file costs a second. Only the fast tests replace modules.
     isolate: name === 'fast',
-    execArgv: ['--min-semi-space-size=32', '--max-semi-space-size=64'],
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },
@@ -41,6 +39,6 @@ export default defineConfig({
       ...['cli', 'cluster', 'kubelet', 'in-cluster'].map((name) => project(name, [name], [SETUP])),
     ],
     // A cluster test runs a control plane or two, and spends much of its time waiting.
-    maxWorkers: 5,
+    maxWorkers: 4,
   },
 });

@@ -82,9 +82,9 @@ export class ControlPlane {
     );
     const caFile = this.write('ca.crt', authority.cert);
     const scheduler = await writeKubeconfig(dir, 'scheduler', port, authority, { name: 'system:kube-scheduler' });
-    const start = (program: string, flags: Flags, env?: NodeJS.ProcessEnv) => {
+    const start = (program: string, flags: Flags, envDefaults?: NodeJS.ProcessEnv) => {
       signal.throwIfAborted();
-      processes.start(program, flags, dir, env);
+      processes.start(program, flags, dir, envDefaults);
     };
 
     start(

@@ -22,12 +22,12 @@ export class Processes {
     process.on('exit', this.#killAll);
   }
 
-  start(program: string, flags: Flags, logDir: string, defaults: NodeJS.ProcessEnv = {}): void {
+  start(program: string, flags: Flags, logDir: string, envDefaults: NodeJS.ProcessEnv = {}): void {
     const name = path.basename(program);
     const logFile = path.join(logDir, `${name}.log`);
     const log = fs.openSync(logFile, 'w', 0o600);
     const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-    const child = spawn(program, args, { stdio: ['ignore', log, log], env: { ...defaults, ...process.env } });
+    const child = spawn(program, args, { stdio: ['ignore', log, log], env: { ...envDefaults, ...process.env } });
     fs.closeSync(log);
     const ended = new Promise<void>((resolve) => {
       const end = (why: unknown) => {
