@@ -108,7 +108,7 @@ export const PodSchema = v.object({
 });
 
 const StatusesSchema = list(
-  v.object({ state: v.nullish(v.object({ waiting: v.nullish(v.object({ message: text })) })) }),
+  v.object({ state: v.nullish(v.object({ waiting: v.nullish(v.object({ reason: text, message: text })) })) }),
 );
 
 export const StoredPodSchema = v.object({

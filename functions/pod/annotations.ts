@@ -32,7 +32,7 @@ export const SEPARATOR_PREFIX = 'separator.node-labels/';
 export const INJECTED = 'node-labels/injected';
 export const NODE = 'node-labels/node';
 export const MISSING = 'node-labels/missing';
-/** "NODE TIME": that node's values were written then, and the guard is yet to be opened. */
+/** "NODE TIME", perhaps with "again": that node's values were written then, and the guard is yet to be opened. */
 export const STORED = 'node-labels/stored';
 /** The names of the rules that were applied. */
 export const RULES = 'node-labels/rules';

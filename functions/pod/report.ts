@@ -15,6 +15,13 @@ import { wiringOf } from './wiring.ts';
  */
 export const FILES_LEAD_MS = 1500;
 
+/**
+ * A kubelet that has given up on a pod for now acts on a change at once, and then misses about one refresh of its files
+ * in a hundred. Such a pod's record ends in this word, and is written once more, which brings a second refresh.
+ */
+const AGAIN = 'again';
+const FIRST_TRY = ['ContainerCreating', 'PodInitializing'];
+
 export const ANNOTATIONS_GONE =
   "it has the webhook's variables, but the annotations that asked for them are gone: delete and recreate it";
 
@@ -70,9 +77,27 @@ const annotate = ({ metadata }: ReportedPod, wanted: Map<string, string>) =>
     (key) => key === WAITING || (key === STORED && wanted.has(NODE)),
   );
 
+function settle(pod: ReportedPod, annotations: Map<string, string>): Decision {
+  const held = hold(pod, 'stored', SETTLING);
+  return { ...held, patch: [...annotate(pod, annotations), ...held.patch] };
+}
+
+export function storedRecord(nodeName: string | undefined, nowMs: number, again = false): string {
+  return [nodeName, new Date(nowMs).toISOString(), ...(again ? [AGAIN] : [])].join(' ');
+}
+
+const hasFailedBefore = ({ status }: ReportedPod) =>
+  [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].some(
+    ({ state }) => state?.waiting?.reason && !FIRST_TRY.includes(state.waiting.reason),
+  );
+
 /** The same annotations, but with the guard left shut. */
-export function withGuardShut(annotations: ReadonlyMap<string, string>, nowMs: number): Map<string, string> {
-  const shut = new Map(annotations).set(STORED, `${annotations.get(NODE)} ${new Date(nowMs).toISOString()}`);
+export function withGuardShut(
+  annotations: ReadonlyMap<string, string>,
+  nowMs: number,
+  again: boolean,
+): Map<string, string> {
+  const shut = new Map(annotations).set(STORED, storedRecord(annotations.get(NODE), nowMs, again));
   shut.delete(NODE);
   return shut;
 }
@@ -93,6 +118,8 @@ export function decideWithoutValues(pod: ReportedPod, nowMs: number): Decision |
     return unchanged('not-waiting');
 
   const restMs = restOfLeadMs(pod, nowMs);
+  if (restMs <= 0 && lookUp(metadata.annotations, STORED)?.endsWith(` ${AGAIN}`))
+    return settle(pod, new Map([[STORED, storedRecord(nodeName, nowMs)]]));
   if (restMs <= 0) return { ...unchanged('stamped'), patch: annotate(pod, new Map([[NODE, nodeName]])) };
   // A time that lies far ahead would never be reached, so it counts as none.
   return restMs < 2 * FILES_LEAD_MS ? hold(pod, 'stored', SETTLING) : undefined;
@@ -104,6 +131,5 @@ export function decideReport(pod: ReportedPod, stamping: Omit<Stamping, 'isGuard
   if (stamp.decision) return holdFor(pod, stamp.decision);
   const { values, annotations } = stamp;
   if (!wiringOf(pod).hasFiles) return { ...unchanged('stamped'), patch: annotate(pod, annotations), values };
-  const held = hold(pod, 'stored', SETTLING);
-  return { ...held, patch: [...annotate(pod, withGuardShut(annotations, nowMs)), ...held.patch], values };
+  return { ...settle(pod, withGuardShut(annotations, nowMs, hasFailedBefore(pod))), values };
 }

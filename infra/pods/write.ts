@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { NODE, RESTART, STORED, WAITING } from '../../functions/pod/annotations.ts';
-import { FILES_LEAD_MS, withGuardShut } from '../../functions/pod/report.ts';
+import { FILES_LEAD_MS, storedRecord, withGuardShut } from '../../functions/pod/report.ts';
 import { UserError } from '../errors.ts';
 import { type Kube, PARALLEL_WRITES } from '../kube/client.ts';
 import { podPath } from '../kube/paths.ts';
@@ -33,7 +33,7 @@ export async function writeValues(kube: Kube, plans: PodReport[]): Promise<PodRe
       annotations: {
         [STORED]: null,
         [WAITING]: null,
-        ...Object.fromEntries(inTwoSteps ? withGuardShut(annotations, Date.now()) : annotations),
+        ...Object.fromEntries(inTwoSteps ? withGuardShut(annotations, Date.now(), true) : annotations),
         ...(containers.length > 0 && { [RESTART]: restartRecord(plan.pod, containers, new Date()) }),
       },
       // The version keeps it off a label that was set meanwhile.
@@ -45,9 +45,13 @@ export async function writeValues(kube: Kube, plans: PodReport[]): Promise<PodRe
     return plan;
   });
   if (!written.some(({ write }) => write?.inTwoSteps)) return written;
-  await sleep(FILES_LEAD_MS);
-  return eachPod(written, async (plan) => {
-    if (plan.write?.inTwoSteps) await patch(plan, { annotations: { [NODE]: plan.node, [STORED]: null } });
-    return plan;
-  });
+  const afterLead = async (plans: typeof written, annotations: (node: string) => Record<string, string | null>) => {
+    await sleep(FILES_LEAD_MS);
+    return eachPod(plans, async (plan) => {
+      if (plan.write?.inTwoSteps && plan.node) await patch(plan, { annotations: annotations(plan.node) });
+      return plan;
+    });
+  };
+  const refreshed = await afterLead(written, (node) => ({ [STORED]: storedRecord(node, Date.now()) }));
+  return afterLead(refreshed, (node) => ({ [NODE]: node, [STORED]: null }));
 }

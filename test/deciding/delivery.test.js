@@ -91,6 +91,22 @@ describe('a report', () => {
     expect(worker.api.requests).toHaveLength(1);
   });
 
+  test('changes a pod with files twice before it opens the guard, if its kubelet has failed to start it before', async () => {
+    const pod = await worker.placed(newPod('web', WITH_FILES), GUARANTEED);
+    const report = async (now) => (await worker.report(now, { reason: 'CreateContainerConfigError' })).object;
+    const recordOf = ({ metadata }) => metadata.annotations['node-labels/stored'];
+    const afterLead = (stored) => {
+      stored.metadata.annotations['node-labels/stored'] = recordOf(stored).replace(/ \d{4}-/, ' 2020-');
+      return report(stored);
+    };
+    const first = await report(pod);
+    const second = await afterLead(first);
+    expect(recordOf(second)).not.toBe(recordOf(first));
+    expect([envOf(second), waitingMessage(second)]).toEqual([{ ...READY, NODE_LABELS_NODE: '' }, expect.any(String)]);
+    expect(envOf(await afterLead(second))).toEqual(READY);
+    expect(worker.api.requests).toHaveLength(1);
+  });
+
   test.each(['other 2020-01-01T00:00:00Z', 'kube-08a 2999-01-01T00:00:00Z', 'kube-08a soon'])(
     'does not take %j for a record that the values are stored',
     async (record) => {

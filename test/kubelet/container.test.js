@@ -227,7 +227,8 @@ describe.each(['guaranteed', 'kubelet'])('under %s', (delivery) => {
       );
       await annotate(`the last pod started ${Math.max(...starts) / 1000} s after the end`);
       expect(Math.min(...starts)).toBeGreaterThan(-1000);
-      expect(Math.max(...starts)).toBeLessThan(30_000);
+      // Three of its reports, which come 10 s apart, and not a fourth.
+      expect(Math.max(...starts)).toBeLessThan(39_000);
     },
   );
 

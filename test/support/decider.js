@@ -56,9 +56,9 @@ export class Admissions {
   }
 
   /** The kubelet's report of a pod whose containers wait. */
-  report(pod, options) {
+  report(pod, { reason, ...options } = {}) {
     return this.admit(
-      { ...pod, status: waitingStatus(pod) },
+      { ...pod, status: waitingStatus(pod, reason) },
       { ...options, purpose: { delivery: 'guaranteed', reports: true } },
     );
   }

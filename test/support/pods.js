@@ -60,10 +60,10 @@ const statusesOf = (containers, state) =>
   containers?.map(({ name, image }) => ({ name, image, imageID: '', ready: false, restartCount: 0, state }));
 
 /** What a kubelet reports before any container has started. */
-export const waitingStatus = ({ spec }) => ({
+export const waitingStatus = ({ spec }, reason = 'ContainerCreating') => ({
   phase: 'Pending',
   initContainerStatuses: statusesOf(spec.initContainers, { waiting: { reason: 'PodInitializing' } }),
-  containerStatuses: statusesOf(spec.containers, { waiting: { reason: 'ContainerCreating' } }),
+  containerStatuses: statusesOf(spec.containers, { waiting: { reason } }),
 });
 
 export const runningStatus = ({ spec }, startedAt = new Date().toISOString()) => ({
