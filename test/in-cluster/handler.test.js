@@ -278,7 +278,14 @@ describe('with no folder', () => {
     // A container may have ended with its sandbox already.
     for (const id of ids) await ctr('tasks', 'kill', '--signal=SIGKILL', id).catch(() => {});
     expect(await outputOf(box.kube, name, 'app')).toEqual(['pve-3']);
+    // The Deployment's status may be from before the kill, and the Service follows the pods' readiness late.
+    await waitFor('both new containers to be ready', async () =>
+      (await handlerPods(box.kube)).every(
+        (pod) => !ids.includes(containerIdOf(pod)) && pod.status.containerStatuses[0].ready,
+      ),
+    );
     await rolledOut();
+    await serving();
   });
 
   test('doctor tells a port that cannot be reached from pods that are not ready', async () => {
