@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { SlowFirst } from './test/support/order.js';
 
 // The tests start wrangler and control planes again and again. These save them much of their compiling and collecting.
 process.env.NODE_COMPILE_CACHE ??= path.resolve('node_modules/.cache/compiled');
@@ -9,13 +10,14 @@ process.env.ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL ??= '10m';
 
 const SETUP = 'test/support/setup.js';
 
-const project = (name, folders, globalSetup) => ({
+const project = (name, files, globalSetup, provide) => ({
   test: {
     name,
-    include: folders.map((folder) => `test/${folder}/*.test.js`),
+    include: files.map((file) => `test/${file}.test.js`),
     globalSetup,
-    // Loading the Kubernetes client afresh for each file costs a second. Only the fast tests replace modules.
-    isolate: name === 'fast',
+    provide,
+    // A project's files share processes, since each new process takes two seconds to load the Kubernetes client and Miniflare.
+    isolate: false,
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },
@@ -25,20 +27,14 @@ export default defineConfig({
   test: {
     projects: [
       // The tests in test/deciding run twice: on the code itself, and through the real bundle.
-      project('fast', ['pure', 'deciding'], []),
-      project('worker', ['worker', 'deciding'], [SETUP]),
+      project('fast', ['{pure,deciding}/*'], []),
+      project('real', ['{deciding,worker,cli,shared,cluster}/*'], [SETUP, 'test/support/shared.js']),
       // The same cases against the bundle that runs in a cluster.
-      {
-        test: {
-          ...project('node', [], [SETUP]).test,
-          include: ['test/deciding/fixtures.test.js', 'test/worker/{bodies,faults}.test.js', 'test/node/*.test.js'],
-          provide: { isInCluster: true },
-        },
-      },
-      project('shared', ['shared'], [SETUP, 'test/support/shared.js']),
-      ...['cli', 'cluster', 'kubelet', 'in-cluster'].map((name) => project(name, [name], [SETUP])),
+      project('node', ['deciding/fixtures', 'worker/{bodies,faults}', 'node/*'], [SETUP], { isInCluster: true }),
+      ...['kubelet', 'in-cluster'].map((name) => project(name, [`${name}/*`], [SETUP])),
     ],
+    sequence: { sequencer: SlowFirst },
     // A cluster test runs a control plane or two, and spends much of its time waiting.
-    maxWorkers: 4,
+    maxWorkers: 5,
   },
 });

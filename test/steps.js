@@ -14,7 +14,7 @@ const TASKS = {
     ['biome', 'check', '--error-on-warnings'],
     ['tsc', '-p', 'functions'],
     ['tsc', '-p', '.'],
-    vitest('fast', 'worker', 'node', 'cli', 'shared', 'cluster'),
+    vitest('fast', 'real', 'node'),
   ],
   fast: [vitest('fast')],
   // Each version is fetched from conda-forge on first use.

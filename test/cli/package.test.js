@@ -55,15 +55,22 @@ test('the package holds no tests and no secrets, even when packed from a deploym
     expect(contents).not.toContain(secret);
 });
 
-describe('installed in an empty folder', () => {
-  const install = (cwd, source) =>
-    ok(run('npm', ['install', '--prefix', '.', '--prefer-offline', '--no-audit', source], { cwd }));
+describe('installed by npm', () => {
+  const install = (cwd, source, env) =>
+    ok(run('npm', ['install', '--prefix', '.', '--prefer-offline', '--no-audit', source], { cwd, env }));
   const npxIn = (cwd, ...args) => ok(run('npx', ['--no', '--', ...args], { cwd, env: QUIET }));
   const EXPLAIN = ['node-labels', 'explain', 'node_modules/node-labels-injector/examples/kafka.yaml'];
   let cwd;
   beforeAll(async () => {
     cwd = scratch();
+    // Unpacking the dependencies again would take npm half a minute. It removes from these all that the package does not declare.
+    fs.cpSync('node_modules', path.join(cwd, 'node_modules'), {
+      recursive: true,
+      verbatimSymlinks: true,
+      filter: (file) => !/^node_modules\/\.(?!bin)/.test(file),
+    });
     await install(cwd, (await pack()).file);
+    expect(fs.existsSync(path.join(cwd, 'node_modules/vitest'))).toBe(false);
   }, 400_000);
 
   test('from npm pack, the commands and plain wrangler work', async () => {
@@ -91,11 +98,15 @@ describe('installed in an empty folder', () => {
   test('from a git URL, it has the same files, and runs', async () => {
     const ours = (dir) => path.join(dir, 'node_modules/node-labels-injector');
     const packed = new Operator(ours(cwd)).snapshot();
-    // The other packages are moved over, since unpacking them again would take half a minute.
     const other = scratch();
+    // Now, beside other tests. At the end of the run its 40,000 files would keep everyone waiting.
+    onTestFinished(() => fs.promises.rm(other, { recursive: true }));
     fs.rmSync(ours(cwd), { recursive: true });
     fs.renameSync(path.join(cwd, 'node_modules'), path.join(other, 'node_modules'));
-    await install(other, `git+file://${checkout.dir}`);
+    // npm would first install the development dependencies in its clone, as the launcher has done in ours.
+    const url = `git+file://${checkout.dir}`;
+    const commit = (await git(checkout.dir, 'rev-parse', 'HEAD')).stdout.trim();
+    await install(other, url, { _PACOTE_NO_PREPARE_: `${url}#${commit}` });
     expect(new Operator(ours(other)).snapshot()).toEqual(packed);
     expect((await npxIn(other, ...EXPLAIN)).stdout).toContain('KAFKA_BROKER_RACK');
   }, 400_000);

@@ -1,9 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, inject, onTestFinished, test } from 'vitest';
 import { isLive } from '../../infra/hosts/cloudflare/live.ts';
 import { RegistryFile } from '../../infra/registry/registry-file.ts';
-import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { mapValues } from '../bench/measure.js';
 import { LIMITS, runPart } from '../bench/supervise.js';
@@ -126,7 +125,7 @@ describeCluster('npm run bench', () => {
   });
 
   test('a part is stopped once it takes too much memory', async () => {
-    const job = { name: 'bystanders', bundle: await buildBundle() };
+    const job = { name: 'bystanders', bundle: inject('bundle') };
     const limits = { ...LIMITS, bytes: 2 ** 28 };
     await expect(runPart(job, { limits })).rejects.toThrow('it took over 0.25 GiB');
   });

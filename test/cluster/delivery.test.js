@@ -57,7 +57,7 @@ describeCluster('deliveries', () => {
     await newNamespace(box.kube, 'careful', { 'node-labels/mode': 'strict' });
     return () => kubelet.stop();
   });
-  beforeEach(() => box.deploy());
+  beforeEach(() => box.restore());
 
   const pod = (asks = ASKS_ZONE, spec = HERE) => newPod(`pod-${++made}`, asks, spec);
   const create = (object, namespace = 'default', query = {}) => box.kube.create(podsPath(namespace), object, query);

@@ -42,7 +42,7 @@ describeCluster('node-labels doctor', () => {
   });
   afterEach(async () => {
     write(operator.dir, 'clusters.json', JSON.stringify(box.registry));
-    await box.deploy();
+    await box.restore();
     for (const cluster of box.clusters) {
       await installWebhook(cluster, box.edge.ca);
       await waitFor('the loop to be whole again', () => isServed(cluster.plane));

@@ -4,12 +4,6 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { KeySetUnavailable, remoteKeys } from '../../functions/callers/key-sets.ts';
 import { Deadline } from '../../functions/http/deadline.ts';
 
-// The real reader needs a stream method that only Workers have.
-vi.mock('../../functions/platform/body.ts', async (original) => ({
-  ...(await original()),
-  readBounded: (response) => response.bytes(),
-}));
-
 const [SECOND, MINUTE] = [1000, 60_000];
 
 async function newKey(kid) {

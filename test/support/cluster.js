@@ -17,6 +17,13 @@ export function useSandbox(options) {
     const sandbox = await startSandbox({ dir: scratch(), programs, bundle: inject('bundle'), ...options });
     const { kube, kubeconfig } = sandbox.clusters[0].plane;
     Object.assign(box, sandbox, { kube, kubeconfig, logs: [] });
+    let { worker } = sandbox.edge;
+    /** Deploys the sandbox's own Worker, if a test has stopped or replaced it. */
+    box.restore = async () => {
+      if (sandbox.edge.worker === worker) return;
+      await sandbox.deploy();
+      ({ worker } = sandbox.edge);
+    };
     sandbox.edge.on('log', (line) => box.logs.push(line));
   });
   afterAll(() => box.stop?.());

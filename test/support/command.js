@@ -5,6 +5,7 @@ import { Readable } from 'node:stream';
 import { expect, vi } from 'vitest';
 import { runCommand } from '../../infra/cli/program.ts';
 import { PACKAGE_ROOT } from '../../infra/launcher/launch.js';
+import { shareWrangler } from './wrangler.js';
 
 export const LAUNCHER = path.join(PACKAGE_ROOT, 'infra/launcher/node-labels.js');
 
@@ -41,6 +42,7 @@ async function runHere(args, { cwd = '.', env, input = '' } = {}) {
     vi.spyOn(process.stderr, 'write').mockImplementation(into('stderr', '')),
     vi.spyOn(process, 'stdin', 'get').mockReturnValue(Readable.from([Buffer.from(input)])),
   ];
+  const stopSharing = shareWrangler();
   process.env = { ...process.env, KUBECONFIG: '/nonexistent', ...env };
   process.chdir(cwd);
   try {
@@ -51,6 +53,7 @@ async function runHere(args, { cwd = '.', env, input = '' } = {}) {
     process.chdir(before.cwd);
     process.env = before.env;
     for (const spy of spies) spy.mockRestore();
+    stopSharing();
   }
 }
 

@@ -8,8 +8,6 @@ import { controlPlanePrograms, kubernetesProgram } from '../../infra/sandbox/pro
 /** Each with its conda-forge package. */
 const TOOLS = { helm: 'kubernetes-helm', actionlint: 'actionlint', kustomize: 'kustomize' };
 
-let prepared;
-
 /** Null, and a loud warning at the start and at the end, if the programs are not to be had. In CI that fails the run. */
 function unlessMissing(what, find) {
   try {
@@ -38,8 +36,9 @@ const prepare = async () => ({
 });
 
 export default async function setup(project) {
-  prepared ??= prepare();
-  for (const [name, value] of Object.entries(await prepared)) project.provide(name, value);
+  // On the run, since each project loads a copy of this file.
+  project.vitest.prepared ??= prepare();
+  for (const [name, value] of Object.entries(await project.vitest.prepared)) project.provide(name, value);
   const scratchRoot = fs.mkdtempSync(path.join(os.tmpdir(), 'node-labels-test-'));
   project.provide('scratchRoot', scratchRoot);
   return () => fs.rmSync(scratchRoot, { recursive: true, force: true });

@@ -1,6 +1,7 @@
 // One sandbox for all of test/shared. Those tests never stop the Worker or change the webhook.
 import path from 'node:path';
 import { startSandbox } from '../../infra/sandbox/sandbox.ts';
+import { lazily } from '../../infra/wait.ts';
 
 /** The second cluster's. The first has the default one. */
 const POLICY = {
@@ -11,7 +12,9 @@ const POLICY = {
 
 export default async function setup(project) {
   const { programs, bundle, scratchRoot } = project.getProvidedContext();
-  if (!programs) return undefined;
+  const { state } = project.vitest;
+  const files = state.getPaths().filter((file) => file.startsWith(path.join(project.config.root, 'test/shared/')));
+  if (!programs || files.length === 0) return undefined;
   const dir = path.join(scratchRoot, 'shared');
   const { clusters, registry, secrets, workerDir, stop } = await startSandbox({
     dir,
@@ -25,5 +28,12 @@ export default async function setup(project) {
     workerDir,
     kubeconfigs: clusters.map(({ plane }) => plane.kubeconfig),
   });
-  return stop;
+  // Two idle control planes would take a thirtieth of the CPU for the rest of the run.
+  const hasEnded = (file) => ['pass', 'fail', 'skip'].includes(state.getFiles([file])[0]?.result?.state);
+  const stopOnce = lazily(stop);
+  const watch = setInterval(() => files.every(hasEnded) && stopOnce(), 1000);
+  return () => {
+    clearInterval(watch);
+    return stopOnce();
+  };
 }

@@ -131,6 +131,7 @@ export class Account {
   readonly #api: () => Promise<Cloudflare>;
   readonly #notify: Notify;
   #id: string | undefined;
+  #zones: Cloudflare.Zones.Zone[] | undefined;
 
   /** `wrangler` is what wrangler would go by, for the calls that it may make too. */
   constructor(
@@ -182,8 +183,8 @@ export class Account {
 
   /** The account's zone that holds the hostname, if it has one. One that works comes before one that does not. */
   async zoneOf(hostname: string): Promise<Zone | undefined> {
-    const zones = await this.list('zones', (api, { account_id }) => api.zones.list({ account: { id: account_id } }));
-    return zones
+    this.#zones ??= await this.list('zones', (api, { account_id }) => api.zones.list({ account: { id: account_id } }));
+    return this.#zones
       .filter(({ name }) => `.${hostname}`.endsWith(`.${name}`))
       .map(({ id, name, status = 'active', paused, type }) => {
         const state = status !== 'active' ? status : paused ? 'paused' : type === 'partial' && type;
