@@ -22,7 +22,9 @@ const TASKS = {
     'env',
     `NODE_LABELS_KUBERNETES=${version}`,
     `NODE_LABELS_FEATURE_GATES=${gates}`,
-    ...vitest('shared', 'cluster'),
+    ...vitest('real'),
+    'test/shared/',
+    'test/cluster/',
   ]),
   bench: [[process.execPath, '--disable-warning=ExperimentalWarning', 'test/bench/run.js', ...extra]],
   // Each has a node of its own, and so namespaces of its own.

@@ -64,13 +64,12 @@ describe('installed by npm', () => {
   beforeAll(async () => {
     cwd = scratch();
     // Unpacking the dependencies again would take npm half a minute. It removes from these all that the package does not declare.
-    fs.cpSync('node_modules', path.join(cwd, 'node_modules'), {
-      recursive: true,
-      verbatimSymlinks: true,
-      filter: (file) => !/^node_modules\/\.(?!bin)/.test(file),
-    });
+    const modules = path.join(cwd, 'node_modules');
+    fs.mkdirSync(modules);
+    // Hard links cannot leave a file system.
+    await ok(run('sh', ['-c', 'cp -al .bin * "$0" || cp -a .bin * "$0"', modules], { cwd: 'node_modules' }));
     await install(cwd, (await pack()).file);
-    expect(fs.existsSync(path.join(cwd, 'node_modules/vitest'))).toBe(false);
+    expect(fs.existsSync(path.join(modules, 'vitest'))).toBe(false);
   }, 400_000);
 
   test('from npm pack, the commands and plain wrangler work', async () => {

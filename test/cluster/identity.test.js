@@ -1,20 +1,26 @@
-// An ID is one cluster.
+// A cluster that joined with no restart: its ID fits no other cluster, and it changes its credentials at a later restart.
 
+import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Kube } from '../../infra/kube/client.ts';
+import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { CLUSTER_ROLES_PATH } from '../../infra/kube/paths.ts';
+import { isServed } from '../../infra/sandbox/cluster.ts';
 import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
+import { freePort } from '../../infra/sandbox/ports.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { useCloudflare } from '../support/cloudflare.js';
 import { describeCluster, programs } from '../support/cluster.js';
 import { refusal } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
-import { scratch } from '../support/files.js';
+import { read, scratch, write } from '../support/files.js';
 
-describeCluster('two clusters and one ID', () => {
+describeCluster('a cluster that has joined, beside one that has not', () => {
   const cloudflare = useCloudflare();
   const processes = new Processes();
+  let hostDir;
   let planes;
   let operator;
 
@@ -23,15 +29,9 @@ describeCluster('two clusters and one ID', () => {
     await Promise.all(planes.map((plane) => plane.start(programs, processes, processes.failed)));
     cloudflare.publicCas = planes.map(({ authority }) => authority.cert);
     operator = await Operator.init(cloudflare);
-    await operator.ok(
-      'cluster',
-      'join',
-      'prod',
-      '--no-restart',
-      '--route=public',
-      '--kubeconfig',
-      planes[0].kubeconfig,
-    );
+    hostDir = scratch();
+    const flags = ['--no-restart', '--route=public', '--kind=other', '--host-dir', hostDir];
+    await operator.ok('cluster', 'join', 'prod', ...flags, '--kubeconfig', planes[0].kubeconfig);
   });
   afterAll(() => processes.stop());
 
@@ -76,4 +76,41 @@ describeCluster('two clusters and one ID', () => {
     });
     await operator.ok('doctor', 'prod', '--kubeconfig', planes[0].kubeconfig);
   });
+
+  test('a rotation to a token and oidc leaves no gap, and each step refuses to come too early', async () => {
+    const [plane] = planes;
+    operator.env.KUBECONFIG = plane.kubeconfig;
+    const { stdout } = await operator.ok('cluster', 'rotate', 'prod', '--caller=token', '--credential=oidc');
+    await operator.ok('deploy');
+    expect(await operator.run('install', 'prod')).toMatchObject(refusal('not every API server gets through'));
+    expect(await operator.run('cluster', 'rotate', 'prod', '--finish')).toMatchObject(refusal('still calls as'));
+    await waitFor('the trial to be forgotten', () => isServed(plane));
+
+    // A second API server with the printed flags stands for the restarted one.
+    fs.cpSync(path.join(operator.dir, 'secrets/prod'), hostDir, { recursive: true });
+    const flags = Object.fromEntries([...stdout.matchAll(/^ +--([\w-]+)=(.*)$/gm)].map((match) => match.slice(1)));
+    const port = await freePort();
+    processes.start(programs.apiServer, { ...plane.apiServerFlags, ...flags, 'secure-port': port }, scratch());
+    const kubeconfig = write(scratch(), 'kubeconfig', read(plane.kubeconfig).replace(`:${plane.port}`, `:${port}`));
+    const restarted = { kube: new Kube(loadKubeconfig({ kubeconfig })) };
+    await waitFor('the restarted API server', () => isServed(restarted));
+    operator.env.KUBECONFIG = kubeconfig;
+
+    async function step(...args) {
+      await operator.ok(...args);
+      expect(await isServed(restarted), args.join(' ')).toBe(true);
+    }
+    await step('install', 'prod');
+    await step('cluster', 'set', 'prod', '--api-server', `https://127.0.0.1:${port}`);
+    await step('deploy');
+    await step('cluster', 'rotate', 'prod', '--finish');
+    await step('deploy');
+    await operator.ok('install', 'prod', '--prune');
+    expect(operator.registry.clusters.prod).toMatchObject({
+      callers: [{ type: 'token' }],
+      credential: { type: 'oidc' },
+    });
+    expect((await operator.ok('doctor', 'prod')).stdout).toContain("accepts the Worker's oidc credential");
+    expect(await restarted.kube.find('/api/v1/namespaces/node-labels/secrets/node-labels-requester')).toBeUndefined();
+  }, 240_000);
 });

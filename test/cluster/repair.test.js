@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { apply } from '../../infra/kube/apply.ts';
-import { nodePath, objectPath, podPath } from '../../infra/kube/paths.ts';
+import { nodePath, objectPath, podPath, podsPath } from '../../infra/kube/paths.ts';
 import { waitFor } from '../../infra/wait.ts';
 import {
   bindDuringOutage,
@@ -12,6 +12,7 @@ import {
   schedule,
   scheduledPods,
   useSandbox,
+  waitForEvent,
   workload,
 } from '../support/cluster.js';
 import { cli, refusal } from '../support/command.js';
@@ -28,7 +29,7 @@ import {
   template,
 } from '../support/pods.js';
 
-describeCluster('node-labels repair', () => {
+describeCluster('best-effort in an outage, and node-labels repair', () => {
   const box = useSandbox({ clusters: [{ policy: { deny: [INSTANCE_TYPE] }, install: { delivery: 'best-effort' } }] });
   const podOf = (name, namespace = 'default') => box.kube.call(podPath(namespace, name));
 
@@ -216,5 +217,38 @@ describeCluster('node-labels repair', () => {
     [['--all', '-n', 'nope'], 'namespaces "nope" not found'],
   ])('%j is an error', async (args, message) => {
     expect(await repair(...args)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
+  });
+
+  describe('with the Worker stopped', () => {
+    test('pods still schedule, and a strict namespace gets its pods, with their values, once it is back', async () => {
+      const { kube } = box;
+      await newNamespace(kube, 'careful', { 'node-labels/mode': 'strict' });
+      await box.edge.stop();
+
+      expect(envOf(await schedule(kube, newPod('unserved')))).toEqual({});
+      await apply(kube, workload('Deployment', 'careful', { replicas: 2 }));
+      await waitForEvent(kube, 'careful', /failed calling webhook "strict-pods/);
+      // Its creation succeeds, so the Worker was not called for it.
+      await kube.create(podsPath('careful'), newPod('plain', {}));
+      await waitForEvent(kube, 'careful', /failed calling webhook "strict-bindings/);
+      expect((await listPods(kube, 'careful')).map((pod) => [pod.metadata.name, pod.spec.nodeName])).toEqual([
+        ['plain', undefined],
+      ]);
+
+      await box.deploy();
+      const pods = (await scheduledPods(kube, 'careful', 3)).filter((pod) => pod.metadata.name !== 'plain');
+      expect(pods.map((pod) => envOf(pod).ZONE)).toEqual(
+        pods.map((pod) => (pod.spec.nodeName === 'kube-08a' ? 'pve-2' : 'pve-1')),
+      );
+    });
+
+    test('with the Worker stopped, only the creation of a pod that requires a value fails', async () => {
+      await box.edge.stop();
+      const create = (name, asks) => box.kube.create(podsPath('default'), newPod(name, asks));
+      await expect(create('careful', REQUIRES_ZONE)).rejects.toThrow(
+        'failed calling webhook "required.injector.node-labels"',
+      );
+      expect(envOf(await create('easy', { ...ASKS_ZONE, 'node-labels/required': ' ,\n' }))).toEqual({});
+    });
   });
 });

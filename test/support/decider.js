@@ -141,7 +141,12 @@ class Decider extends Admissions {
 
 /** The real bundle in workerd where the run has built one, and else the handler under Node. */
 export async function useDecider(release) {
-  if (inject('bundle')) return (await import('./worker.js')).useWorker(release);
+  const bundle = inject('bundle');
+  if (bundle) {
+    // Miniflare's stand-in for a rate limit doubles the cost of a call. test/worker has the limits.
+    const unlimited = { ...bundle, config: { ...bundle.config, ratelimits: [] } };
+    return (await import('./worker.js')).useWorker((harness) => ({ bundle: unlimited, ...release?.(harness) }));
+  }
   const decider = new Decider();
   decider.deploy(release?.(decider));
   beforeEach(() => decider.reset());

@@ -1,24 +1,24 @@
 import { BaseSequencer } from 'vitest/node';
 
-/** Those of test/shared, whose sandbox can then stop, and the files that would otherwise be left running alone at the end. */
-const FIRST = [
-  '/shared/',
-  '/cluster/join.',
-  '/cli/package.',
-  '/cluster/commands.',
-  '/cluster/delivery.',
-  '/cluster/rotation.',
-  '/cluster/',
-  '/cli/',
+/** test/shared goes first, since its sandbox can then stop. The slow files follow, or they would run alone at the end. */
+const ORDER = [
+  'shared/',
+  'cluster/join.',
+  'cluster/commands.',
+  'cluster/delivery.',
+  'cli/package.',
+  'cluster/rotation.',
+  'cluster/',
+  '',
 ];
+/** A process serves one project, so each project's files stay together. */
+const PROJECTS = ['real', 'node', 'fast'];
+
+const projectOf = ({ project }) => PROJECTS.indexOf(project.name);
+const placeOf = ({ moduleId }) => ORDER.findIndex((start) => moduleId.includes(`/test/${start}`));
 
 export class SlowFirst extends BaseSequencer {
   async sort(files) {
-    const rank = ({ moduleId }) => FIRST.findIndex((start) => moduleId.includes(`/test${start}`));
-    const sorted = await super.sort(files);
-    const isFast = ({ project }) => project.name === 'fast';
-    const slow = sorted.filter((file) => rank(file) >= 0).sort((a, b) => rank(a) - rank(b));
-    const rest = sorted.filter((file) => rank(file) < 0 && !isFast(file)).reverse();
-    return [...slow, ...rest.sort((a, b) => b.project.name.localeCompare(a.project.name)), ...sorted.filter(isFast)];
+    return (await super.sort(files)).sort((a, b) => projectOf(a) - projectOf(b) || placeOf(a) - placeOf(b));
   }
 }
