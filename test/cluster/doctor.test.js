@@ -1,5 +1,4 @@
 import net from 'node:net';
-import path from 'node:path';
 import { afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { apply } from '../../infra/kube/apply.ts';
@@ -12,15 +11,7 @@ import { installWebhook, isServed } from '../../infra/sandbox/cluster.ts';
 import { freePort, listen } from '../../infra/sandbox/ports.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { waitFor } from '../../infra/wait.ts';
-import {
-  bindDuringOutage,
-  describeCluster,
-  listPods,
-  onNode,
-  programs,
-  schedule,
-  useSandbox,
-} from '../support/cluster.js';
+import { bindDuringOutage, describeCluster, onNode, programs, schedule, useSandbox } from '../support/cluster.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
 import { ASK, ASKS_ZONE, newPod } from '../support/pods.js';
@@ -29,62 +20,27 @@ const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
 const RIGHTS = '/apis/rbac.authorization.k8s.io/v1/clusterroles/node-labels-reader';
 
 describeCluster('node-labels doctor', () => {
-  const box = useSandbox({
-    clusters: [{ install: { delivery: 'best-effort' } }, { caller: 'urlSecret', credential: 'tokenRequest' }],
-  });
+  const box = useSandbox({ clusters: [{ install: { delivery: 'best-effort' } }] });
   let operator;
 
   beforeAll(() => {
-    operator = new Operator(scratch(), {
-      KUBECONFIG: box.clusters.map(({ plane }) => plane.kubeconfig).join(path.delimiter),
-    });
+    operator = new Operator(scratch(), { KUBECONFIG: box.kubeconfig });
     write(operator.dir, 'clusters.json', JSON.stringify(box.registry));
   });
   afterEach(async () => {
     write(operator.dir, 'clusters.json', JSON.stringify(box.registry));
     await box.restore();
-    for (const cluster of box.clusters) {
-      await installWebhook(cluster, box.edge.ca);
-      await waitFor('the loop to be whole again', () => isServed(cluster.plane));
-    }
+    await installWebhook(box.clusters[0], box.edge.ca);
+    await waitFor('the loop to be whole again', () => isServed(box.clusters[0].plane));
   });
 
-  async function doctor(...args) {
-    const { status, stdout } = await operator.run('doctor', ...args, '-o', 'json');
-    const { clusters } = JSON.parse(stdout);
-    return { status, stdout, clusters, ...clusters[0] };
-  }
+  const doctor = (...args) => operator.doctor(...args);
   const deployWith = (change) => {
     const registry = structuredClone(box.registry);
     change(registry, registry.clusters['sandbox-1']);
     return box.deploy({ registry: JSON.stringify(registry) });
   };
   const isDown = () => isServed(box.clusters[0].plane).then((served) => !served);
-
-  test('--all finds each cluster by its context, passes, and leaves nothing behind', async () => {
-    const { status, clusters } = await doctor('--all');
-    expect(status).toBe(0);
-    expect(clusters).toMatchObject(
-      ['sandbox-1', 'sandbox-2'].map((id) => ({ id, broken: null, warnings: [], unserved: [] })),
-    );
-    expect(clusters[0].links.map(({ link }) => link).join(' ')).toBe(
-      'registry worker keys kubeconfig webhook call caller way-back rights policies',
-    );
-    expect(await listPods(box.kube)).toEqual([]);
-  });
-
-  test("one cluster's error leaves the others' diagnoses, and a pod that is not there leaves its cluster's", async () => {
-    const { status, clusters } = await doctor('sandbox-1', '--pod', 'nope');
-    expect({ status, ...clusters[0] }).toMatchObject({
-      status: 1,
-      broken: null,
-      errors: [expect.stringContaining('nope')],
-    });
-    expect(clusters[0].links).toHaveLength(10);
-
-    operator.edit((registry) => Object.assign(registry.clusters['sandbox-1'], { callers: 'none' }));
-    expect(await doctor('--all')).toMatchObject({ status: 1, clusters: [{ broken: 'registry' }, { broken: null }] });
-  });
 
   test('where Argo CD owns the objects, the fix is not to install', async () => {
     const owned = (id) => ({ metadata: { annotations: { 'argocd.argoproj.io/tracking-id': id } } });
@@ -122,12 +78,6 @@ describeCluster('node-labels doctor', () => {
         deployWith((all) =>
           Object.assign(all, { signing: { active: stranger.publicKey.kid, keys: [stranger.publicKey] } }),
         ),
-    ],
-    [
-      'kubeconfig',
-      "another cluster's context",
-      /installed as "sandbox-2".*--context/,
-      () => operator.edit(({ clusters }) => Object.assign(clusters['sandbox-1'], { context: 'sandbox-2' })),
     ],
     ['webhook', 'no webhook', /not installed.*install sandbox-1/, () => box.kube.call(OURS, { method: 'DELETE' })],
     [
@@ -225,18 +175,6 @@ describeCluster('node-labels doctor', () => {
       'caller',
       expect.stringMatching(/\(\d of 12 probes, so the API servers may differ/),
     ]);
-  });
-
-  test('it does not show a urlSecret that the API server quotes', async () => {
-    const { webhookUrl, plane } = box.clusters[1];
-    await apply(
-      plane.kube,
-      webhookConfiguration({ url: webhookUrl, ca: plane.authority.cert, delivery: 'guaranteed', timeoutSeconds: 3 }),
-    );
-    await waitFor('the change', async () => !(await isServed(plane)));
-    const { broken, stdout } = await doctor('sandbox-2');
-    expect(broken).toBe('call');
-    expect(stdout).not.toContain(webhookUrl.split('/').at(-1));
   });
 
   test('it warns of a certificate near its end and of the exporter', async () => {

@@ -1,13 +1,15 @@
 import http from 'node:http';
 import path from 'node:path';
-import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { VERSION } from '../../functions/version.ts';
+import { apply } from '../../infra/kube/apply.ts';
 import { Connection } from '../../infra/kube/connection.ts';
 import { namespacePath, nodePath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
-import { isServed } from '../../infra/sandbox/cluster.ts';
+import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
+import { installWebhook, isServed } from '../../infra/sandbox/cluster.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
-import { createHeld, describeCluster, newNamespace, onNode, useSandbox } from '../support/cluster.js';
+import { createHeld, describeCluster, listPods, newNamespace, onNode, useSandbox } from '../support/cluster.js';
 import { LAUNCHER, refusal, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
@@ -34,6 +36,56 @@ describeCluster('a fleet', () => {
   const jsonPatch = (kube, at, body) =>
     kube.call(at, { method: 'PATCH', contentType: 'application/json-patch+json', body });
   const served = () => Promise.all(box.clusters.map(({ plane }) => waitFor('the loop', () => isServed(plane))));
+
+  describe('doctor', () => {
+    test('--all finds each cluster by its context, passes, and leaves nothing behind', async () => {
+      const { status, clusters } = await operator.doctor('--all');
+      expect(status).toBe(0);
+      expect(clusters).toMatchObject(
+        ['sandbox-1', 'sandbox-2'].map((id) => ({ id, broken: null, warnings: [], unserved: [] })),
+      );
+      expect(clusters[0].links.map(({ link }) => link).join(' ')).toBe(
+        'registry worker keys kubeconfig webhook call caller way-back rights policies',
+      );
+      expect(await listPods(box.kube)).toEqual([]);
+    });
+
+    test("one cluster's error leaves the others' diagnoses, and a pod that is not there leaves its cluster's", async () => {
+      const { status, clusters } = await operator.doctor('sandbox-1', '--pod', 'nope');
+      expect({ status, ...clusters[0] }).toMatchObject({
+        status: 1,
+        broken: null,
+        errors: [expect.stringContaining('nope')],
+      });
+      expect(clusters[0].links).toHaveLength(10);
+
+      operator.edit((registry) => Object.assign(registry.clusters['sandbox-1'], { callers: 'none' }));
+      expect(await operator.doctor('--all')).toMatchObject({
+        status: 1,
+        clusters: [{ broken: 'registry' }, { broken: null }],
+      });
+    });
+
+    test('it names the link "kubeconfig" for another cluster\'s context', async () => {
+      operator.edit(({ clusters }) => Object.assign(clusters['sandbox-1'], { context: 'sandbox-2' }));
+      const { status, broken, links } = await operator.doctor('sandbox-1');
+      expect({ status, broken }).toEqual({ status: 1, broken: 'kubeconfig' });
+      expect(`${links.at(-1).detail} ${links.at(-1).cure}`).toMatch(/installed as "sandbox-2".*--context/);
+    });
+
+    test('it does not show a urlSecret that the API server quotes', async () => {
+      const { webhookUrl, plane } = box.clusters[1];
+      onTestFinished(() => installWebhook(box.clusters[1], box.edge.ca).then(served));
+      await apply(
+        plane.kube,
+        webhookConfiguration({ url: webhookUrl, ca: plane.authority.cert, delivery: 'guaranteed', timeoutSeconds: 3 }),
+      );
+      await waitFor('the change', async () => !(await isServed(plane)));
+      const { broken, stdout } = await operator.doctor('sandbox-2');
+      expect(broken).toBe('call');
+      expect(stdout).not.toContain(webhookUrl.split('/').at(-1));
+    });
+  });
 
   test('status gives one row a cluster', async () => {
     const well = { ok: true, version: VERSION, delivery: 'best-effort', broken: null, drift: [], pods: NO_PODS };

@@ -29,6 +29,13 @@ export class Operator {
     return ok(this.run(...args));
   }
 
+  /** What `doctor` prints as JSON, with the first cluster's diagnosis beside it. */
+  async doctor(...args) {
+    const { status, stdout } = await this.run('doctor', ...args, '-o', 'json');
+    const { clusters } = JSON.parse(stdout);
+    return { status, stdout, clusters, ...clusters[0] };
+  }
+
   read(name) {
     return read(this.dir, name);
   }
