@@ -65,7 +65,7 @@ export async function readReview(http: Request, purpose: Purpose, claim: Claim):
 }
 
 /** Every name in the result has been checked, and is safe in a URL. */
-export function parseReview(json: unknown, { reports }: Purpose): Review {
+function parseReview(json: unknown, { reports }: Purpose): Review {
   const { request } = parse(ReviewSchema, json, '');
   const { uid } = request;
   if (reports) {

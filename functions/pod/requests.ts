@@ -26,7 +26,7 @@ export interface ValueRequest extends Lookup {
 export type Asked = Record<'requests' | 'templates' | 'files', [name: string, text: string][]>;
 
 /** What a default or a requirement finds a request by. A variable's name counts in any spelling, and a file's only as it is. */
-export const keyOf = ({ name, variable }: ValueRequest): string => variable ?? `/${name}`;
+const keyOf = ({ name, variable }: ValueRequest): string => variable ?? `/${name}`;
 
 export const requiresValue = (requests: ValueRequest[]): boolean => requests.some(({ required }) => required);
 

@@ -32,7 +32,7 @@ const ApiServerSchema = v.strictObject({
   ),
 });
 
-export const CLUSTER_KINDS = ['kubeadm', 'k3s', 'talos', 'eks', 'gke', 'aks', 'other'] as const;
+const CLUSTER_KINDS = ['kubeadm', 'k3s', 'talos', 'eks', 'gke', 'aks', 'other'] as const;
 
 export const ClusterSchema = v.strictObject({
   /** These two are for the command line's steps and files. `hostDir` is set if it is not the kind's usual one. */
@@ -63,7 +63,7 @@ export const InClusterEntrySchema = v.strictObject({
 const Base64UrlSchema = v.pipe(v.string(), v.regex(/^[\w-]+$/, 'must be base64url'));
 const KeyIdSchema = v.pipe(v.string(), v.regex(/^[a-z0-9]{1,32}$/, 'must be lower-case letters and digits'));
 
-export const SigningSchema = v.pipe(
+const SigningSchema = v.pipe(
   v.strictObject({
     active: KeyIdSchema,
     keys: v.array(v.strictObject({ kid: KeyIdSchema, n: Base64UrlSchema, e: Base64UrlSchema })),

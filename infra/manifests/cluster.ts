@@ -24,7 +24,7 @@ export interface ManifestOptions
   webhook?: boolean;
 }
 
-export const credentialsOf = ({ credential, nextCredential }: ManifestOptions): ReaderIdentity[] =>
+const credentialsOf = ({ credential, nextCredential }: ManifestOptions): ReaderIdentity[] =>
   nextCredential ? [credential, nextCredential] : [credential];
 
 /** All that a cluster needs, in the order to apply it: the webhook comes last, once the way back is open. */

@@ -45,7 +45,7 @@ export const NODE_FLAGS = ['--max-old-space-size=96', '--max-semi-space-size=2']
 
 export const SCRIPT_KEY = 'handler.mjs';
 export const REGISTRY_KEY = 'clusters.json';
-export const CA_CHECKSUM = 'node-labels/ca-checksum';
+const CA_CHECKSUM = 'node-labels/ca-checksum';
 
 /** A private GKE control plane reaches only 443 and 10250. On the node's own network, the kubelet has 10250. */
 export const portOf = ({ port, hostNetwork }: InCluster): number => port ?? (hostNetwork ? 9443 : 10250);

@@ -15,7 +15,7 @@ import {
 const NAME = 'cloudflared';
 const IMAGE = 'docker.io/cloudflare/cloudflared:2026.8.2';
 const READY_PORT = 2000;
-export const TUNNEL_CA_DIR = '/etc/cluster-ca';
+const TUNNEL_CA_DIR = '/etc/cluster-ca';
 /** For `caPool`, where the tunnel has a public hostname. */
 export const TUNNEL_CA_FILE = `${TUNNEL_CA_DIR}/ca.crt`;
 

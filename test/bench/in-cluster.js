@@ -13,7 +13,7 @@ import { HANDLER_ORIGIN } from '../../infra/manifests/webhook.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { container, logOf } from '../kubelet/kubelet.js';
-import { containerIdOf, handlerPods, startNetworkedNode, tasks } from '../kubelet/network.js';
+import { containerIdOf, startNetworkedNode, stayingPods, tasks } from '../kubelet/network.js';
 import { ok, spawnCli } from '../support/command.js';
 import { adminClient, leanClient } from '../support/lean-client.js';
 import { ASK, ASKS_ZONE, envOf, newPod, ZONE } from '../support/pods.js';
@@ -96,7 +96,7 @@ export async function inCluster(sandbox, { share, dir }) {
     return perSecond;
   });
 
-  const pods = await handlerPods(kube);
+  const pods = await stayingPods(kube);
   const running = await tasks();
   const pids = pods.map((pod) => running.get(containerIdOf(pod)));
   const afterLoadMiB = Math.max(...pids.map((pid) => mibOf(pid, 'VmRSS')));

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
+import { programs } from '../support/cluster.js';
 import { ok, run, start } from '../support/command.js';
 import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { readJson, scratch } from '../support/files.js';
@@ -82,7 +83,6 @@ describe('installed by npm', () => {
     expect((await npx('node-labels', 'deploy', '--dry-run')).stderr).toContain('VPC_PROD');
     expect((await npx('wrangler', 'deploy', '--dry-run')).stdout).toContain('VPC_PROD');
     expect((await npx(...EXPLAIN)).stdout).toContain('KAFKA_BROKER_RACK');
-    expect((await npx('node-labels', 'demo')).stdout).toContain('ZONE=pve-2');
 
     const port = await freePort();
     const flags = ['--local', '--ip=127.0.0.1', `--port=${port}`, `--inspector-port=${await freePort()}`];
@@ -92,6 +92,16 @@ describe('installed by npm', () => {
       (await fetch(`http://127.0.0.1:${port}/.well-known/jwks.json`)).json(),
     );
     expect(keys).toMatchObject(readJson(cwd, 'clusters.json').signing.keys);
+  });
+
+  test.skipIf(!programs)('its demo shows values read back from a real cluster', async () => {
+    const { stdout } = await npxIn(cwd, 'node-labels', 'demo');
+    expect(stdout).toMatch(/on kube-08a\n {2}setup \(init\) +NODE_POOL=12VCPU-56GB {2}ZONE=pve-2\n/);
+    expect(stdout).toMatch(/on kube-01b\n.*\n {2}app +NODE_POOL=8VCPU-32GB {2}ZONE=pve-1 {2}RACK=rack-pve-1\n/);
+    expect(stdout).toMatch(/\nweb on \S+\n {2}app +LOCALITY=cluster=demo,zone=(pve-\d) {2}ZONE=\1\n/);
+    expect(stdout).toMatch(/\nagent on (kube-08a\n.*NODE_IP=127.0.8.1|kube-01b\n.*NODE_IP=127.0.1.2)\n/);
+    expect(stdout).toMatch(/is down.*\ndb on (\S+)\n {2}app +ZONE=\n\n.*is back.*\ndb on \1\n {2}app +ZONE=pve-\d\n/);
+    expect(stdout).toContain('real kube-apiserver');
   });
 
   test('from a git URL, it has the same files, and runs', async () => {

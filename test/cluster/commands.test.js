@@ -100,18 +100,6 @@ describeCluster("the sandbox's folder", () => {
   });
 });
 
-describeCluster('node-labels demo', () => {
-  test('shows values read back from a real cluster', async () => {
-    const { stdout } = await ok(spawnCli(['demo']));
-    expect(stdout).toMatch(/on kube-08a\n {2}setup \(init\) +NODE_POOL=12VCPU-56GB {2}ZONE=pve-2\n/);
-    expect(stdout).toMatch(/on kube-01b\n.*\n {2}app +NODE_POOL=8VCPU-32GB {2}ZONE=pve-1 {2}RACK=rack-pve-1\n/);
-    expect(stdout).toMatch(/\nweb on \S+\n {2}app +LOCALITY=cluster=demo,zone=(pve-\d) {2}ZONE=\1\n/);
-    expect(stdout).toMatch(/\nagent on (kube-08a\n.*NODE_IP=127.0.8.1|kube-01b\n.*NODE_IP=127.0.1.2)\n/);
-    expect(stdout).toMatch(/is down.*\ndb on (\S+)\n {2}app +ZONE=\n\n.*is back.*\ndb on \1\n {2}app +ZONE=pve-\d\n/);
-    expect(stdout).toContain('real kube-apiserver');
-  });
-});
-
 describeCluster('npm run bench', () => {
   test('a quick run counts the calls for a pod that asks nothing, and a second run takes its saved result', async () => {
     const args = ['run', '-s', 'bench', '--', '--quick', '--json', '--dir', scratch(), '--only', 'bystanders'];

@@ -26,7 +26,7 @@ import { bindingOf } from '../../infra/sandbox/caller.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { container, ctr, outputOf } from '../kubelet/kubelet.js';
-import { containerIdOf, handlerPods, makeBridge, REACHABLE, startNetworkedNode, tasks } from '../kubelet/network.js';
+import { containerIdOf, makeBridge, REACHABLE, startNetworkedNode, stayingPods, tasks } from '../kubelet/network.js';
 import { createHeld, listPods, newNamespace, programs, useSandbox } from '../support/cluster.js';
 import { ok, refusal, run } from '../support/command.js';
 import { reviewFor } from '../support/decider.js';
@@ -169,7 +169,7 @@ describe('with no folder', () => {
       [PLAIN, reviewFor(bindingOf(invented, 'real'))],
       [reports, reviewFor({ ...invented, status: waitingStatus(invented) }, reports)],
     ].map(([purpose, review]) => [admitPath('local', purpose), JSON.stringify(review)]);
-    const [{ status }] = await handlerPods(box.kube);
+    const [{ status }] = await stayingPods(box.kube);
     const script = `for (const [path, body] of JSON.parse(atob(process.env.CALLS))) {
       const { response } = await (await fetch('https://${status.podIP}:10250' + path, { method: 'POST', body })).json();
       console.log(response.auditAnnotations.reason, JSON.stringify(response), atob(response.patch ?? ''));
@@ -196,7 +196,7 @@ describe('with no folder', () => {
         run(programs.kubectl, ['-n', NAMESPACE, 'rollout', 'restart', 'deployment/node-labels'], { env: nobody.env }),
       );
       await rolledOut();
-      const [{ metadata }] = await handlerPods(box.kube);
+      const [{ metadata }] = await stayingPods(box.kube);
       const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: metadata.name } };
       await waitFor('the eviction', () => box.kube.create(`${podPath(NAMESPACE, metadata.name)}/eviction`, eviction));
       await waitFor('its successor', async () => !(await box.kube.find(podPath(NAMESPACE, metadata.name))));
@@ -241,7 +241,7 @@ describe('with no folder', () => {
     });
     await nobody.ok('install');
 
-    const pods = await handlerPods(box.kube);
+    const pods = await stayingPods(box.kube);
     const renewed = await bring();
     for (const { metadata, status } of pods) {
       await waitFor(
@@ -260,12 +260,12 @@ describe('with no folder', () => {
         { intervalMs: 1000 },
       );
     }
-    expect((await handlerPods(box.kube)).map(containerIdOf)).toEqual(pods.map(containerIdOf));
+    expect((await stayingPods(box.kube)).map(containerIdOf)).toEqual(pods.map(containerIdOf));
     expect(await doctor()).toMatchObject({ broken: null });
   });
 
   test.each([
-    ['both replicas', async () => (await handlerPods(box.kube)).map(containerIdOf)],
+    ['both replicas', async () => (await stayingPods(box.kube)).map(containerIdOf)],
     ["all of the node's containers", async () => [...(await tasks()).keys()]],
   ])('with %s killed, it comes back by itself, and a waiting pod starts', async (what, victims) => {
     const name = `waits-${what.length}`;
@@ -280,7 +280,7 @@ describe('with no folder', () => {
     expect(await outputOf(box.kube, name, 'app')).toEqual(['pve-3']);
     // The Deployment's status may be from before the kill, and the Service follows the pods' readiness late.
     await waitFor('both new containers to be ready', async () =>
-      (await handlerPods(box.kube)).every(
+      (await stayingPods(box.kube)).every(
         (pod) => !ids.includes(containerIdOf(pod)) && pod.status.containerStatuses[0].ready,
       ),
     );
@@ -380,7 +380,7 @@ describe('by Helm alone', () => {
     await rolledOut();
     await errorOf('bad', 'shout');
     expect(await waitFor('the rule', () => tryPod('good')).then(envOf)).toHaveProperty('ZONE');
-    const [{ metadata }] = await handlerPods(box.kube);
+    const [{ metadata }] = await stayingPods(box.kube);
     expect(read(`/var/log/pods/${NAMESPACE}_${metadata.name}_${metadata.uid}/handler/0.log`)).toMatch(
       /registry-invalid.*rules\.bad.*shout/,
     );

@@ -1,9 +1,9 @@
 // A real node with a pod network and Services, inside the kubelet's own network namespace.
 
 import path from 'node:path';
+import { handlerPods } from '../../infra/hosts/in-cluster/readiness.ts';
 import { unlessNotFound } from '../../infra/kube/client.ts';
-import { nodePath, podsPath } from '../../infra/kube/paths.ts';
-import { NAMESPACE } from '../../infra/manifests/names.ts';
+import { nodePath } from '../../infra/kube/paths.ts';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { kubernetesProgram } from '../../infra/sandbox/programs.ts';
@@ -68,12 +68,8 @@ export async function startNetworkedNode(plane, dir) {
   return () => Promise.all([processes.stop(), stopKubelet()]);
 }
 
-export async function handlerPods(kube) {
-  const pods = await Array.fromAsync(
-    kube.list(podsPath(NAMESPACE), { labelSelector: 'app.kubernetes.io/name=node-labels' }),
-  );
-  return pods.filter(({ metadata }) => !metadata.deletionTimestamp);
-}
+export const stayingPods = async (kube) =>
+  (await handlerPods(kube)).filter(({ metadata }) => !metadata.deletionTimestamp);
 
 export const containerIdOf = ({ status }) => status.containerStatuses[0].containerID.replace('containerd://', '');
 

@@ -11,8 +11,8 @@ const ORDER = [
   'cluster/',
   '',
 ];
-/** A process serves one project, so each project's files stay together. */
-const PROJECTS = ['real', 'node', 'fast'];
+/** A process serves one project, so each project's files stay together. The fast ones fill the gaps at the end. */
+const PROJECTS = ['node', 'real', 'fast'];
 
 const projectOf = ({ project }) => PROJECTS.indexOf(project.name);
 const placeOf = ({ moduleId }) => ORDER.findIndex((start) => moduleId.includes(`/test/${start}`));

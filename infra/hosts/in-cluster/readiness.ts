@@ -54,7 +54,7 @@ export function obstacleOf({ status }: V1Deployment, pods: V1Pod[]): Readiness['
   );
 }
 
-const handlerPods = (kube: Kube): Promise<V1Pod[]> =>
+export const handlerPods = (kube: Kube): Promise<V1Pod[]> =>
   Array.fromAsync(kube.list<V1Pod>(podsPath(NAMESPACE), { labelSelector: `app.kubernetes.io/name=${HANDLER}` }));
 
 /** A Deployment does not count its stopping pods, which still answer calls. One that is past its grace period is on a lost node. */
