@@ -23,8 +23,8 @@ const TASKS = {
     `NODE_LABELS_KUBERNETES=${version}`,
     `NODE_LABELS_FEATURE_GATES=${gates}`,
     ...vitest('real'),
-    'test/shared/',
-    'test/cluster/',
+    '--exclude=test/{deciding,worker}/*',
+    '--exclude=test/cli/!(package).test.js',
   ]),
   bench: [[process.execPath, '--disable-warning=ExperimentalWarning', 'test/bench/run.js', ...extra]],
   // Each has a node of its own, and so namespaces of its own.

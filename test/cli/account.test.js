@@ -33,6 +33,13 @@ describe('the API', () => {
     expect(await open({ CLOUDFLARE_ACCOUNT_ID: '' }).id()).toBe('account');
   });
 
+  test('one command lists the zones once', async () => {
+    const api = open();
+    await api.zoneOf(`a.${ZONE_NAME}`);
+    const calls = cloudflare.requests.length;
+    expect([(await api.zoneOf(`b.${ZONE_NAME}`)).id, cloudflare.requests.length]).toEqual(['zone', calls]);
+  });
+
   test('a 429 is waited out for as long as it lasts, and the wait is named', async () => {
     let refusals = 0;
     cloudflare.fault = () => refusals++ < 4 && apiError(429, 971, 'slow down', 1);

@@ -56,6 +56,17 @@ test('the package holds no tests and no secrets, even when packed from a deploym
     expect(contents).not.toContain(secret);
 });
 
+/** npm takes a minute to unpack the dependencies twice more, so only `.ci/run` has it do that. */
+const IS_FROM_SCRATCH = process.env.NODE_LABELS_FROM_SCRATCH === 'true';
+
+/** npm then removes all that the package does not declare. */
+async function lendDependencies(dir) {
+  const modules = path.join(dir, 'node_modules');
+  fs.mkdirSync(modules);
+  // Hard links cannot leave a file system.
+  await ok(run('sh', ['-c', 'cp -al .bin * "$0" || cp -a .bin * "$0"', modules], { cwd: 'node_modules' }));
+}
+
 describe('installed by npm', () => {
   const install = (cwd, source, env) =>
     ok(run('npm', ['install', '--prefix', '.', '--prefer-offline', '--no-audit', source], { cwd, env }));
@@ -64,13 +75,9 @@ describe('installed by npm', () => {
   let cwd;
   beforeAll(async () => {
     cwd = scratch();
-    // Unpacking the dependencies again would take npm half a minute. It removes from these all that the package does not declare.
-    const modules = path.join(cwd, 'node_modules');
-    fs.mkdirSync(modules);
-    // Hard links cannot leave a file system.
-    await ok(run('sh', ['-c', 'cp -al .bin * "$0" || cp -a .bin * "$0"', modules], { cwd: 'node_modules' }));
+    if (!IS_FROM_SCRATCH) await lendDependencies(cwd);
     await install(cwd, (await pack()).file);
-    expect(fs.existsSync(path.join(modules, 'vitest'))).toBe(false);
+    expect(fs.existsSync(path.join(cwd, 'node_modules/vitest'))).toBe(false);
   }, 400_000);
 
   test('from npm pack, the commands and plain wrangler work', async () => {
@@ -108,14 +115,14 @@ describe('installed by npm', () => {
     const ours = (dir) => path.join(dir, 'node_modules/node-labels-injector');
     const packed = new Operator(ours(cwd)).snapshot();
     const other = scratch();
-    // Now, beside other tests. At the end of the run its 40,000 files would keep everyone waiting.
+    // Deleting these 40,000 files at the end of the run would add ten seconds to it.
     onTestFinished(() => fs.promises.rm(other, { recursive: true }));
     fs.rmSync(ours(cwd), { recursive: true });
     fs.renameSync(path.join(cwd, 'node_modules'), path.join(other, 'node_modules'));
-    // npm would first install the development dependencies in its clone, as the launcher has done in ours.
     const url = `git+file://${checkout.dir}`;
     const commit = (await git(checkout.dir, 'rev-parse', 'HEAD')).stdout.trim();
-    await install(other, url, { _PACOTE_NO_PREPARE_: `${url}#${commit}` });
+    // The variable keeps npm from installing the development dependencies in its clone.
+    await install(other, url, IS_FROM_SCRATCH ? {} : { _PACOTE_NO_PREPARE_: `${url}#${commit}` });
     expect(new Operator(ours(other)).snapshot()).toEqual(packed);
     expect((await npxIn(other, ...EXPLAIN)).stdout).toContain('KAFKA_BROKER_RACK');
   }, 400_000);

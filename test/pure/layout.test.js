@@ -33,7 +33,8 @@ test('the linter has a rule for every folder of code, and lets each import only 
 });
 
 test('the map of the code has every folder', () => {
-  const mapped = [...read('docs/development.md').matchAll(/^\| `(\w+\/[\w/-]+)\/` \|/gm)].map(([, folder]) => folder);
+  const maps = read('docs/architecture.md') + read('docs/development.md');
+  const mapped = [...maps.matchAll(/^\| `(\w+\/[\w/-]+)\/` \|/gm)].map(([, folder]) => folder);
   expect(mapped.sort()).toEqual(['functions', 'infra', 'test'].flatMap(foldersIn).sort());
 });
 

@@ -143,7 +143,7 @@ class Decider extends Admissions {
 export async function useDecider(release) {
   const bundle = inject('bundle');
   if (bundle) {
-    // Miniflare's stand-in for a rate limit doubles the cost of a call. test/worker has the limits.
+    // Miniflare's stand-in for a rate limit costs about as much as the call. test/worker has the limits.
     const unlimited = { ...bundle, config: { ...bundle.config, ratelimits: [] } };
     return (await import('./worker.js')).useWorker((harness) => ({ bundle: unlimited, ...release?.(harness) }));
   }

@@ -16,11 +16,10 @@ process.disconnect = () => {};
 process.send = undefined;
 process.once('disconnect', () => process.exit());
 for (const stream of ['stdout', 'stderr']) {
-  process[stream].write = (text, ...rest) => send({ stream, text: String(text) }, rest.find(isFunction));
-}
-
-function isFunction(value) {
-  return typeof value === 'function';
+  process[stream].write = (text, ...rest) => {
+    const done = rest.find((each) => each instanceof Function);
+    return send({ stream, text: String(text) }, done);
+  };
 }
 
 process.on('message', ({ args, cwd, env }) => {
