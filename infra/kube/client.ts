@@ -44,7 +44,7 @@ export interface Call {
 }
 
 /**
- * JSON in and out, over client-node's authentication and transport. Its generated clients would
+ * JSON in and out, over client-node's authentication. Its generated clients would
  * drop the fields that they do not know, and open a connection for every call.
  */
 export class Kube {
@@ -75,8 +75,8 @@ export class Kube {
   }
 
   async #send(path: string, call: Call): Promise<string> {
-    const { status, headers, text } = await (await this.#connection()).send(path, call);
-    if (headers.warning) call.onWarnings?.(headers.warning);
+    const { status, warnings, text } = await (await this.#connection()).send(path, call);
+    if (warnings) call.onWarnings?.([warnings].flat().join(', '));
     if (status < 300) return text;
     const reply = statusIn(text);
     const unexplained = `${this.server} answered ${call.method ?? 'GET'} ${path} with status ${status}`;

@@ -121,6 +121,10 @@ describeCluster('a fleet', () => {
     operator.edit((registry) => delete registry.defaults);
     expect((await status('sandbox-1')).clusters[0].drift).toContain('the Deployment cloudflared is left over');
     await operator.ok('install', '--all', '--prune');
+    // No kubelet would end the tunnel's pods, and each later uninstall would wait for them.
+    const end = ({ plane }) =>
+      plane.kube.call(podsPath('node-labels'), { method: 'DELETE', query: { gracePeriodSeconds: '0' } });
+    await Promise.all(box.clusters.map(end));
     await served();
     expect(await status()).toMatchObject({ status: 0 });
   });
