@@ -34,7 +34,7 @@ export default defineConfig({
       ...['kubelet', 'in-cluster'].map((name) => project(name, [`${name}/*`], [SETUP])),
     ],
     sequence: { sequencer: SlowFirst },
-    // A cluster test runs a control plane or two, and spends much of its time waiting.
-    maxWorkers: 5,
+    // Twice the cores of a small machine, since cluster tests often wait. A fifth costs more CPU than it saves in waiting.
+    maxWorkers: 4,
   },
 });
