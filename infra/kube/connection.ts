@@ -11,7 +11,7 @@ import { DEFAULT_TIMEOUT_MS, KubeTimeout } from './timeout.ts';
 
 const HEADERS = { 'User-Agent': 'node-labels', Accept: 'application/json, */*', 'Accept-Encoding': 'gzip' };
 const INTERCEPTORS = [
-  interceptors.redirect({ maxRedirections: 10 }),
+  interceptors.redirect({ maxRedirections: 20 }),
   interceptors.decompress({ skipErrorResponses: false }),
 ];
 

@@ -97,7 +97,7 @@ export function identityFrom(name: string, entry: UserEntry, cluster: Kubeconfig
       const given = hasToken || username || certData ? undefined : await plugin?.();
       if (given?.clientKeyData) Object.assign(options, { cert: given.clientCertificateData, key: given.clientKeyData });
       const token = (given?.token || storedToken(entry) || providedToken(entry)).trim();
-      // fetch would refuse it too, and quote it.
+      // undici would refuse it too, but without saying where it came from.
       if (/[^ -~]/.test(token)) throw new UserError(`the token of ${origin} has a line break or is not ASCII`);
       return token ? `Bearer ${token}` : undefined;
     },

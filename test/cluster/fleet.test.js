@@ -1,6 +1,6 @@
 import http from 'node:http';
 import path from 'node:path';
-import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { VERSION } from '../../functions/version.ts';
 import { apply } from '../../infra/kube/apply.ts';
 import { Connection } from '../../infra/kube/connection.ts';
@@ -37,7 +37,21 @@ describeCluster('a fleet', () => {
     kube.call(at, { method: 'PATCH', contentType: 'application/json-patch+json', body });
   const served = () => Promise.all(box.clusters.map(({ plane }) => waitFor('the loop', () => isServed(plane))));
 
-  describe('doctor', () => {
+  describe('doctor, in a folder with no secrets', () => {
+    async function installSecond(options) {
+      box.clusters[1].entry.install = options;
+      await box.deploy();
+      await installWebhook(box.clusters[1], box.edge.ca);
+      await served();
+    }
+    // Under the default delivery, so that both are seen.
+    beforeAll(() => installSecond(undefined));
+    afterAll(() => installSecond(install));
+    beforeEach(() => {
+      operator = new Operator(scratch(), operator.env);
+      write(operator.dir, 'clusters.json', JSON.stringify(box.registry));
+    });
+
     test('--all finds each cluster by its context, passes, and leaves nothing behind', async () => {
       const { status, clusters } = await operator.doctor('--all');
       expect(status).toBe(0);
@@ -75,7 +89,6 @@ describeCluster('a fleet', () => {
 
     test('it does not show a urlSecret that the API server quotes', async () => {
       const { webhookUrl, plane } = box.clusters[1];
-      onTestFinished(() => installWebhook(box.clusters[1], box.edge.ca).then(served));
       await apply(
         plane.kube,
         webhookConfiguration({ url: webhookUrl, ca: plane.authority.cert, delivery: 'guaranteed', timeoutSeconds: 3 }),

@@ -28,7 +28,9 @@ test('a list goes on where its page token has expired', async () => {
 test('a server may be on a port that browsers block', async () => {
   const server = http.createServer((_, response) => response.end('{"ok":true}'));
   onTestFinished(() => server.close().closeAllConnections());
-  expect(await (await openAt(`127.0.0.1:${await listen(server, 6566)}`)).call('/version')).toEqual({ ok: true });
+  // Another program may have one of them.
+  const port = await listen(server, 6668).catch(() => listen(server, 6669));
+  expect(await (await openAt(`127.0.0.1:${port}`)).call('/version')).toEqual({ ok: true });
 });
 
 test('a reply may be redirected, compressed, and have several warnings', async () => {

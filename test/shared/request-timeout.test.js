@@ -31,10 +31,10 @@ describeCluster('a server that hangs', () => {
     expect(await spawnCli(['nodes', 'list', '--kubeconfig', kubeconfig])).toMatchObject(refusal('within 15 s'));
   });
 
-  test.each(['install', 'uninstall', 'doctor'])('is reported by %s', async (command) => {
+  test.concurrent.each(['install', 'uninstall', 'doctor'])('is reported by %s', async (command) => {
     const kubeconfig = save(configOf(await HANGS['before its reply']()));
     const flags = ['--dir', sharedCluster().workerDir, '--kubeconfig', kubeconfig, '--request-timeout', '1'];
-    const { status, stdout, stderr } = await cli([command, 'sandbox-1', ...flags]);
+    const { status, stdout, stderr } = await spawnCli([command, 'sandbox-1', ...flags]);
     expect([status, stdout + stderr]).toEqual([1, expect.stringContaining('did not answer within 1 s')]);
   });
 
