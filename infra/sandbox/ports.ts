@@ -1,3 +1,4 @@
+import dgram from 'node:dgram';
 import { once } from 'node:events';
 import net from 'node:net';
 
@@ -9,23 +10,23 @@ export async function listen(server: net.Server, port = 0): Promise<number> {
   return (server.address() as net.AddressInfo).port;
 }
 
-const handedOut = new Set<number>();
-
 /**
  * For a program that must be told its port. It lies below the range that the system
  * gives to outgoing connections, one of which could take it before the program starts.
+ * The UDP port of that number stays bound, so that no other sandbox, in any process, picks it meanwhile.
  */
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = 10_000 + Math.floor(Math.random() * 20_000);
-    if (handedOut.has(port)) continue;
-    handedOut.add(port);
+    const claim = dgram.createSocket('udp4').unref();
     const server = net.createServer();
     try {
+      await once(claim.bind(port, LOOPBACK), 'listening');
       await listen(server, port);
       await once(server.close(), 'close');
       return port;
     } catch (error) {
+      claim.close();
       if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
     }
   }
