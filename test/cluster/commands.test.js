@@ -7,7 +7,7 @@ import { waitFor } from '../../infra/wait.ts';
 import { mapValues } from '../bench/measure.js';
 import { LIMITS, runPart } from '../bench/supervise.js';
 import { describeCluster } from '../support/cluster.js';
-import { cli, LAUNCHER, ok, run, start } from '../support/command.js';
+import { LAUNCHER, ok, run, spawnCli, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, readJson, scratch, write } from '../support/files.js';
 import { newPod, valuesOf } from '../support/pods.js';
@@ -54,7 +54,7 @@ describeCluster('node-labels sandbox', () => {
         run(kubectl, ['--kubeconfig', clusters[0].kubeconfig, 'create', '-f-', '-ojson'], { input }),
       );
       expect(valuesOf(JSON.parse(stdout))).toEqual({ ZONE: 'pve-2' });
-      expect(await cli(['sandbox', '--dir', dir])).toMatchObject({
+      expect(await spawnCli(['sandbox', '--dir', dir])).toMatchObject({
         status: 1,
         stderr: expect.stringContaining('is using'),
       });

@@ -9,7 +9,15 @@ import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
 import { installWebhook, isServed } from '../../infra/sandbox/cluster.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
 import { waitFor } from '../../infra/wait.ts';
-import { createHeld, describeCluster, listPods, newNamespace, onNode, useSandbox } from '../support/cluster.js';
+import {
+  createHeld,
+  describeCluster,
+  endPods,
+  listPods,
+  newNamespace,
+  onNode,
+  useSandbox,
+} from '../support/cluster.js';
 import { LAUNCHER, refusal, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
@@ -134,10 +142,8 @@ describeCluster('a fleet', () => {
     operator.edit((registry) => delete registry.defaults);
     expect((await status('sandbox-1')).clusters[0].drift).toContain('the Deployment cloudflared is left over');
     await operator.ok('install', '--all', '--prune');
-    // No kubelet would end the tunnel's pods, and each later uninstall would wait for them.
-    const end = ({ plane }) =>
-      plane.kube.call(podsPath('node-labels'), { method: 'DELETE', query: { gracePeriodSeconds: '0' } });
-    await Promise.all(box.clusters.map(end));
+    // Each later uninstall would wait for the tunnel's pods.
+    await Promise.all(box.clusters.map(({ plane }) => endPods(plane.kube, 'node-labels')));
     await served();
     expect(await status()).toMatchObject({ status: 0 });
   });
@@ -167,7 +173,7 @@ describeCluster('a fleet', () => {
     expect(await explain('lost')).toMatchObject(refusal('is installed as "sandbox-1"'));
     await operator.ok('uninstall', 'sandbox-1');
     expect(await explain('lost')).toMatchObject(refusal('may lead to another cluster'));
-    const [lost] = JSON.parse((await operator.run('doctor', '--all', '-ojson')).stdout).clusters;
+    const [lost] = (await operator.doctor('--all')).clusters;
     expect([lost.broken, lost.links.at(-1).cure]).toEqual(['kubeconfig', expect.not.stringContaining('install')]);
     await operator.ok('install', 'sandbox-1');
     await served();
@@ -288,7 +294,7 @@ describeCluster('a fleet', () => {
     const { plane, webhookUrl } = box.clusters[1];
     const { kube } = plane;
     const namespace = await newNamespace(kube, 'strictly', { 'node-labels/mode': 'strict' });
-    onTestFinished(() => kube.call(podsPath(namespace), { method: 'DELETE', query: { gracePeriodSeconds: '0' } }));
+    onTestFinished(() => endPods(kube, namespace));
     const untilRefused = (name, cause) =>
       waitFor(`the scheduler to record ${cause}`, async () =>
         (await kube.call(podPath(namespace, name))).status.conditions?.[0].message?.includes(cause),

@@ -66,7 +66,7 @@ describeCluster('a cluster that has joined, beside one that has not', () => {
     const flags = ['prod', '--kubeconfig', planes[1].kubeconfig];
     await operator.copy().ok('install', ...flags, '--force');
     const failed = await waitFor('the webhook', async () => {
-      const last = JSON.parse((await operator.run('doctor', ...flags, '-ojson')).stdout).clusters[0].links.at(-1);
+      const last = (await operator.doctor(...flags)).links.at(-1);
       return last.link !== 'call' && last;
     });
     expect(failed).toMatchObject({

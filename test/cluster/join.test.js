@@ -8,7 +8,7 @@ import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { apiError, ZONE_NAME } from '../support/account.js';
 import { useCloudflare } from '../support/cloudflare.js';
-import { describeCluster, onNode, programs, schedule, scheduledPod } from '../support/cluster.js';
+import { describeCluster, endPods, onNode, programs, schedule, scheduledPod } from '../support/cluster.js';
 import { ok, refusal, run } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
@@ -68,10 +68,7 @@ describeCluster('cluster join', () => {
   async function expectTornDown(before) {
     // No kubelet would ever end them.
     await plane.kube.find('/apis/apps/v1/namespaces/node-labels/deployments', { method: 'DELETE' });
-    const ending = setInterval(() => {
-      const query = { gracePeriodSeconds: '0' };
-      plane.kube.find('/api/v1/namespaces/node-labels/pods', { method: 'DELETE', query }).catch(() => {});
-    }, 300);
+    const ending = setInterval(() => endPods(plane.kube, 'node-labels').catch(() => {}), 300);
     await operator.ok('cluster', 'remove', 'prod', '--teardown').finally(() => clearInterval(ending));
     expect(state()).toEqual(before);
     expect(Object.keys(cloudflare.secrets['node-labels-injector'])).toEqual([expect.stringMatching(/^SIGNING_KEY_/)]);

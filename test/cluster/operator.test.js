@@ -10,7 +10,7 @@ import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { useCloudflare } from '../support/cloudflare.js';
-import { describeCluster, onNode, programs, schedule, scheduledPods } from '../support/cluster.js';
+import { describeCluster, endPods, onNode, programs, schedule, scheduledPods } from '../support/cluster.js';
 import { LAUNCHER, ok, refusal, run, start } from '../support/command.js';
 import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { scratch, write } from '../support/files.js';
@@ -141,13 +141,7 @@ describeCluster("an operator's path", () => {
     // There is no kubelet to end the tunnel's pods, as on a dead node.
     expect(stderr).toContain('the namespace node-labels is still there');
     expect((await leftovers()).map(({ kind }) => kind)).toEqual(['Namespace']);
-    await waitFor('its pods to go', async () => {
-      const { items } = await plane.kube.call(`${NAMESPACES_PATH}/node-labels/pods`, {
-        method: 'DELETE',
-        query: { gracePeriodSeconds: '0' },
-      });
-      return items.length === 0;
-    });
+    await waitFor('its pods to go', async () => (await endPods(plane.kube, 'node-labels')).items.length === 0);
     await waitFor('the namespace to go', async () => (await leftovers()).length === 0);
   });
 

@@ -187,7 +187,7 @@ describeCluster('teams', () => {
         object('ValidatingAdmissionPolicyBinding', { policyName: 'own', validationActions: ['Deny'] }),
       );
     };
-    const doctor = async () => JSON.parse((await operator.run('doctor', 'sandbox-1', '-ojson')).stdout).clusters[0];
+    const doctor = async () => (await operator.doctor('sandbox-1')).clusters[0];
     const until = (isIt) => waitFor('the policy', async () => [await doctor()].find(isIt), { intervalMs: 500 });
     await refuse('!object.spec.containers.exists(c, c.volumeMounts.exists(m, has(m.subPathExpr)))');
     expect((await until(({ broken }) => broken)).links.at(-1)).toMatchObject({

@@ -54,8 +54,7 @@ const deploymentPath = objectPath(HANDLER_DEPLOYMENT);
 const rolledOut = () =>
   waitFor('the rollout', async () => (await readinessOf(box.kube, await box.kube.call(deploymentPath))).isRolledOut);
 const serving = () => waitFor('a pod to be served', () => isServed(box.clusters[0].plane));
-const doctor = async (operator = nobody, ...args) =>
-  JSON.parse((await operator.run('doctor', '-ojson', ...args)).stdout).clusters[0];
+const doctor = async (operator = nobody, ...args) => (await operator.doctor(...args)).clusters[0];
 const versions = async () =>
   Promise.all(allObjects().map(async (object) => (await box.kube.find(objectPath(object)))?.metadata.generation));
 

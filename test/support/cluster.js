@@ -51,6 +51,10 @@ export async function newNamespace(kube, name, labels) {
 
 export const listPods = (kube, namespace) => Array.fromAsync(kube.list(podsPath(namespace)));
 
+/** Deletes a namespace's pods at once, since no kubelet would end them. Gives their list. */
+export const endPods = (kube, namespace) =>
+  kube.call(podsPath(namespace), { method: 'DELETE', query: { gracePeriodSeconds: '0' } });
+
 export const scheduledPod = (kube, namespace, name) =>
   waitFor(`${name} to be scheduled`, async () => {
     const pod = await kube.call(podPath(namespace, name));
