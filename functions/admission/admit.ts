@@ -61,7 +61,7 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     } catch (error) {
       // A refused report would leave the pod with no status, and nothing to say why.
       if (review.kind !== 'Report') throw error;
-      decision = holdReport(review.object, error);
+      decision = holdReport(review.object, error, purpose.delivery);
     }
 
     const response = answer(review.uid, decision, caller.name);

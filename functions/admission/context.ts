@@ -3,17 +3,20 @@
 import { asFailure } from '../failure.ts';
 import type { Host } from '../host.ts';
 import type { Deadline } from '../http/deadline.ts';
+import type { Metadata, Node } from '../kubernetes/objects.ts';
 import type { Checked } from '../kubernetes/validation.ts';
+import { hasValues } from '../pod/annotations.ts';
 import type { Decision } from '../pod/decision.ts';
-import { denyUnreadable } from '../pod/denials.ts';
+import { denyCopy, denyUnreadable } from '../pod/denials.ts';
+import { couldChange, isYoung, type Placement, placementOn } from '../pod/placement.ts';
 import { requiresValue, type ValueRequest } from '../pod/requests.ts';
-import type { ClusterFacts } from '../pod/values.ts';
+import { type ClusterFacts, needsWholeNode } from '../pod/values.ts';
 import type { ClusterReader } from '../reader/reader.ts';
 import type { Rule } from '../registry/rules.ts';
 import type { Purpose } from '../routes.ts';
 
 export interface Context extends ClusterFacts, Pick<Host, 'finishLater' | 'shipsRules'> {
-  reader: Pick<ClusterReader, 'node' | 'pod' | 'podMetadata'>;
+  reader: Pick<ClusterReader, 'node' | 'pod' | 'podMetadata' | 'podRow'>;
   findRule(name: string): Checked<Rule> | undefined;
   purpose: Purpose;
   deadline: Pick<Deadline, 'remainingMs'>;
@@ -29,10 +32,34 @@ export const stampingFacts = ({ policy, clusterId, findRule }: Context) => ({
   findRule: (name: string) => findRule(name)?.value,
 });
 
-/** A failed read is for the namespace's mode to decide, unless the pod requires a value. */
-export function unread(requests: ValueRequest[], node: string, error: unknown): Decision {
-  if (!requiresValue(requests)) throw error;
-  return causedBy(error, denyUnreadable(requests, node, asFailure(error).reason));
+/**
+ * Reads as much of the node as the requests need. All values come from one read, so that they show the node at one moment.
+ * Taints are not in a node's metadata, so a young node is read again, whole, for a pod that would wait for its labels.
+ */
+export async function readPlacement(
+  name: string,
+  { requests, canWait }: { requests: ValueRequest[]; canWait: boolean },
+  { reader, policy }: Context,
+  metadataRead?: Promise<Node | null>,
+): Promise<Placement> {
+  if (!needsWholeNode(requests, policy)) {
+    const node = await (metadataRead ?? reader.node(name));
+    if (!node || !canWait || !isYoung(node, Date.now()) || !couldChange(requests, node, policy)) return { name, node };
+  }
+  return placementOn(name, await reader.node(name, { whole: true }), Date.now());
+}
+
+/** After a failed read. The call fails, which may let the pod through, unless it requires a value or carries another node's. */
+export function denyOrFail(
+  pod: Metadata | null | undefined,
+  requests: ValueRequest[],
+  node: string,
+  error: unknown,
+): Decision {
+  const { reason } = asFailure(error);
+  if (requiresValue(requests)) return causedBy(error, denyUnreadable(requests, node, reason));
+  if (hasValues(pod)) return causedBy(error, denyCopy(node, reason));
+  throw error;
 }
 
 export function causedBy(error: unknown, decision: Decision): Decision {

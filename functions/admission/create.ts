@@ -1,17 +1,15 @@
 import { asFailure, Failure } from '../failure.ts';
 import { lookUp, type Pod } from '../kubernetes/objects.ts';
 import { hasForeignValues, hasValues, INJECTED, MIRROR, ON_OUTAGE } from '../pod/annotations.ts';
-import { decideCreation, decideUnwiring, type Settings } from '../pod/creation.ts';
+import { decideCreation, decideUnwiring } from '../pod/creation.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
-import { denyCopy } from '../pod/denials.ts';
-import { isCritical, waits } from '../pod/outage.ts';
+import { isCritical, needsGuard, waits } from '../pod/outage.ts';
 import { patchMap } from '../pod/patch.ts';
 import { requiresValue } from '../pod/requests.ts';
 import { appliedRules, takesRules, withRules } from '../pod/rules.ts';
-import { type InjectionSpec, readInjectionSpec } from '../pod/spec.ts';
-import { needsWholeNode } from '../pod/values.ts';
+import { readInjectionSpec } from '../pod/spec.ts';
 import type { Rule } from '../registry/rules.ts';
-import { type Context, causedBy, unread } from './context.ts';
+import { type Context, causedBy, denyOrFail, readPlacement } from './context.ts';
 
 export const NO_RULE_FITS = 'no rule is applied, since the pod would then be past a limit';
 export const ONLY_DEFAULTS = `the pod names its node and does not wait, so in this cluster it gets only its defaults. For its values, set ${ON_OUTAGE}: wait`;
@@ -69,38 +67,35 @@ export async function createWithRules(pod: Pod, context: Context): Promise<Decis
   return { ...own, warnings: [NO_RULE_FITS, ...own.warnings] };
 }
 
-async function create(pod: Pod, { reader, policy, clusterId, purpose, isProven }: Context): Promise<Decision> {
+async function create(pod: Pod, context: Context): Promise<Decision> {
+  const { policy, clusterId, purpose, isProven } = context;
+  const { delivery } = purpose;
   const injection = readInjectionSpec(pod.metadata);
   if (!injection) return decideUnwiring(pod);
-  const settings = { policy, clusterId, delivery: purpose.delivery };
+  const settings = { policy, clusterId, delivery, isProven };
   const { requests, impossible } = injection;
   const name = pod.spec.nodeName;
   if (!name || requests.length === 0 || impossible.length > 0) return decideCreation(pod, injection, settings);
-  if (!isProven) return decideUnwitnessed(pod, injection, settings);
+  if (!isProven) {
+    // A new pod is not stored yet, so nothing vouches for it, and its node is not read.
+    const wired = decideCreation(pod, injection, settings);
+    if (wired.reason === 'wired' && !needsGuard(injection, pod.spec, delivery, false)) wired.notes.push(ONLY_DEFAULTS);
+    return wired;
+  }
 
+  const canWait = waits(injection, pod.spec, delivery);
   // A rule alone must not get a critical pod refused.
   const isStrict = purpose.strict && !(isCritical(pod.spec) && requests.every(({ rule }) => rule));
-  const mayGoUnread = !requiresValue(requests) && (!isStrict || waits(injection, pod.spec, purpose.delivery));
   const withoutNode = (error: unknown): Decision => {
-    const { reason } = asFailure(error);
-    if (mayGoUnread) {
-      const wired = decideCreation(pod, injection, settings);
-      wired.notes.push(`node ${name} cannot be read now (${reason}), so the pod does not have its values yet`);
-      return causedBy(error, { ...wired, reason: 'wired-unread', values: [] });
-    }
-    // A failed call may yet fail open, and that would leave the old values in place.
-    if (!requiresValue(requests) && hasValues(pod.metadata)) return causedBy(error, denyCopy(name, reason));
-    return unread(requests, name, error);
+    if (requiresValue(requests) || (isStrict && !canWait)) return denyOrFail(pod.metadata, requests, name, error);
+    const wired = decideCreation(pod, injection, settings);
+    wired.notes.push(
+      `node ${name} cannot be read now (${asFailure(error).reason}), so the pod does not have its values yet`,
+    );
+    return causedBy(error, { ...wired, reason: 'wired-unread', values: [] });
   };
-  return reader
-    .node(name, { whole: needsWholeNode(requests, policy) })
-    .then((node) => decideCreation(pod, injection, settings, { name, node }), withoutNode);
-}
-
-/** A new pod is not stored yet, so nothing vouches for it. With no binding to come, only a guard's report can bring its values. */
-function decideUnwitnessed(pod: Pod, injection: InjectionSpec, settings: Settings): Decision {
-  const delivery = settings.delivery === 'best-effort' ? 'guaranteed' : settings.delivery;
-  const decision = decideCreation(pod, injection, { ...settings, delivery });
-  if (decision.reason === 'wired' && !waits(injection, pod.spec, delivery)) decision.notes.push(ONLY_DEFAULTS);
-  return decision;
+  return readPlacement(name, { requests, canWait }, context).then(
+    (placement) => decideCreation(pod, injection, settings, placement),
+    withoutNode,
+  );
 }

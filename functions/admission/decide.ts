@@ -2,20 +2,29 @@ import { asFailure } from '../failure.ts';
 import { sleep } from '../http/deadline.ts';
 import type { Binding, Pod, ReportedPod } from '../kubernetes/objects.ts';
 import { PROBE_NOTES } from '../pod/annotations.ts';
-import { decideBinding, wiredRequests } from '../pod/binding.ts';
+import { decideBinding, hasGuardLabel, wiredRequests } from '../pod/binding.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
-import { decideReport, decideWithoutValues, FILES_LEAD_MS, holdFor, holdUnread, restOfLeadMs } from '../pod/report.ts';
+import {
+  decideReport,
+  decideUnread,
+  decideWithoutValues,
+  FILES_LEAD_MS,
+  holdFor,
+  restOfLeadMs,
+  waitsOnlyOnce,
+} from '../pod/report.ts';
 import { decideUpdate } from '../pod/restore.ts';
 import { needsWholeNode } from '../pod/values.ts';
 import { wiringOf } from '../pod/wiring.ts';
-import { type Context, causedBy, stampingFacts, unread } from './context.ts';
+import type { Delivery } from '../routes.ts';
+import { type Context, causedBy, denyOrFail, readPlacement, stampingFacts } from './context.ts';
 import { createWithRules } from './create.ts';
 import type { Review } from './parse.ts';
-import { answerProbe, isProbe, isWitnessed } from './witness.ts';
+import { answerProbe, isProbe, podToBind, podToServe } from './witness.ts';
 
 export async function decide(review: Review, context: Context): Promise<Decision> {
   if (review.kind === 'other') return unchanged('not-ours');
-  if (review.kind === 'Update') return decideUpdate(review.oldObject.metadata, review.object.metadata);
+  if (review.kind === 'Update') return decideUpdate(review.oldObject.metadata, review.object.metadata, context.policy);
   if (review.kind === 'Binding') return bind(review.namespace, review.object, context);
   if (review.kind === 'Report') return report(review.namespace, review.object, context);
   return isProbe(review.object) ? probe(review.object, context) : createWithRules(review.object, context);
@@ -29,7 +38,6 @@ async function probe(pod: Pod, context: Context): Promise<Decision> {
 }
 
 async function report(namespace: string, reported: ReportedPod, context: Context): Promise<Decision> {
-  const { reader, policy, isProven } = context;
   const nowMs = Date.now();
   // The kubelet's next report would come only after 10 s.
   const restMs = restOfLeadMs(reported, nowMs);
@@ -37,42 +45,39 @@ async function report(namespace: string, reported: ReportedPod, context: Context
   if (waitMs > 0) await sleep(waitMs);
   const early = decideWithoutValues(reported, nowMs + waitMs);
   if (early) return early;
-  const pod = isProven ? reported : await reader.pod(namespace, reported.metadata.name);
-  if (!pod || !(isProven || isWitnessed(reported.metadata, pod.metadata))) return unchanged('pod-gone');
-  const name = pod.spec.nodeName;
-  if (!name) return unchanged('not-waiting');
+  const pod = await podToServe(namespace, reported, context);
+  const name = pod?.spec.nodeName;
+  if (!pod || !name) return unchanged('pod-gone');
   const wired = wiredRequests(pod.metadata, name, wiringOf(pod).names);
   if (wired.decision) return holdFor(reported, wired.decision);
-  const { requests } = wired;
-  const node = await reader.node(name, { whole: needsWholeNode(requests, policy) });
-  const stamping = { ...stampingFacts(context), pod: pod.metadata, requests, placement: { name, node } };
-  return decideReport(reported, stamping, Date.now());
+  const asking = { requests: wired.requests, canWait: !waitsOnlyOnce(pod, context.purpose.delivery) };
+  const placement = await readPlacement(name, asking, context);
+  return decideReport(reported, { ...stampingFacts(context), ...asking, pod: pod.metadata, placement }, Date.now());
 }
 
 /** For a report that could not be served, whatever the cause. */
-export const holdReport = (pod: ReportedPod, error: unknown): Decision =>
-  causedBy(error, holdUnread(pod, asFailure(error).reason));
+export const holdReport = (pod: ReportedPod, error: unknown, delivery: Delivery): Decision =>
+  causedBy(error, decideUnread(pod, delivery, asFailure(error).reason));
 
 async function bind(namespace: string, { metadata: binding, target }: Binding, context: Context): Promise<Decision> {
   if (target.kind && target.kind !== 'Node') return unchanged('not-ours');
-  const { reader, policy, isProven } = context;
+  if (!context.isProven && !binding.uid) return unchanged('pod-gone');
   const { name } = target;
-  const podRead = reader.podMetadata(namespace, binding.name);
-  const nodeRead = reader.node(name);
+  const podRead = podToBind(namespace, binding.name, binding.uid, context);
+  const nodeRead = context.reader.node(name);
   const nodeReadEnd = nodeRead.catch(() => {});
   let isNodeReadUsed = false;
   try {
     const pod = await podRead;
-    if (!pod || !(isProven || isWitnessed(binding, pod))) return unchanged('pod-gone');
+    if (!pod) return unchanged('pod-gone');
     if (binding.uid && binding.uid !== pod.uid) return unchanged('pod-replaced');
     const wired = wiredRequests(pod, name);
     if (wired.decision) return wired.decision;
     const { requests } = wired;
-    // All values come from one read, so that they show the node at one moment.
-    isNodeReadUsed = !needsWholeNode(requests, policy);
-    return (isNodeReadUsed ? nodeRead : reader.node(name, { whole: true })).then(
-      (node) => decideBinding({ ...stampingFacts(context), pod, requests, placement: { name, node } }, binding),
-      (error) => unread(requests, name, error),
+    isNodeReadUsed = !needsWholeNode(requests, context.policy);
+    return readPlacement(name, { requests, canWait: hasGuardLabel(pod) }, context, nodeRead).then(
+      (placement) => decideBinding({ ...stampingFacts(context), pod, requests, placement }, binding),
+      (error) => denyOrFail(pod, requests, name, error),
     );
   } finally {
     if (!isNodeReadUsed) context.finishLater(nodeReadEnd);

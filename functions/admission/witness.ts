@@ -1,13 +1,27 @@
-// A caller that proves nothing may be anyone, with any invented object. So the cluster is its witness: values go only to
-// a request that knows a stored pod's UID, until that pod has them. No answer here depends on more than the caller knows.
-import { lookUp, type Metadata, type Pod } from '../kubernetes/objects.ts';
-import { hasValues, PROBE, PROBE_NOTES } from '../pod/annotations.ts';
+// A caller that proves nothing may be anyone, with any invented object. So the cluster is its witness: values go only to a
+// request that knows the UID of a stored pod, and only while that pod is in the state in which it gets them. Anyone may have
+// edited the pod's annotations, so its node and its status tell that state. On a mismatch, answer as for a missing pod, so
+// that callers cannot tell which pods exist.
+import { lookUp, type Metadata, type Pod, type StoredPod } from '../kubernetes/objects.ts';
+import { PROBE, PROBE_NOTES } from '../pod/annotations.ts';
 import { type Decision, denied } from '../pod/decision.ts';
+import { awaitsValues } from '../pod/report.ts';
 import { type Context, causedBy } from './context.ts';
 
-/** False must be answered as a pod that does not exist is. */
-export const isWitnessed = (claimed: Metadata, stored: Metadata): boolean =>
-  Boolean(claimed.uid) && claimed.uid === stored.uid && !hasValues(stored);
+/** The stored pod that a Binding is for. For an unproven caller, only one that has that UID and no node yet. */
+export async function podToBind(namespace: string, name: string, uid: Metadata['uid'], { reader, isProven }: Context) {
+  if (isProven) return reader.podMetadata(namespace, name);
+  const row = await reader.podRow(namespace, name);
+  return row && row.metadata.uid === uid && !row.hasNode ? row.metadata : null;
+}
+
+/** The pod that a report is for. For an unproven caller, only a stored one that has that UID and waits for its values. */
+export async function podToServe(namespace: string, reported: StoredPod, { reader, isProven }: Context) {
+  if (isProven) return reported;
+  const { name, uid } = reported.metadata;
+  const stored = uid ? await reader.pod(namespace, name) : null;
+  return stored && stored.metadata.uid === uid && awaitsValues(stored) ? stored : null;
+}
 
 export const isProbe = ({ metadata }: Pod): boolean => lookUp(metadata?.annotations, PROBE) !== undefined;
 

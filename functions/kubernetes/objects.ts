@@ -69,7 +69,7 @@ const VolumeSchema = v.object({
   downwardAPI: DownwardApiSchema,
 });
 
-const keyRef = v.nullish(v.object({ optional: v.nullish(v.boolean()) }));
+const keyRef = v.nullish(v.object({ name: text, key: text, optional: v.nullish(v.boolean()) }));
 const ValueFromSchema = v.object({
   fieldRef: FieldRefSchema,
   configMapKeyRef: keyRef,
@@ -77,8 +77,11 @@ const ValueFromSchema = v.object({
   fileKeyRef: keyRef,
 });
 
+const objectRef = v.nullish(v.object({ name: text }));
+
 const ContainerSchema = v.object({
   name: v.string(),
+  envFrom: list(v.object({ prefix: text, configMapRef: objectRef, secretRef: objectRef })),
   env: list(v.object({ name: v.string(), value: text, valueFrom: v.nullish(ValueFromSchema) })),
   volumeMounts: list(MountSchema),
   volumeDevices: list(v.object({ devicePath: v.string() })),
@@ -89,6 +92,9 @@ const NodeTermSchema = v.object({
 });
 const NodeAffinitySchema = v.object({
   requiredDuringSchedulingIgnoredDuringExecution: v.nullish(v.object({ nodeSelectorTerms: list(NodeTermSchema) })),
+  preferredDuringSchedulingIgnoredDuringExecution: list(
+    v.object({ weight: v.nullish(v.number()), preference: v.nullish(NodeTermSchema) }),
+  ),
 });
 
 export const PodSchema = v.object({
@@ -111,18 +117,16 @@ const StatusesSchema = list(
   v.object({ state: v.nullish(v.object({ waiting: v.nullish(v.object({ reason: text, message: text })) })) }),
 );
 
+/** A pod as it is stored, or as its kubelet reports it. */
 export const StoredPodSchema = v.object({
   metadata: record({ ...metadataEntries, name: ObjectNameSchema, deletionTimestamp: text }),
   spec: PodSchema.entries.spec,
-});
-
-/** A pod as its kubelet reports it. */
-export const ReportedPodSchema = v.object({
-  ...StoredPodSchema.entries,
   status: v.nullish(
     v.object({ phase: text, initContainerStatuses: StatusesSchema, containerStatuses: StatusesSchema }),
   ),
 });
+
+export const ReportedPodSchema = StoredPodSchema;
 
 export const BindingSchema = v.object({
   metadata: v.object({ ...metadataEntries, name: ObjectNameSchema }),
@@ -130,8 +134,8 @@ export const BindingSchema = v.object({
 });
 
 export const NodeSchema = v.object({
-  metadata: v.object({ ...metadataEntries, name: v.string() }),
-  spec: v.nullish(v.object({ providerID: text })),
+  metadata: v.object({ ...metadataEntries, name: v.string(), creationTimestamp: text }),
+  spec: v.nullish(v.object({ providerID: text, taints: list(v.object({ key: text })) })),
   status: v.nullish(v.object({ addresses: list(v.object({ type: v.string(), address: v.string() })) })),
 });
 
@@ -141,6 +145,6 @@ export type Volume = v.InferOutput<typeof VolumeSchema>;
 export type Container = v.InferOutput<typeof ContainerSchema>;
 export type Pod = v.InferOutput<typeof PodSchema>;
 export type StoredPod = v.InferOutput<typeof StoredPodSchema>;
-export type ReportedPod = v.InferOutput<typeof ReportedPodSchema>;
+export type ReportedPod = StoredPod;
 export type Binding = v.InferOutput<typeof BindingSchema>;
 export type Node = v.InferOutput<typeof NodeSchema>;

@@ -42,6 +42,10 @@ export const FROM_RULES = 'node-labels/from-rules';
 export const WAITING = 'node-labels/waiting';
 /** Written by `repair`: which containers had started before the values were written. */
 export const RESTART = 'node-labels/restart';
+/** Written by `repair`: "UID RESOURCE-VERSION" of the pod that its update replaces. No saved form of the pod can have that. */
+export const REPAIR = 'node-labels/repair';
+/** The pod's first preferred term of node affinity is ours. */
+export const STEERED = 'node-labels/steered';
 /** A label, by which the API server picks the pods whose status reports it sends. */
 export const GUARDED_LABEL = 'node-labels/guarded';
 /** Reads NODE, in the containers of a pod that waits for its values. */
@@ -53,6 +57,8 @@ export const PART_PREFIXES = {
   separator: 'NODE_LABELS_SEPARATOR_',
   /** The container's own entry, where that cannot be written into the text. */
   own: 'NODE_LABELS_OWN_',
+  /** What the container gets by `envFrom`, for a merged variable. */
+  from: 'NODE_LABELS_FROM_',
 };
 
 export const isPart = (variable: string): boolean =>
@@ -61,7 +67,7 @@ export const isPart = (variable: string): boolean =>
 /** The kubelet's copy of a static pod. Changing it would change nothing that runs. */
 export const MIRROR = 'kubernetes.io/config.mirror';
 
-const RECORDS = new Set([INJECTED, NODE, MISSING, STORED, WAITING, RESTART]);
+const RECORDS = new Set([INJECTED, NODE, MISSING, STORED, WAITING, RESTART, REPAIR, STEERED]);
 
 export const isWrittenByUs = (key: string): boolean =>
   key.startsWith(VALUE_PREFIX) || key.startsWith(SEPARATOR_PREFIX) || RECORDS.has(key);
@@ -96,6 +102,12 @@ export const isStamped = (metadata: Metadata | null | undefined, nodeName: strin
 /** Whether the pod says that some node was read for it. On a new pod, that may be a copy's old claim. */
 export const hasValues = (metadata: Metadata | null | undefined): boolean =>
   Boolean(lookUp(metadata?.annotations, NODE));
+
+/** In MISSING: the pod was let start with its default, since its node could not be read. */
+export const UNREAD = 'unread';
+
+export const startedUnread = (metadata: Metadata | null | undefined): boolean =>
+  splitList(lookUp(metadata?.annotations, MISSING)).some((item) => item.endsWith(`=${UNREAD}`));
 
 /** Whether it has another node's values, as a copied or a restored pod does. */
 export const hasForeignValues = ({ metadata, spec }: Pod): boolean =>

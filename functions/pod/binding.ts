@@ -1,10 +1,12 @@
 import { lookUp, type Metadata } from '../kubernetes/objects.ts';
 import {
   GUARDED_LABEL,
+  hasValues,
   INJECTED,
   MISSING,
   NODE,
   SEPARATOR_PREFIX,
+  STEERED,
   STORED,
   splitList,
   VALUE_PREFIX,
@@ -13,19 +15,12 @@ import {
 import { AnnotationBudget, NO_ROOM } from './budget.ts';
 import { type Decision, type OrDecision, unchanged } from './decision.ts';
 import { denyImpossible, denyMissing, denyNoRoom, denyNotWired } from './denials.ts';
-import { patchMap } from './patch.ts';
+import { type Operation, patchMap } from './patch.ts';
+import { delayOf, type Placement } from './placement.ts';
 import { requiresValue, type ValueRequest } from './requests.ts';
 import { type FindRule, outdatedRules } from './rules.ts';
 import { readInjectionSpec } from './spec.ts';
-import {
-  awaitsNode,
-  type ClusterFacts,
-  type Placement,
-  resolveValues,
-  type Value,
-  valueAnnotations,
-  valueLabels,
-} from './values.ts';
+import { type ClusterFacts, ownLabels, resolveValues, type Value, valueAnnotations, valueLabels } from './values.ts';
 
 /**
  * The requests to stamp, or the decision where the node makes no difference.
@@ -51,7 +46,8 @@ export interface Stamping extends ClusterFacts {
   pod: Metadata;
   requests: ValueRequest[];
   placement: Placement;
-  isGuarded: boolean;
+  /** Whether the pod may be held until its node exists and has its labels. */
+  canWait: boolean;
   /** Undefined if the cluster's rules are not known. */
   findRule?: FindRule | undefined;
 }
@@ -62,13 +58,13 @@ export interface Stamp {
 }
 
 /** What to write onto a pod for its node, or why nothing can be. */
-export function stampFor({ pod, requests, placement, isGuarded, findRule, ...cluster }: Stamping): OrDecision<Stamp> {
-  if (awaitsNode(placement, requests, isGuarded)) return { decision: unchanged('node-gone') };
+export function stampFor({ pod, requests, placement, canWait, findRule, ...cluster }: Stamping): OrDecision<Stamp> {
   const names = requests.map(({ name }) => name);
   const ours = new Set([
     INJECTED,
     NODE,
     MISSING,
+    STEERED,
     STORED,
     WAITING,
     ...names.flatMap((name) => [VALUE_PREFIX + name, SEPARATOR_PREFIX + name]),
@@ -84,27 +80,38 @@ export function stampFor({ pod, requests, placement, isGuarded, findRule, ...clu
   // Someone has wiped our annotations, and the spec has told what they were.
   if (!lookUp(pod.annotations, INJECTED)) annotations.set(INJECTED, names.join(','));
   const decision = denyMissing(values, placement, findRule && (() => outdatedRules(pod.annotations, findRule)));
-  return decision ? { decision } : { values, annotations };
+  if (decision) return { decision };
+  const delay = canWait && delayOf(placement, requests, cluster.policy);
+  return delay ? { decision: { ...unchanged(delay.reason), delay: delay.cause, values } } : { values, annotations };
 }
 
+export const hasGuardLabel = ({ labels }: Metadata): boolean => lookUp(labels, GUARDED_LABEL) !== undefined;
+
+/** A Binding cannot delete a key, so the guard of a pod that carries another node's values is shut by an empty one. */
+const waitingAnnotations = (pod: Metadata, cause: string): Map<string, string> =>
+  new Map([[WAITING, cause], ...(hasValues(pod) ? [[NODE, ''] as const] : [])]);
+
 /** Patches the Binding, whose annotations the API server copies to the pod as it sets the node. */
-export function decideBinding({ pod, ...rest }: Omit<Stamping, 'isGuarded'>, binding: Metadata): Decision {
+export function decideBinding({ pod, ...rest }: Omit<Stamping, 'canWait'>, binding: Metadata): Decision {
   const stamp = stampFor({
     ...rest,
     pod: { annotations: { ...pod.annotations, ...binding.annotations } },
-    isGuarded: lookUp(pod.labels, GUARDED_LABEL) !== undefined,
+    canWait: hasGuardLabel(pod),
   });
-  if (stamp.decision) return stamp.decision;
-  const { values, annotations } = stamp;
-  const patch = [
-    ...patchMap('/metadata/annotations', binding.annotations, annotations),
-    ...patchMap(
-      '/metadata/labels',
-      binding.labels,
-      valueLabels(values, rest.policy, { ...pod.labels, ...binding.labels }),
-    ),
-  ];
-  // With no UID, the Binding would put these values onto whichever pod has the name by the time it is stored.
-  if (!binding.uid && pod.uid) patch.push({ op: 'add', path: '/metadata/uid', value: pod.uid });
-  return { ...unchanged('stamped'), patch, values };
+
+  function writing(annotations: Map<string, string>, values: Value[]): Operation[] {
+    const labels = valueLabels(values, rest.policy, { ...ownLabels(pod, rest.policy), ...binding.labels });
+    return [
+      ...patchMap('/metadata/annotations', binding.annotations, annotations),
+      ...patchMap('/metadata/labels', binding.labels, labels),
+      // With no UID, the Binding would put these values onto whichever pod has the name by the time it is stored.
+      ...(!binding.uid && pod.uid ? [{ op: 'add' as const, path: '/metadata/uid', value: pod.uid }] : []),
+    ];
+  }
+  if (!stamp.decision)
+    return { ...unchanged('stamped'), patch: writing(stamp.annotations, stamp.values), values: stamp.values };
+  const { delay, values } = stamp.decision;
+  return delay
+    ? { ...stamp.decision, patch: writing(waitingAnnotations(pod, delay), values), values: [] }
+    : stamp.decision;
 }

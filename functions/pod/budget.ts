@@ -1,5 +1,5 @@
 import { ANNOTATIONS_HEADROOM_BYTES, bytesOf, MAX_ANNOTATIONS_BYTES, MAX_VALUE_BYTES } from '../limits.ts';
-import { INJECTED, MISSING, NODE, SEPARATOR_PREFIX, STORED, VALUE_PREFIX } from './annotations.ts';
+import { INJECTED, MISSING, NODE, SEPARATOR_PREFIX, STEERED, STORED, VALUE_PREFIX } from './annotations.ts';
 import type { ValueRequest } from './requests.ts';
 
 /** No variable can hold a NUL. */
@@ -20,6 +20,7 @@ const FIXED_BYTES =
   NODE.length +
   MISSING.length +
   STORED.length +
+  `${STEERED}true`.length +
   ' 2000-01-01T00:00:00.000Z'.length +
   LONGEST_NODE_NAME;
 

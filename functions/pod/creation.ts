@@ -3,37 +3,42 @@ import { quote } from '../kubernetes/validation.ts';
 import { MAX_VARIABLES } from '../limits.ts';
 import { aliasOf, withholds } from '../node/policy.ts';
 import type { Delivery } from '../routes.ts';
-import { CONTAINERS, GUARDED_LABEL, hasValues, INJECTED, isWrittenByUs, MIRROR, ON_OUTAGE } from './annotations.ts';
+import {
+  CONTAINERS,
+  GUARDED_LABEL,
+  INJECTED,
+  isWrittenByUs,
+  MIRROR,
+  ON_OUTAGE,
+  STEERED,
+  WAITING,
+} from './annotations.ts';
 import { AnnotationBudget, NO_ROOM } from './budget.ts';
 import { containersOf, type PlacedContainer } from './containers.ts';
 import { type Decision, unchanged } from './decision.ts';
 import { denyImpossible, denyMissing, denyNoRoom } from './denials.ts';
-import { patchEnv } from './env.ts';
-import { waits } from './outage.ts';
+import { needsTooManyEntries, patchEnv } from './env.ts';
+import { needsGuard } from './outage.ts';
 import { type Operation, patchMap } from './patch.ts';
+import { delayOf, type Placement } from './placement.ts';
 import { requiresValue } from './requests.ts';
 import type { InjectionSpec } from './spec.ts';
-import {
-  awaitsNode,
-  type ClusterFacts,
-  copiedLabels,
-  type Placement,
-  resolveValues,
-  valueAnnotations,
-  valueLabels,
-} from './values.ts';
+import { labelsToSteerBy, patchSteering } from './steering.ts';
+import { type ClusterFacts, ownLabels, resolveValues, valueAnnotations, valueLabels } from './values.ts';
 import { getsGuard, patchVolumes, type WantedVolumes } from './volumes.ts';
 
 /** What the pod's cluster adds to the decision. */
 export interface Settings extends ClusterFacts {
   delivery: Delivery;
+  /** False if the caller may be anyone, and so gets no values for a new pod. */
+  isProven: boolean;
 }
 
 export const UNKNOWN_ALIAS = "names an alias that the cluster's policy does not have:";
 
 /** Wires the variables in. With a placement, the pod will never be bound, so it gets its values too. */
 export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Settings, given?: Placement): Decision {
-  const { policy, delivery } = settings;
+  const { policy, delivery, isProven } = settings;
   const warnings = [...injection.warnings];
   const notes: string[] = [];
   if (injection.impossible.length > 0) return { ...denyImpossible(injection.impossible), warnings };
@@ -51,7 +56,7 @@ export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Set
     if (unknown) notes.push(`request ${quote(name)} ${UNKNOWN_ALIAS} ${unknown.key}`);
   }
 
-  const isWaiting = waits(injection, pod.spec, delivery);
+  const isWaiting = needsGuard(injection, pod.spec, delivery, isProven);
   if (injection.onOutage === 'start' && isWaiting) {
     const cause = requiresValue(injection.requests)
       ? 'the pod requires a value'
@@ -60,35 +65,35 @@ export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Set
   }
 
   const names = injection.requests.map(({ name }) => name);
-  const budget = new AnnotationBudget(
-    Object.entries(pod.metadata?.annotations ?? {}).filter(([key]) => !isWrittenByUs(key)),
-    injection.requests,
-  );
-  const entries = injection.requests.reduce(
-    (sum, { template, variable, merge }) => sum + (merge ? 3 : template && variable ? 2 : 1),
-    0,
-  );
-  const isTooMany = entries * Math.max(1, containers.filter(({ chosen }) => chosen).length) > MAX_VARIABLES;
-  const excess = isTooMany
-    ? `the number of requests, multiplied by the number of containers, is over ${MAX_VARIABLES}: ask for less`
+  const others = Object.entries(pod.metadata?.annotations ?? {}).filter(([key]) => !isWrittenByUs(key));
+  const newBudget = () => new AnnotationBudget(others, injection.requests);
+  const budget = newBudget();
+  const excess = needsTooManyEntries(containers, injection.requests)
+    ? `the number of requests, multiplied by the number of containers and of their envFrom sources, is over ${MAX_VARIABLES}: ask for less`
     : !budget.holdsKeys && NO_ROOM;
   if (excess && requiresValue(injection.requests)) return { ...denyNoRoom(injection.requests, excess), warnings };
   if (excess) warnings.push(`every request is skipped: ${excess}`);
   const requests = excess ? [] : injection.requests;
 
   const isGuarded = requests.length > 0 && isWaiting && containers.some(({ chosen }) => chosen);
-  const placement = given && awaitsNode(given, requests, isGuarded) ? undefined : given;
-  if (given && !placement) notes.push(`node ${given.name} does not exist, so the pod waits for it`);
-  const values = resolveValues(requests, placement?.node, settings, budget);
-  const refusal = placement && denyMissing(values, placement);
+  const resolved = resolveValues(requests, given?.node, settings, budget);
+  const refusal = given && denyMissing(resolved, given);
   if (refusal) return { ...refusal, warnings, notes };
+  const delay = given && isGuarded ? delayOf(given, requests, policy) : undefined;
+  if (delay) notes.push(`the pod waits, since ${delay.cause}`);
+  const placement = delay ? undefined : given;
+  const values = delay ? resolveValues(requests, undefined, settings, newBudget()) : resolved;
+
   const annotations = new Map(
     requests.length > 0 ? [[INJECTED, names.join(',')], ...valueAnnotations(values, placement)] : [],
   );
-  const oldLabels = hasValues(pod.metadata) ? copiedLabels(pod.metadata, policy) : [];
-  const ownLabels = Object.entries(pod.metadata?.labels ?? {}).filter(([key]) => !oldLabels.includes(key));
-  const labels = valueLabels(values, policy, Object.fromEntries(ownLabels));
-  const wanted = { annotations, labels, oldLabels, requests, isGuarded, mountPath: injection.mountPath };
+  if (delay) annotations.set(WAITING, delay.cause);
+  const steerBy = labelsToSteerBy(pod, requests, policy);
+  if (steerBy.length > 0) annotations.set(STEERED, 'true');
+  const own = ownLabels(pod.metadata, policy);
+  const oldLabels = policy.podLabels.filter((key) => lookUp(own, key) === undefined);
+  const labels = valueLabels(resolved, policy, own);
+  const wanted = { annotations, labels, oldLabels, steerBy, requests, isGuarded, mountPath: injection.mountPath };
   const patch = patchPod(pod, containers, wanted, { warnings, notes });
   return { reason: excess ? 'no-room' : placement ? 'stamped' : 'wired', patch, warnings, notes, values };
 }
@@ -101,6 +106,7 @@ export function decideUnwiring(pod: Pod): Decision {
     annotations: new Map(),
     labels: new Map(),
     oldLabels: [],
+    steerBy: [],
     requests: [],
     isGuarded: false,
     mountPath: undefined,
@@ -116,6 +122,8 @@ interface Wanted extends WantedVolumes {
   labels: Map<string, string>;
   /** Those that were copied from another node. */
   oldLabels: string[];
+  /** The labels for our term of node affinity. */
+  steerBy: string[];
 }
 
 /** Brings all that is ours in the pod to the wanted state. */
@@ -137,5 +145,6 @@ function patchPod(
     ),
     ...patchEnv(containers, requests, (placed) => isGuarded && getsGuard(pod, placed), remarks.notes),
     ...patchVolumes(pod, containers, wanted, remarks),
+    ...patchSteering(pod, wanted.steerBy),
   ];
 }

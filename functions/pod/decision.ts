@@ -18,6 +18,8 @@ export const DECISION_REASONS = [
   'not-wired',
   'no-room',
   'node-gone',
+  'node-starting',
+  'started-unread',
   'pod-gone',
   'pod-replaced',
   'required-invalid',
@@ -36,6 +38,8 @@ export interface Decision {
   reason: DecisionReason;
   /** If set, the request is not allowed. */
   denial?: string;
+  /** Why a guarded pod has to wait for its values, although nothing is wrong. */
+  delay?: string;
   /** Why the node could not be read. */
   cause?: FailureReason;
   /** For the log alone. */

@@ -1,8 +1,9 @@
 // Why a pod that requires a value is denied. The scheduler shows these words as an event on the pod.
 import type { FailureReason } from '../failure.ts';
 import { type Decision, denied } from './decision.ts';
+import type { Placement } from './placement.ts';
 import { originOf, type ValueRequest } from './requests.ts';
-import type { MissingReason, Placement, Value } from './values.ts';
+import type { MissingReason, Value } from './values.ts';
 
 /** An event holds 1,024 characters. */
 const MAX_SHOWN = 3;

@@ -41,9 +41,20 @@ export function readsOurAnnotation({ name, valueFrom }: EnvEntry): boolean {
 export const partIn = (part: keyof typeof PART_PREFIXES, variable: string): string =>
   `$(${PART_PREFIXES[part]}${variable})`;
 
+export const isOptional = ({ valueFrom }: EnvEntry): boolean =>
+  Boolean((valueFrom?.configMapKeyRef ?? valueFrom?.secretKeyRef ?? valueFrom?.fileKeyRef)?.optional);
+
+/** The text of a list that has our value, and then what the container gets by `envFrom`. */
+export const mergedWithEnvFrom = (variable: string): string =>
+  partIn('value', variable) + partIn('separator', variable) + partIn('from', variable);
+
 /** Whether the entry is ours alone, with nothing added to it. */
-export const isOurEntry = (entry: EnvEntry): boolean =>
-  entry.valueFrom ? !entry.value && readsOurAnnotation(entry) : entry.value === partIn('value', entry.name);
+export function isOurEntry(entry: EnvEntry): boolean {
+  const { name, value, valueFrom } = entry;
+  if (name.startsWith(PART_PREFIXES.from) || (name.startsWith(PART_PREFIXES.value) && isOptional(entry))) return true;
+  if (valueFrom) return !value && readsOurAnnotation(entry);
+  return value === partIn('value', name) || value === mergedWithEnvFrom(name);
+}
 
 export const REFERENCE = /\$\$|\$\(([^()$]*)\)/g;
 

@@ -31,12 +31,23 @@ export function isWindows({ os, nodeSelector, affinity }: Pod['spec']): boolean 
 /** Whether the pod counts as `on-outage: start` unless it says otherwise. */
 export const startsByDefault = (spec: Pod['spec']): boolean => isCritical(spec) || isWindows(spec);
 
-/** Whether the pod is held until its node has been read. */
-export function waits(
-  { requests, onOutage }: { requests: ValueRequest[]; onOutage: OnOutage | undefined },
-  spec: Pod['spec'],
-  delivery: Delivery,
-): boolean {
+interface Asking {
+  requests: ValueRequest[];
+  onOutage: OnOutage | undefined;
+}
+
+/** Whether the pod is held until its node has been read, however long that takes. */
+export function waits({ requests, onOutage }: Asking, spec: Pod['spec'], delivery: Delivery): boolean {
   if (requiresValue(requests) || delivery === 'kubelet') return true;
   return onOutage ? onOutage === 'wait' : delivery === 'guaranteed' && !startsByDefault(spec);
+}
+
+/**
+ * A pod that names its node has no binding, and an unproven caller gets no values at its creation. Only a kubelet's report
+ * can bring them, so more such pods get a guard. A critical one waits only for its first report.
+ */
+export function needsGuard(asking: Asking, spec: Pod['spec'], delivery: Delivery, isProven: boolean): boolean {
+  if (waits(asking, spec, delivery)) return true;
+  if (isProven || !spec.nodeName || asking.onOutage === 'start' || isWindows(spec)) return false;
+  return !isCritical(spec) || asking.requests.some(({ rule }) => !rule);
 }

@@ -1,12 +1,15 @@
 // A kubelet's status report. It is never refused: the guard is opened, or stays shut with the cause in a message.
 import type { FailureReason } from '../failure.ts';
-import { lookUp, type ReportedPod } from '../kubernetes/objects.ts';
+import { lookUp, type Pod, type ReportedPod } from '../kubernetes/objects.ts';
 import { bytesOf, MAX_ANNOTATIONS_BYTES } from '../limits.ts';
-import { isStamped, NODE, STORED, WAITING } from './annotations.ts';
+import type { Delivery } from '../routes.ts';
+import { isStamped, MISSING, NODE, STORED, UNREAD, WAITING } from './annotations.ts';
 import { type Stamping, stampFor } from './binding.ts';
 import { NO_ROOM } from './budget.ts';
 import { type Decision, type DecisionReason, unchanged } from './decision.ts';
+import { isCritical, waits } from './outage.ts';
 import { patchMap } from './patch.ts';
+import { readInjectionSpec } from './spec.ts';
 import { wiringOf } from './wiring.ts';
 
 /**
@@ -48,19 +51,18 @@ function holdAndSay(pod: ReportedPod, cause: string): Decision {
 }
 
 /** Why a pod cannot have its values, given what `wiredRequests` or `stampFor` has decided. */
-export function obstacleIn({ reason, denial }: Decision, nodeName: string | null | undefined): string {
-  if (reason === 'node-gone') return `its node ${nodeName} does not exist. It gets its values once that has registered`;
-  return denial ?? (reason === 'no-room' ? NO_ROOM : ANNOTATIONS_GONE);
+export function obstacleIn({ reason, denial, delay }: Decision): string {
+  return delay ?? denial ?? (reason === 'no-room' ? NO_ROOM : ANNOTATIONS_GONE);
 }
 
 export const holdFor = (pod: ReportedPod, decision: Decision): Decision => ({
-  ...holdAndSay(pod, obstacleIn(decision, pod.spec.nodeName)),
+  ...holdAndSay(pod, obstacleIn(decision)),
   detail: decision.reason,
-  values: decision.values,
+  values: decision.delay ? [] : decision.values,
 });
 
 /** The reason's code alone: its detail is for the operator's log. */
-export const holdUnread = (pod: ReportedPod, reason: FailureReason): Decision =>
+const holdUnread = (pod: ReportedPod, reason: FailureReason): Decision =>
   holdAndSay(
     pod,
     `waiting for its values: node ${pod.spec.nodeName} cannot be read (${reason}). The pod starts by itself once it can. ` +
@@ -74,7 +76,8 @@ const annotate = ({ metadata }: ReportedPod, wanted: Map<string, string>) =>
     '/metadata/annotations',
     metadata.annotations,
     wanted,
-    (key) => key === WAITING || (key === STORED && wanted.has(NODE)),
+    // Each of the two ends the other: the guard is open, or it stays shut for the files' sake.
+    (key) => key === WAITING || (key === STORED && wanted.has(NODE)) || (key === NODE && wanted.has(STORED)),
   );
 
 function settle(pod: ReportedPod, annotations: Map<string, string>): Decision {
@@ -108,14 +111,40 @@ export function restOfLeadMs({ metadata, spec }: ReportedPod, nowMs: number): nu
   return storedFor === spec.nodeName ? Date.parse(storedAt) + FILES_LEAD_MS - nowMs : Number.NaN;
 }
 
+/** A pod with no guard may have started already, and values written now would hide that it has the wrong ones. */
+export function awaitsValues(pod: ReportedPod): boolean {
+  const { metadata, spec, status } = pod;
+  const isPending = status?.phase === 'Pending' && !metadata.deletionTimestamp;
+  return Boolean(spec.nodeName) && isPending && wiringOf(pod).isGuarded && !isStamped(metadata, spec.nodeName);
+}
+
+/** Whether the pod is a critical one that has its guard only so that a report can bring its values. */
+export function waitsOnlyOnce({ metadata, spec }: Pod, delivery: Delivery): boolean {
+  const injection = isCritical(spec) && readInjectionSpec(metadata);
+  return Boolean(injection && !waits(injection, spec, delivery));
+}
+
+/** For a report that could not be served. It tells the caller nothing but what that has sent. */
+export function decideUnread(pod: ReportedPod, delivery: Delivery, reason: FailureReason): Decision {
+  const { nodeName } = pod.spec;
+  const hasStoredValues = lookUp(pod.metadata.annotations, STORED) !== undefined;
+  if (!nodeName || hasStoredValues || !awaitsValues(pod) || !waitsOnlyOnce(pod, delivery))
+    return holdUnread(pod, reason);
+  const unread = (readInjectionSpec(pod.metadata)?.requests ?? []).filter(({ sources }) =>
+    sources.some(({ place }) => place !== 'cluster'),
+  );
+  const records = new Map([
+    [NODE, nodeName],
+    [MISSING, unread.map(({ name }) => `${name}=${UNREAD}`).join(',')],
+  ]);
+  return { ...unchanged('started-unread'), patch: annotate(pod, records) };
+}
+
 /** The decision for a report that needs no values. Undefined if it does need them. */
 export function decideWithoutValues(pod: ReportedPod, nowMs: number): Decision | undefined {
-  const { metadata, status } = pod;
+  const { metadata } = pod;
   const { nodeName } = pod.spec;
-  const isPending = status?.phase === 'Pending' && !metadata.deletionTimestamp;
-  // A pod with no guard may have started already, and values written now would hide that it has the wrong ones.
-  if (!nodeName || !isPending || !wiringOf(pod).isGuarded || isStamped(metadata, nodeName))
-    return unchanged('not-waiting');
+  if (!nodeName || !awaitsValues(pod)) return unchanged('not-waiting');
 
   const restMs = restOfLeadMs(pod, nowMs);
   if (restMs <= 0 && lookUp(metadata.annotations, STORED)?.endsWith(` ${AGAIN}`))
@@ -126,8 +155,8 @@ export function decideWithoutValues(pod: ReportedPod, nowMs: number): Decision |
 }
 
 /** It writes no label: NodeRestriction would then refuse every report of the pod. */
-export function decideReport(pod: ReportedPod, stamping: Omit<Stamping, 'isGuarded'>, nowMs: number): Decision {
-  const stamp = stampFor({ ...stamping, isGuarded: true });
+export function decideReport(pod: ReportedPod, stamping: Stamping, nowMs: number): Decision {
+  const stamp = stampFor(stamping);
   if (stamp.decision) return holdFor(pod, stamp.decision);
   const { values, annotations } = stamp;
   if (!wiringOf(pod).hasFiles) return { ...unchanged('stamped'), patch: annotate(pod, annotations), values };

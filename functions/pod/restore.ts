@@ -1,7 +1,9 @@
-// A controller may write a pod back with only the annotations and labels that it knows. A guarded container could then never start again.
+// An update of a pod may be a form that was saved before its binding or on another node, or may lack our annotations.
+// A guarded container would then restart with wrong values, or could never start again.
 
 import { lookUp, type Metadata } from '../kubernetes/objects.ts';
 import { bytesOf, MAX_ANNOTATIONS_BYTES } from '../limits.ts';
+import type { Policy } from '../node/policy.ts';
 import {
   FROM_RULES,
   GUARDED_LABEL,
@@ -9,44 +11,49 @@ import {
   isOurAnnotation,
   MISSING,
   NODE,
+  REPAIR,
   RESTART,
   RULES,
   SEPARATOR_PREFIX,
+  STORED,
   VALUE_PREFIX,
 } from './annotations.ts';
 import { NO_ROOM } from './budget.ts';
 import { type Decision, unchanged } from './decision.ts';
 import { patchMap } from './patch.ts';
+import { copiedLabels } from './values.ts';
 
-/** What we wrote for good. An update that drops any of these is sent to us, and the match condition says the same. */
-export const LASTING = [INJECTED, NODE, MISSING, RULES, FROM_RULES];
-export const LASTING_PREFIXES = [VALUE_PREFIX, SEPARATOR_PREFIX];
+/** The annotations that an update cannot add, change or drop. The webhook's match condition names the same. */
+export const PROTECTED = [INJECTED, NODE, MISSING, STORED, RULES, FROM_RULES];
+export const PROTECTED_PREFIXES = [VALUE_PREFIX, SEPARATOR_PREFIX];
 
-const isLasting = (key: string): boolean =>
-  LASTING.includes(key) || LASTING_PREFIXES.some((prefix) => key.startsWith(prefix));
+const isProtected = (key: string): boolean =>
+  PROTECTED.includes(key) || PROTECTED_PREFIXES.some((prefix) => key.startsWith(prefix));
+
+/** The text of REPAIR in an update that may change the values of this stored pod. */
+export const repairMark = ({ uid, resourceVersion }: Metadata): string => `${uid} ${resourceVersion}`;
+
+const KEPT = `the pod keeps its stored values and its guard, since this update may be an old copy of it. To change them, run "node-labels repair --refresh"`;
 
 /** It reads nothing, so any caller learns only what it has sent. */
-export function decideUpdate(before: Metadata, after: Metadata): Decision {
+export function decideUpdate(before: Metadata, after: Metadata, policy: Policy): Decision {
   const guarded = lookUp(before.labels, GUARDED_LABEL);
-  if (guarded === undefined) return unchanged('not-ours');
+  if (guarded === undefined || lookUp(after.annotations, REPAIR) === repairMark(before)) return unchanged('not-ours');
   const old = Object.entries(before.annotations ?? {});
   const isDropped = (key: string) => lookUp(after.annotations, key) === undefined;
-  const isWiped = old.some(([key]) => isLasting(key) && isDropped(key));
-  // A value that such an update still has may be the placeholder from the pod's creation, so every one comes back.
-  // So do the requests, which a pod that still waits needs. Removing only a request is the author's choice.
-  const annotations = isWiped
-    ? old.filter(([key]) => isLasting(key) || (isDropped(key) && (key === RESTART || isOurAnnotation(key))))
-    : [];
-  const restored = new Map([...Object.entries(after.annotations ?? {}), ...annotations]);
-  if (bytesOf([...restored].flat().join('')) > MAX_ANNOTATIONS_BYTES)
+  const isWiped = old.some(([key]) => isProtected(key) && isDropped(key));
+  // After a wipe the requests come back too, since a pod that still waits needs them. Removing only a request is the author's choice.
+  const kept = new Map(
+    old.filter(([key]) => isProtected(key) || (isWiped && isDropped(key) && (key === RESTART || isOurAnnotation(key)))),
+  );
+  const annotationPatch = patchMap('/metadata/annotations', after.annotations, kept, isProtected);
+  const others = Object.entries(after.annotations ?? {}).filter(([key]) => !isProtected(key));
+  if (bytesOf([...others, ...kept].flat().join('')) > MAX_ANNOTATIONS_BYTES)
     return unchanged('no-room', [`the pod's values cannot be put back: ${NO_ROOM}`]);
-  const patch = [
-    ...patchMap('/metadata/annotations', after.annotations, new Map(annotations)),
-    ...patchMap('/metadata/labels', after.labels, new Map([[GUARDED_LABEL, guarded]])),
-  ];
-  if (patch.length === 0) return unchanged('not-ours');
-  const notes = [
-    "the pod's containers could not start again without the webhook's annotations and label, so they are kept",
-  ];
-  return { ...unchanged('restored'), patch, notes };
+
+  // The labels that were copied from the node belong with the values.
+  const fromNode = annotationPatch.length > 0 ? copiedLabels(before, policy) : [];
+  const labels = Object.entries(before.labels ?? {}).filter(([key]) => key === GUARDED_LABEL || fromNode.includes(key));
+  const patch = [...annotationPatch, ...patchMap('/metadata/labels', after.labels, new Map(labels))];
+  return patch.length === 0 ? unchanged('not-ours') : { ...unchanged('restored'), patch, notes: [KEPT] };
 }

@@ -6,21 +6,12 @@ import type { Lookup } from '../node/lookup.ts';
 import { aliasOf, expandAliases, type Policy, withholds } from '../node/policy.ts';
 import type { Source } from '../node/source.ts';
 import { found, NodeView } from '../node/view.ts';
-import { MISSING, NODE, SEPARATOR_PREFIX, VALUE_PREFIX } from './annotations.ts';
+import { hasValues, MISSING, NODE, SEPARATOR_PREFIX, VALUE_PREFIX } from './annotations.ts';
 import { type AnnotationBudget, isDeliverable } from './budget.ts';
-import { requiresValue, type ValueRequest } from './requests.ts';
+import type { Placement } from './placement.ts';
+import type { ValueRequest } from './requests.ts';
 import { readInjectionSpec } from './spec.ts';
 import { fillTemplate, type Template } from './template.ts';
-
-/** The node that a pod is placed on. `node` is null if it does not exist. */
-export interface Placement {
-  name: string;
-  node: Node | null;
-}
-
-/** A node may be absent only for a moment, as while it registers again. A pod that requires a value is denied instead. */
-export const awaitsNode = ({ node }: Placement, requests: ValueRequest[], isGuarded: boolean): boolean =>
-  node === null && isGuarded && !requiresValue(requests);
 
 export type MissingReason = 'absent' | 'withheld' | 'too-large';
 
@@ -168,4 +159,10 @@ export function copiedLabels(metadata: Metadata | null | undefined, policy: Poli
     const label = lookUp(metadata?.labels, key);
     return label !== undefined && (texts.includes(label) || requests.some((each) => givesValue(each, key, label)));
   });
+}
+
+/** The labels of a pod that is new on its node, less those that it was copied with from another node. */
+export function ownLabels(metadata: Metadata | null | undefined, policy: Policy): TextMap {
+  const copied = hasValues(metadata) ? copiedLabels(metadata, policy) : [];
+  return Object.fromEntries(Object.entries(metadata?.labels ?? {}).filter(([key]) => !copied.includes(key)));
 }

@@ -6,6 +6,7 @@ import { exchange, type Reply, unexpected } from '../http/fetch.ts';
 import { type Metadata, type Node, NodeSchema, type StoredPod, StoredPodSchema } from '../kubernetes/objects.ts';
 import type { Cluster } from '../registry/schema.ts';
 import { breakerOf } from './circuit-breaker.ts';
+import { AS_TABLE, type PodRow, PodRowSchema } from './pod-table.ts';
 import { withOneRetry } from './retry.ts';
 
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1';
@@ -60,6 +61,10 @@ export class ClusterReader {
 
   async podMetadata(namespace: string, name: string): Promise<Metadata | null> {
     return (await this.#read(NodeSchema, `/namespaces/${namespace}`, 'pods', name, METADATA_ONLY))?.metadata ?? null;
+  }
+
+  podRow(namespace: string, name: string): Promise<PodRow | null> {
+    return this.#read(PodRowSchema, `/namespaces/${namespace}`, 'pods', name, AS_TABLE);
   }
 
   pod(namespace: string, name: string): Promise<StoredPod | null> {

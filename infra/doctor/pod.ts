@@ -11,9 +11,11 @@ import {
   MISSING,
   NODE,
   splitList,
+  startedUnread,
   VALUE_PREFIX,
 } from '../../functions/pod/annotations.ts';
 import { hasOurValue, isOurEntry, referencesIn } from '../../functions/pod/entries.ts';
+import { envFromReferences, keepsEnvFrom } from '../../functions/pod/env-from.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { appliedRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
@@ -65,7 +67,7 @@ export function storyOf({ pod, node, facts, isComparable, events, unseen }: PodS
     }
     if (!nodeName) return `the pod has no node yet. ${schedulerMessage(pod)}`.trim();
     if (troubles.waiting) return `the pod is waiting: ${troubles.waiting}`;
-    if (lookUp(annotations, NODE) !== nodeName)
+    if (lookUp(annotations, NODE) !== nodeName || startedUnread(pod.metadata))
       return `${troubles.unserved ?? 'it was never read'}. Run "node-labels repair ${name} -n ${namespace}"`;
     if (missing.has(`${request.name}=withheld`)) return `the cluster's policy withholds a source among ${sources}`;
     if (missing.has(`${request.name}=too-large`))
@@ -93,10 +95,16 @@ export function storyOf({ pod, node, facts, isComparable, events, unseen }: PodS
     const containers = allContainers(pod)
       .filter(isOurs)
       .map((container) => container.name);
+    const mayHaveOwn =
+      keepsEnvFrom(request) &&
+      allContainers(pod).some((each) => isOurs(each) && envFromReferences(each)(variable).length > 0);
+    const besides = request.merge
+      ? '. The list goes on with what envFrom gives, or else with this value once more'
+      : '. If envFrom gives the container this variable, it has that value instead';
     const ours = {
       variable,
       value: injected.has(request.name) ? (lookUp(annotations, VALUE_PREFIX + request.name) ?? '') : null,
-      why: `${why(request)}${rule ? ` (asked for by the rule ${rule})` : ''}`,
+      why: `${why(request)}${rule ? ` (asked for by the rule ${rule})` : ''}${mayHaveOwn ? besides : ''}`,
       rule,
       containers,
     };

@@ -1,18 +1,18 @@
 import type { V1Container, V1Pod } from '@kubernetes/client-node';
 import { lookUp, type Pod } from '../../functions/kubernetes/objects.ts';
 import { sourceText } from '../../functions/node/source.ts';
-import { GUARDED_LABEL, isPart, NODE, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
+import { GUARDED_LABEL, isPart, NODE, PART_PREFIXES, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
 import { hasOurValue, isOurEntry, referencesIn } from '../../functions/pod/entries.ts';
 import type { MissingReason, Value } from '../../functions/pod/values.ts';
 import { isFilesMount, isOurVolume } from '../../functions/pod/volumes.ts';
-import { allContainers, resolveVariables } from '../kube/environment.ts';
+import { allContainers, keyOf, type ReadKey, resolveVariables } from '../kube/environment.ts';
 
 export interface Variable {
   container: string;
   variable: string;
   /** Null where it is not known: with no node, or for a required value that is missing. */
   value: string | null;
-  /** The source that won, "default", "none", "template", "composed" or "guard". With no node, all the sources. */
+  /** The source that won, "default", "none", "template", "composed", "envFrom" or "guard". With no node, all the sources. */
   source: string;
   missing?: MissingReason | undefined;
   /** The rule that asks for it. */
@@ -41,8 +41,7 @@ export function additionsTo(
   patched: V1Pod,
   before: Pod,
   values: Value[],
-  nodeName: string | undefined,
-  onRow?: (text: string) => void,
+  { nodeName, readKey, onRow }: { nodeName: string | undefined; readKey: ReadKey; onRow?: (text: string) => void },
 ): Additions {
   const byVariable = new Map(values.map((value) => [value.request.variable, value]));
   const stamped = Object.fromEntries(values.map(({ request, text }) => [VALUE_PREFIX + request.name, text]));
@@ -50,7 +49,10 @@ export function additionsTo(
   const pod = { metadata: { ...patched.metadata, annotations }, spec: { containers: [], ...patched.spec, nodeName } };
 
   function variablesOf(container: V1Container): Variable[] {
-    const environment = resolveVariables(pod, container);
+    const environment = resolveVariables(pod, container, readKey);
+    const overridden = new Set(
+      container.env?.filter((entry) => keyOf(entry, readKey) !== undefined).map(({ name }) => name),
+    );
     const rows = new Map<string, Variable>();
     for (const entry of (container.env ?? []).filter(({ name }) => !isPart(name))) {
       const row = {
@@ -59,7 +61,9 @@ export function additionsTo(
         value: nodeName ? (environment.get(entry.name) ?? null) : null,
       };
       const value = byVariable.get(entry.name);
-      if (value && hasOurValue(entry)) {
+      if (overridden.has(PART_PREFIXES.value + entry.name)) {
+        rows.set(entry.name, { ...row, source: 'envFrom' });
+      } else if (value && hasOurValue(entry)) {
         const isLacking = value.missing && value.request.required;
         rows.set(entry.name, {
           ...row,

@@ -18,19 +18,13 @@ export interface Admitted {
 const noRead = () => Promise.reject(new Error('a pod with no node, or from an unproven caller, is never read for'));
 
 /** `rules` are those whose selectors pick the pod. It is not placed: a node that it names counts only for an unproven caller. */
-export async function admitOffline(
-  written: V1Pod,
-  rules: Rule[],
-  settings: Settings,
-  isProven: boolean,
-): Promise<Admitted> {
-  const { delivery } = settings;
+export async function admitOffline(written: V1Pod, rules: Rule[], settings: Settings): Promise<Admitted> {
+  const { delivery, isProven } = settings;
   const context = {
     ...settings,
-    reader: { node: noRead, pod: noRead, podMetadata: noRead },
+    reader: { node: noRead, pod: noRead, podMetadata: noRead, podRow: noRead },
     findRule: (name: string) => rules.filter((rule) => rule.name === name).map((value) => ({ value }))[0],
     caller: '',
-    isProven,
     shipsRules: false,
     deadline: { remainingMs: 0 },
     finishLater() {},

@@ -22,7 +22,7 @@ const SteeringSchema = v.object({
 /** Operators that match no node without the key. */
 const NEEDS_KEY = new Set(['In', 'Exists', 'Gt', 'Lt']);
 
-/** `required` guards and does not steer: the scheduler may pick a node without the label again and again. */
+/** The handler adds at most a preferred term, which spreading can outweigh. The scheduler then picks a node without the label again and again. */
 export function unsteered(spec: unknown, requests: ValueRequest[]): string[] {
   const parsed = v.safeParse(SteeringSchema, spec);
   const { nodeName, nodeSelector, affinity, topologySpreadConstraints } = parsed.success ? parsed.output : {};

@@ -1,7 +1,10 @@
-// A variable in `env` wins over one of the same name from `envFrom`, and nothing in the pod shows that.
+// What the input's own ConfigMaps and Secrets tell about the variables that containers get from them.
 import * as v from 'valibot';
 import { quote } from '../../functions/kubernetes/validation.ts';
+import { keepsEnvFrom } from '../../functions/pod/env-from.ts';
+import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { dig, isRecord } from '../files.ts';
+import type { ReadKey } from '../kube/environment.ts';
 import type { Variable } from './additions.ts';
 import type { KubeObject } from './objects.ts';
 
@@ -11,30 +14,40 @@ const ContainerSchema = v.object({
   envFrom: v.array(v.object({ prefix: v.nullish(v.string(), ''), configMapRef: RefSchema, secretRef: RefSchema })),
 });
 
-/** The keys of the input's ConfigMaps and Secrets, by "KIND NAMESPACE/NAME". */
-export type KnownKeys = ReadonlyMap<string, ReadonlySet<string>>;
+/** The data of the input's ConfigMaps and Secrets, by "KIND NAMESPACE/NAME". */
+export type KnownSources = ReadonlyMap<string, ReadonlyMap<string, string>>;
 
-export function knownKeys(objects: KubeObject[], defaultNamespace: string): KnownKeys {
-  const keysOf = (object: KubeObject) =>
-    new Set([object.data, object.stringData].flatMap((map) => (isRecord(map) ? Object.keys(map) : [])));
+export function knownSources(objects: KubeObject[], defaultNamespace: string): KnownSources {
+  const dataOf = ({ kind, data, stringData }: KubeObject) =>
+    [data, stringData]
+      .flatMap((map) => (isRecord(map) ? Object.entries(map) : []))
+      .map(([key, text]) => [key, kind === 'Secret' ? '(from a Secret)' : String(text ?? '')] as const);
   return new Map(
     objects
       .filter(({ kind }) => kind === 'ConfigMap' || kind === 'Secret')
       .map((object) => [
         `${object.kind} ${dig(object, 'metadata', 'namespace') ?? defaultNamespace}/${dig(object, 'metadata', 'name')}`,
-        keysOf(object),
+        new Map(dataOf(object)),
       ]),
   );
 }
 
+export const keyReader =
+  (known: KnownSources, namespace: string): ReadKey =>
+  (kind, name, key) =>
+    known.get(`${kind} ${namespace}/${name}`)?.get(key);
+
+/** A pod's own request overrides `envFrom`, and nothing in the pod shows that. */
 export function hiddenVariables(
   containers: unknown[],
   variables: Variable[],
+  requests: ValueRequest[],
   namespace: string,
-  known: KnownKeys,
+  known: KnownSources,
 ): string[] {
+  const overriding = new Set(requests.filter((request) => !keepsEnvFrom(request)).map(({ variable }) => variable));
   const ours = Map.groupBy(
-    variables.filter(({ source }) => source !== 'guard' && source !== 'composed'),
+    variables.filter(({ variable }) => overriding.has(variable)),
     ({ container }) => container,
   );
   return containers.flatMap((input) => {

@@ -11,7 +11,7 @@ import { nodePath } from '../kube/paths.ts';
 import { hasProvenCaller } from '../registry/callers.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
 import { lazily } from '../wait.ts';
-import { knownKeys } from './env-from.ts';
+import { knownSources } from './env-from.ts';
 import { namespaceLabels } from './namespaces.ts';
 import { readManifests, remarkText } from './objects.ts';
 import { type Destination, predict } from './predict.ts';
@@ -115,12 +115,12 @@ export async function explain(
     policy: cluster?.policy ?? defaultPolicy(),
     clusterId: cluster?.id ?? 'CLUSTER-ID',
     delivery: options.delivery ?? cluster?.install.delivery ?? DEFAULT_DELIVERY,
+    isProven: !cluster || hasProvenCaller(cluster),
     defaultNamespace,
-    keys: knownKeys(objects, defaultNamespace),
+    sources: knownSources(objects, defaultNamespace),
     onRow: limitResult(),
     cluster: cluster && {
       install: cluster.install,
-      isProven: hasProvenCaller(cluster),
       rules,
       labels: await namespaceLabels(() => reach(false), names, objects, notify),
     },

@@ -1,10 +1,13 @@
 // What the handler accepts, and what will not work as its author means it. Each is a pure function that gives warnings.
 
-import type { Pod } from '../../functions/kubernetes/objects.ts';
+import type { Node, Pod } from '../../functions/kubernetes/objects.ts';
 import { expandAliases, type Policy } from '../../functions/node/policy.ts';
 import { sourceText } from '../../functions/node/source.ts';
+import { ON_OUTAGE } from '../../functions/pod/annotations.ts';
+import { couldChange, delayOf, placementOn, STARTUP_TAINTS } from '../../functions/pod/placement.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 import type { Delivery } from '../../functions/routes.ts';
+import { dig } from '../files.ts';
 import type { Variable } from './additions.ts';
 import { unsteered } from './affinity.ts';
 import { cannotWait } from './cannot-wait.ts';
@@ -25,6 +28,8 @@ export interface Subject {
   policy: Policy;
   delivery: Delivery;
   isWaiting: boolean;
+  /** The node whose values are shown. */
+  node: Node | undefined;
 }
 
 const sourcesOf = ({ requests, policy }: Subject): ValueRequest[] =>
@@ -39,9 +44,31 @@ function podLabelGate(subject: Subject): string[] {
   );
 }
 
+/** A pod that tolerates a startup taint can be placed on a node before that has its labels. */
+function lateLabels({ workload, requests, policy, isWaiting, node }: Subject): string[] {
+  const delay = isWaiting && node && delayOf(placementOn(node.metadata.name, node, Date.now()), requests, policy);
+  if (delay) return [`a pod on ${node.metadata.name} would wait now, since ${delay.cause}`];
+  const tolerations = dig(workload.spec, 'tolerations');
+  const tolerates = (toleration: unknown) =>
+    ['', 'NoSchedule'].includes(String(dig(toleration, 'effect') ?? '')) &&
+    ['', ...STARTUP_TAINTS].includes(String(dig(toleration, 'key') ?? ''));
+  const bareNode = { metadata: { name: 'new' } };
+  if (
+    isWaiting ||
+    !Array.isArray(tolerations) ||
+    !tolerations.some(tolerates) ||
+    !couldChange(requests, bareNode, policy)
+  )
+    return [];
+  return [
+    `it tolerates the taint of a new node and does not wait, so it may start there before the node has its labels. Unless the node needs this pod to get them, set ${ON_OUTAGE}: wait`,
+  ];
+}
+
 const PITFALLS: ((subject: Subject) => string[])[] = [
   (subject) => unsteered(subject.workload.spec, sourcesOf(subject)),
   podLabelGate,
+  lateLabels,
   shellSyntaxInTemplates,
   shellSyntaxInContainers,
   referencesInProbes,

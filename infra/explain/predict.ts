@@ -5,7 +5,8 @@ import { check, quote } from '../../functions/kubernetes/validation.ts';
 import { expandAliases, withholds } from '../../functions/node/policy.ts';
 import { FROM_RULES, isOurAnnotation, MIRROR, RULES, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { decideCreation, type Settings, UNKNOWN_ALIAS } from '../../functions/pod/creation.ts';
-import { isCritical, type OnOutage, waits } from '../../functions/pod/outage.ts';
+import { isCritical, type OnOutage } from '../../functions/pod/outage.ts';
+import { waitsOnlyOnce } from '../../functions/pod/report.ts';
 import { appliedRules, skipsRules } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { wiringOf } from '../../functions/pod/wiring.ts';
@@ -15,7 +16,7 @@ import { isRecord } from '../files.ts';
 import { patched } from '../kube/apply.ts';
 import { type Additions, additionsTo } from './additions.ts';
 import { admitOffline } from './admission.ts';
-import { hiddenVariables, type KnownKeys } from './env-from.ts';
+import { hiddenVariables, type KnownSources, keyReader } from './env-from.ts';
 import { isStatic, STATIC_POD, STATIC_POD_FOLDER } from './lint.ts';
 import { textsIn } from './namespaces.ts';
 import { pitfallsOf } from './pitfalls.ts';
@@ -35,11 +36,11 @@ export interface Prediction extends Pick<Workload, 'file' | 'kind' | 'namespace'
 /** Where the workload would run. */
 export interface Destination extends Settings {
   defaultNamespace: string;
-  keys: KnownKeys;
+  sources: KnownSources;
   /** Is told the text of each row of the result, and may throw to stop. */
   onRow?: (text: string) => void;
   /** Undefined if no cluster is named. `labels` are those of its namespaces, as far as they are known. */
-  cluster: { install: Install; rules: Rule[]; labels: ReadonlyMap<string, TextMap>; isProven: boolean } | undefined;
+  cluster: { install: Install; rules: Rule[]; labels: ReadonlyMap<string, TextMap> } | undefined;
 }
 
 /** Kubernetes takes a blank for the empty string, and refuses a number or a boolean. */
@@ -93,7 +94,7 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   // With no cluster named, what rules have added to a pod that was read from one counts as its own.
   const { [RULES]: _rules, [FROM_RULES]: _record, ...withoutRules } = pod.metadata?.annotations ?? {};
   if (!cluster) written.metadata.annotations = withoutRules;
-  const admitted = await admitOffline(written as V1Pod, reach.rules, target, cluster?.isProven ?? true);
+  const admitted = await admitOffline(written as V1Pod, reach.rules, target);
   const wired = v.parse(PodSchema, admitted.pod);
   const injection = readInjectionSpec(wired.metadata);
   mistakes.push(...admitted.decision.warnings);
@@ -107,12 +108,8 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   }
 
   const isPlaced = node && !admitted.decision.denial && !(wired.spec.nodeName && !wiringOf(wired).isGuarded);
-  const settings =
-    wiringOf(wired).isGuarded && delivery === 'best-effort' && !waits(injection, pod.spec, delivery)
-      ? { ...target, delivery: 'guaranteed' as const }
-      : target;
   const decision = isPlaced
-    ? decideCreation(wired, injection, settings, { name: node.metadata.name, node })
+    ? decideCreation(wired, injection, target, { name: node.metadata.name, node })
     : admitted.decision;
   const needsCluster =
     !cluster &&
@@ -131,8 +128,12 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   }
   // A pod that is denied on this node still shows what it has and what it lacks there.
   const placed = isPlaced ? patched(admitted.pod, decision.patch) : admitted.pod;
-  const additions = additionsTo(placed, pod, decision.values, node?.metadata.name, target.onRow);
-  const isWaiting = waits(injection, pod.spec, settings.delivery);
+  const additions = additionsTo(placed, pod, decision.values, {
+    nodeName: node?.metadata.name,
+    readKey: keyReader(target.sources, name),
+    onRow: target.onRow,
+  });
+  const isWaiting = wiringOf(wired).isGuarded && !waitsOnlyOnce(wired, delivery);
   const warnings = [
     ...nothing.warnings,
     ...admitted.decision.notes.map((note) =>
@@ -146,8 +147,9 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
       policy,
       delivery,
       isWaiting,
+      node,
     }),
-    ...hiddenVariables(containersIn(spec), additions.variables, name, target.keys),
+    ...hiddenVariables(containersIn(spec), additions.variables, injection.requests, name, target.sources),
   ];
   return {
     ...identity,

@@ -44,8 +44,9 @@ export async function previewRules(
     clusterId,
     delivery: install.delivery,
     defaultNamespace: '',
-    keys: new Map(),
-    cluster: { install, rules, labels, isProven: hasProvenCaller(cluster) },
+    sources: new Map(),
+    cluster: { install, rules, labels },
+    isProven: hasProvenCaller(cluster),
   };
   const readNode = nodeReader(kube);
 

@@ -9,12 +9,13 @@ import {
   MIRROR,
   NODE,
   ON_OUTAGE,
+  REPAIR,
   REQUIRED,
   SKIP_RULES,
   VALUE_PREFIX,
 } from '../../functions/pod/annotations.ts';
 import { CRITICAL_PRIORITIES, type OnOutage } from '../../functions/pod/outage.ts';
-import { LASTING, LASTING_PREFIXES } from '../../functions/pod/restore.ts';
+import { PROTECTED, PROTECTED_PREFIXES } from '../../functions/pod/restore.ts';
 import { settingItem } from '../../functions/pod/rules.ts';
 import { FILES_VOLUME } from '../../functions/pod/volumes.ts';
 import { type Delivery, PLAIN, type Purpose, purposePath } from '../../functions/routes.ts';
@@ -88,12 +89,15 @@ const AWAITS_VALUES = [
 ].join(' && ');
 
 const OLD = 'oldObject.metadata';
-const IS_LASTING = `k in ${listOf(LASTING)} || ${LASTING_PREFIXES.map((prefix) => `k.startsWith('${prefix}')`).join(' || ')}`;
-const DROPS_OURS = [
+const IS_PROTECTED = `(k in ${listOf(PROTECTED)} || ${PROTECTED_PREFIXES.map((prefix) => `k.startsWith('${prefix}')`).join(' || ')})`;
+const differsFrom = (one: string, other: string) =>
+  some(one, 'k', `${IS_PROTECTED} && !(has(${other}) && k in ${other} && ${other}[k] == ${one}[k])`);
+const CHANGES_OURS = [
   '!has(object.metadata.deletionTimestamp)',
   `has(${OLD}.labels) && '${GUARDED_LABEL}' in ${OLD}.labels`,
+  `!(has(${ANNOTATIONS}) && ${has(REPAIR)} && ${at(REPAIR)} == ${OLD}.uid + ' ' + ${OLD}.resourceVersion)`,
   `(!has(object.metadata.labels) || !('${GUARDED_LABEL}' in object.metadata.labels) || object.metadata.labels['${GUARDED_LABEL}'] != 'true' || ` +
-    `${some(`${OLD}.annotations`, 'k', `(${IS_LASTING}) && !(has(${ANNOTATIONS}) && k in ${ANNOTATIONS})`)})`,
+    `${differsFrom(`${OLD}.annotations`, ANNOTATIONS)} || ${differsFrom(ANNOTATIONS, `${OLD}.annotations`)})`,
 ].join(' && ');
 
 const PODS = ['pods'];
@@ -152,7 +156,7 @@ export function entriesFor(delivery: Delivery): WebhookEntry[] {
       reinvocationPolicy: 'Never',
     }),
     // The selector picks a pod by its old labels too.
-    entry('restore', 'called', 'Ignore', { delivery }, DROPS_OURS, {
+    entry('restore', 'called', 'Ignore', { delivery }, CHANGES_OURS, {
       rules: rulesFor('UPDATE', PODS),
       objectSelector: { matchLabels: { [GUARDED_LABEL]: 'true' } },
     }),

@@ -3,10 +3,10 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { lookUp } from '../../functions/kubernetes/objects.ts';
 import type { Policy } from '../../functions/node/policy.ts';
-import { MISSING, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
+import { isStamped, MISSING, splitList, VALUE_PREFIX } from '../../functions/pod/annotations.ts';
 import type { Stamp } from '../../functions/pod/binding.ts';
 import { hasOurValue } from '../../functions/pod/entries.ts';
-import { valueLabels } from '../../functions/pod/values.ts';
+import { ownLabels, valueLabels } from '../../functions/pod/values.ts';
 import { allContainers } from '../kube/environment.ts';
 import { containersToRestart, startOf, statusesOf } from './restart.ts';
 
@@ -49,7 +49,8 @@ export function rewrite(
     env?.some((entry) => changed.has(entry.name) && hasOurValue(entry)),
   );
   const containers = [...new Set([...reading.map(({ name }) => name), ...containersToRestart(pod)])];
-  const labels = valueLabels(stamp.values, policy, pod.metadata?.labels);
+  const present = isStamped(pod.metadata, pod.spec?.nodeName) ? pod.metadata?.labels : ownLabels(pod.metadata, policy);
+  const labels = valueLabels(stamp.values, policy, present);
   const write = { annotations: stamp.annotations, labels, containers, inTwoSteps: false };
   if (containers.length === 0) return { result: 'repaired', detail: 'its variables were right already', write };
   const statuses = statusesOf(pod).filter(({ name }) => containers.includes(name));

@@ -4,9 +4,18 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { ONLY_DEFAULTS } from '../../functions/admission/create.ts';
 import { lookUp, type Node, type Pod, type TextMap } from '../../functions/kubernetes/objects.ts';
 import { expandAliases, type Policy } from '../../functions/node/policy.ts';
-import { GUARDED_LABEL, isStamped, MISSING, splitList } from '../../functions/pod/annotations.ts';
+import {
+  GUARDED_LABEL,
+  hasForeignValues,
+  isStamped,
+  MISSING,
+  NODE,
+  splitList,
+  startedUnread,
+} from '../../functions/pod/annotations.ts';
 import { stampFor, wiredRequests } from '../../functions/pod/binding.ts';
 import { decideCreation } from '../../functions/pod/creation.ts';
+import { placementOn } from '../../functions/pod/placement.ts';
 import { ANNOTATIONS_GONE, obstacleIn } from '../../functions/pod/report.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
 import { missedRules, outdatedRules, takesRules, withRules } from '../../functions/pod/rules.ts';
@@ -74,7 +83,8 @@ export const hasEnded = ({ metadata, status }: V1Pod): boolean =>
 function obstacleOf({ metadata, spec = { containers: [] } }: V1Pod, policy: Policy): string | undefined {
   const injection = readInjectionSpec(metadata);
   const decision =
-    injection && decideCreation({ metadata, spec }, injection, { policy, clusterId: '', delivery: 'best-effort' });
+    injection &&
+    decideCreation({ metadata, spec }, injection, { policy, clusterId: '', delivery: 'best-effort', isProven: true });
   return decision?.values.length === 0 ? (decision.denial ?? decision.warnings.at(-1)) : undefined;
 }
 
@@ -94,10 +104,10 @@ function stampedState(pod: V1Pod, name: string, node: FoundNode, requests: Value
     return asItIs(
       `it has its values. They cannot be compared with its node, which ${node === null ? 'is gone' : 'this kubeconfig may not read'}`,
     );
-  const stamp = stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node }, isGuarded: false });
+  const stamp = stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node }, canWait: false });
   const values = new Map((stamp.decision ?? stamp).values.map(({ request, text }) => [request.name, text]));
   if (stamp.decision) {
-    const stale = `it keeps its old values, since ${obstacleIn(stamp.decision, name)}`;
+    const stale = `it keeps its old values, since ${obstacleIn(stamp.decision)}`;
     return { result: refresh ? 'blocked' : 'stale', detail: stale, troubles: { ...troubles, stale }, values };
   }
   const changed = changedVariables(pod, stamp).join(', ');
@@ -144,6 +154,15 @@ function unboundState(pod: V1Pod, facts: PodFacts): PodState {
 const namedItsNode = ({ metadata }: V1Pod): boolean =>
   Boolean(metadata?.managedFields?.some(({ fieldsV1 }) => dig(fieldsV1, 'f:spec', 'f:nodeName')));
 
+/** Why a pod that has a node, and lacks its values, is not held by its guard. Undefined if nothing has opened that. */
+function whyWrongValues({ metadata, spec = { containers: [] } }: V1Pod): string | undefined {
+  if (hasForeignValues({ metadata, spec }))
+    return `it has the values of another node, ${lookUp(metadata?.annotations, NODE)}, as a pod that was restored while there was no webhook does`;
+  return startedUnread(metadata)
+    ? 'it started with its defaults, since it is critical and its node could not be read'
+    : undefined;
+}
+
 function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
   const { metadata = {} } = pod;
   const name = pod.spec?.nodeName;
@@ -172,17 +191,26 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
     const detail = 'it asks for cluster:id, and nothing that is installed says which cluster this is: pass --cluster';
     return isStamped(metadata, name) ? leave(detail) : { result: 'blocked', detail, troubles: { unserved: detail } };
   }
-  if (isStamped(metadata, name)) return stampedState(pod, name, node, requests, facts);
+  if (isStamped(metadata, name) && !startedUnread(metadata)) return stampedState(pod, name, node, requests, facts);
 
   const { policy, clusterId = '' } = facts;
-  // As for a guard: empty values for a node that is absent would pass for its real ones.
+  // As for a guard: empty values for a node that is absent, or has no labels yet, would pass for its real ones.
   const stamp =
     node === undefined
       ? undefined
-      : stampFor({ pod: metadata, requests, policy, clusterId, placement: { name, node }, isGuarded: true });
-  const blocked = stamp?.decision && obstacleIn(stamp.decision, name);
+      : stampFor({
+          pod: metadata,
+          requests,
+          policy,
+          clusterId,
+          placement: placementOn(name, node, Date.now()),
+          canWait: true,
+        });
+  const blocked = stamp?.decision && obstacleIn(stamp.decision);
   const statuses = statusesOf(pod);
-  const isWaiting = wiring.isGuarded && (statuses.length === 0 || statuses.some(({ state }) => state?.waiting));
+  const wrongValues = whyWrongValues(pod);
+  const isGuardShut = wiring.isGuarded && !wrongValues;
+  const isWaiting = isGuardShut && (statuses.length === 0 || statuses.some(({ state }) => state?.waiting));
   const said = statuses
     .map(({ state }) => /^node-labels: (.*)/s.exec(state?.waiting?.message ?? '')?.[1])
     .find(Boolean);
@@ -190,16 +218,19 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
     ? { waiting: blocked ?? leftOut ?? said ?? 'no report of its kubelet has got through to the webhook' }
     : {
         unserved:
-          blocked ?? leftOut ?? 'it was placed without its values, as in an outage: "node-labels repair" writes them',
+          wrongValues ??
+          blocked ??
+          leftOut ??
+          'it was placed without its values, as in an outage: "node-labels repair" writes them',
       };
   if (!stamp) return { result: 'blocked', detail: 'this kubeconfig may not read its node', troubles };
   if (stamp.decision) {
     const outdated = stamp.decision.reason === 'required-missing' ? outdatedState(pod, facts) : undefined;
     return outdated ?? { result: 'blocked', detail: blocked ?? '', troubles };
   }
-  if (!wiring.isGuarded && facts.isUnproven && namedItsNode(pod))
+  if (!wiring.isGuarded && !wrongValues && facts.isUnproven && namedItsNode(pod))
     return { ...rewrite(pod, stamp, policy), troubles: { unserved: ONLY_DEFAULTS }, isBeyondRecreating: true };
-  if (!wiring.isGuarded) return { ...rewrite(pod, stamp, policy), troubles };
+  if (!isGuardShut) return { ...rewrite(pod, stamp, policy), troubles };
 
   // Past the guard a container had values, so with none of them waiting, only the annotations were lost.
   const hasRun = statuses.some((status) => status.restartCount > 0 || startOf(status) !== undefined);

@@ -1,12 +1,16 @@
 // Writes the values that a survey has planned.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import { NODE, RESTART, STORED, WAITING } from '../../functions/pod/annotations.ts';
+import pRetry from 'p-retry';
+import { lookUp } from '../../functions/kubernetes/objects.ts';
+import { NODE, REPAIR, RESTART, STORED, WAITING } from '../../functions/pod/annotations.ts';
 import { FILES_LEAD_MS, storedRecord, withGuardShut } from '../../functions/pod/report.ts';
+import { repairMark } from '../../functions/pod/restore.ts';
 import { UserError } from '../errors.ts';
-import { type Kube, PARALLEL_WRITES } from '../kube/client.ts';
+import { hasStatus, type Kube, PARALLEL_WRITES } from '../kube/client.ts';
 import { podPath } from '../kube/paths.ts';
 import { restartRecord } from './restart.ts';
+import type { Write } from './rewrite.ts';
 import type { PodReport } from './survey.ts';
 
 /** One pod's failure stops no other. */
@@ -21,34 +25,53 @@ export const eachPod = (plans: PodReport[], act: (plan: PodReport) => Promise<Po
     { concurrency: PARALLEL_WRITES },
   );
 
-export async function writeValues(kube: Kube, plans: PodReport[]): Promise<PodReport[]> {
-  // The UID keeps the patch off a new pod of the same name.
-  const patch = ({ namespace, name, pod }: PodReport, changes: object) =>
-    kube.mergePatch(podPath(namespace, name), { metadata: { uid: pod.metadata?.uid, ...changes } });
+/** A kubelet writes a starting pod's status several times a second. */
+const MAX_CONFLICTS = 10;
 
+/**
+ * The webhook undoes a change to a guarded pod's values, unless it has the mark of the version that it replaces.
+ * After a conflict the pod is read again. A new pod of the same name, and a label that was set meanwhile, are left alone.
+ */
+async function patchPod(
+  kube: Kube,
+  { namespace, name, pod }: PodReport,
+  annotations: object,
+  labels?: Write['labels'],
+) {
+  const path = podPath(namespace, name);
+  const planned = pod.metadata ?? {};
+  async function attempt(number: number) {
+    const stored = number === 1 ? planned : ((await kube.call(path)).metadata ?? {});
+    if (stored.uid !== planned.uid) throw new UserError('another pod of its name has replaced it');
+    const untouched = [...(labels ?? [])].filter(([key]) => lookUp(stored.labels, key) === lookUp(planned.labels, key));
+    const metadata = {
+      resourceVersion: stored.resourceVersion,
+      annotations: { ...annotations, [REPAIR]: repairMark(stored) },
+      ...(untouched.length > 0 && { labels: Object.fromEntries(untouched) }),
+    };
+    await kube.mergePatch(path, { metadata });
+  }
+  await pRetry(attempt, { retries: MAX_CONFLICTS, minTimeout: 0, shouldRetry: ({ error }) => hasStatus(error, 409) });
+}
+
+export async function writeValues(kube: Kube, plans: PodReport[]): Promise<PodReport[]> {
   const written = await eachPod(plans, async (plan) => {
     if (!plan.write) return plan;
     const { annotations, labels, containers, inTwoSteps } = plan.write;
-    await patch(plan, {
-      annotations: {
-        [STORED]: null,
-        [WAITING]: null,
-        ...Object.fromEntries(inTwoSteps ? withGuardShut(annotations, Date.now(), true) : annotations),
-        ...(containers.length > 0 && { [RESTART]: restartRecord(plan.pod, containers, new Date()) }),
-      },
-      // The version keeps it off a label that was set meanwhile.
-      ...(labels.size > 0 && {
-        labels: Object.fromEntries(labels),
-        resourceVersion: plan.pod.metadata?.resourceVersion,
-      }),
-    });
+    const changes = {
+      [STORED]: null,
+      [WAITING]: null,
+      ...Object.fromEntries(inTwoSteps ? withGuardShut(annotations, Date.now(), true) : annotations),
+      ...(containers.length > 0 && { [RESTART]: restartRecord(plan.pod, containers, new Date()) }),
+    };
+    await patchPod(kube, plan, changes, labels);
     return plan;
   });
   if (!written.some(({ write }) => write?.inTwoSteps)) return written;
   const afterLead = async (plans: typeof written, annotations: (node: string) => Record<string, string | null>) => {
     await sleep(FILES_LEAD_MS);
     return eachPod(plans, async (plan) => {
-      if (plan.write?.inTwoSteps && plan.node) await patch(plan, { annotations: annotations(plan.node) });
+      if (plan.write?.inTwoSteps && plan.node) await patchPod(kube, plan, annotations(plan.node));
       return plan;
     });
   };

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type http from 'node:http';
 import https from 'node:https';
 import type { KubernetesObject } from '@kubernetes/client-node';
+import { dig } from '../files.ts';
 import { objectPath } from '../kube/paths.ts';
 import { Authority } from '../registry/certificates.ts';
 import { LOOPBACK, listen } from './ports.ts';
@@ -71,6 +72,12 @@ export function replyTo(url: string, accept: string | undefined, object: Kuberne
     details: { kind, name },
   };
   const partial = { apiVersion: 'meta.k8s.io/v1', kind: 'PartialObjectMetadata', metadata: object?.metadata };
-  const found = accept?.includes('as=PartialObjectMetadata') ? partial : object;
+  const table = {
+    apiVersion: 'meta.k8s.io/v1',
+    kind: 'Table',
+    columnDefinitions: [{ name: 'Name' }, { name: 'Node' }, { name: 'Nominated Node' }],
+    rows: [{ cells: [name, dig(object, 'spec', 'nodeName') || '<none>', '<none>'], object: partial }],
+  };
+  const found = accept?.includes('as=Table') ? table : accept?.includes('as=PartialObjectMetadata') ? partial : object;
   return { status: object ? 200 : 404, body: JSON.stringify(object ? found : notFound) };
 }

@@ -204,7 +204,7 @@ test('--cluster tells which rules apply, which pods get nothing, and what it can
   const objects = [
     ...[namespace('shop', { team: 'shop' }), namespace('quiet', { 'node-labels/mode': 'off' })],
     ...[configMap('has', { SITE: 'x' }), configMap('lacks', { OTHER: 'x' })],
-    deployment({}, { containers: [{ name: 'app', envFrom }] }),
+    deployment({ 'env.node-labels/other': 'node:name' }, { containers: [{ name: 'app', envFrom }] }),
     ...['kube-system', 'quiet', 'unknown'].map((name) => workload('Deployment', name)),
   ];
   const { status, workloads } = await explain(objects, inProd);
@@ -213,10 +213,14 @@ test('--cluster tells which rules apply, which pods get nothing, and what it can
   expect(workloads).toMatchObject([
     {
       rules: ['team'],
-      variables: [{ variable: 'SITE', value: 'prod', source: 'cluster:id', rule: 'team' }],
+      variables: [
+        { source: 'guard' },
+        { variable: 'OTHER', value: 'kube-08a' },
+        { variable: 'SITE', value: 'x', source: 'envFrom' },
+      ],
       warnings: having(
-        'SITE hides the variable of that name from envFrom\'s ConfigMap "has"',
-        'would hide any variable',
+        '"app", OTHER hides the variable of that name from envFrom\'s ConfigMap "lacks"',
+        '"app", OTHER would hide any variable',
       ),
     },
     { variables: [], mistakes: having('the namespace kube-system is excluded') },

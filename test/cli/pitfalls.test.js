@@ -174,6 +174,22 @@ test('$(ZONE) is warned of in a container that gets no variables, unless it has 
   expect((await explain(pod)).warnings).toEqual(saying('in the container "other"'));
 });
 
+test("a pod that tolerates a new node's taint is warned of unless it waits, and one that would wait on the given node is told so", async () => {
+  const tolerant = (annotations) => newPod('web', annotations, { tolerations: [{ operator: 'Exists' }] });
+  expect((await explain(tolerant(STARTS))).warnings).toEqual(saying('before the node has its labels'));
+  expect((await explain(tolerant(ASKS_ZONE))).warnings).toEqual([]);
+  const node = {
+    metadata: { name: 'new', creationTimestamp: new Date() },
+    spec: { taints: [{ key: 'karpenter.sh/unregistered' }] },
+  };
+  const { warnings } = await explain(
+    tolerant(ASKS_ZONE),
+    '--node-file',
+    write(scratch(), 'node.json', JSON.stringify(node)),
+  );
+  expect(warnings).toEqual(saying('a pod on new would wait now'));
+});
+
 test('a static pod cannot get values', async () => {
   expect((await explain(newPod('web', { ...ASKS_ZONE, 'kubernetes.io/config.mirror': 'x' }))).mistakes).toEqual(
     saying('static pod'),

@@ -2,7 +2,6 @@
 
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { patched } from '../../infra/kube/apply.ts';
 import { allContainers, resolveVariables } from '../../infra/kube/environment.ts';
 import { decodePatch, reviewOf } from '../../infra/sandbox/caller.ts';
 import { useDecider } from '../support/decider.js';
@@ -99,8 +98,9 @@ test('with a second webhook before and after us, the pod is valid, nothing of th
     hasFiles: fc.boolean(),
     onlyApp: fc.boolean(),
     own: fc.constantFrom(undefined, { value: 'own' }, { valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }),
+    envFrom: fc.constantFrom(undefined, [{ configMapRef: { name: 'unrelated' } }]),
   });
-  const property = fc.asyncProperty(cases, async ({ acts, byRule, merges, hasFiles, onlyApp, own }) => {
+  const property = fc.asyncProperty(cases, async ({ acts, byRule, merges, hasFiles, onlyApp, own, envFrom }) => {
     const isMerged = byRule || merges;
     const annotations = {
       ...(!byRule && {
@@ -112,7 +112,7 @@ test('with a second webhook before and after us, the pod is valid, nothing of th
       ...(onlyApp && { 'node-labels/containers': 'app' }),
     };
     let pod = newPod('web', annotations, {
-      containers: [{ name: 'app', env: own && isMerged ? [{ name: 'LIST', ...own }] : [] }],
+      containers: [{ name: 'app', envFrom, env: own && isMerged ? [{ name: 'LIST', ...own }] : [] }],
     });
     const admit = () => worker.admitBy(byRule ? ['telemetry'] : [], pod, { purpose });
     const checks = [];
@@ -173,13 +173,12 @@ describe('an update of a guarded pod', () => {
       (await worker.admit(newPod('web', annotations), { purpose: { delivery } })).object,
       'kube-08a',
     );
+    pod.metadata.resourceVersion = '7';
     const object = { ...pod, metadata: { ...pod.metadata, ...change(pod.metadata) } };
-    const review = reviewOf(object);
-    Object.assign(review.request, { operation: 'UPDATE', oldObject: pod });
     const reads = worker.api.requests.length;
-    const { response } = await (await worker.post(review, { purpose, unproven: true })).json();
-    expect([response.allowed, worker.api.requests.length]).toEqual([true, reads]);
-    return { before: pod.metadata, after: patched(object, decodePatch(response.patch)).metadata };
+    const answer = await worker.update(pod, object);
+    expect([answer.allowed, worker.api.requests.length]).toEqual([true, reads]);
+    return { before: pod.metadata, after: answer.object.metadata, warnings: answer.warnings };
   }
 
   test("that wipes everything gets back what is ours, and nothing of others'", async () => {
@@ -194,12 +193,27 @@ describe('an update of a guarded pod', () => {
     expect([created['value.node-labels/zone'], after.annotations]).toEqual(['', before.annotations]);
   });
 
-  test('may change a value, and drop a request alone', async () => {
-    const { after } = await update(({ annotations: { [`${ASK}zone`]: _, ...rest } }) => ({
-      annotations: { ...rest, 'value.node-labels/zone': 'new' },
-      labels: {},
+  test('may drop a request alone', async () => {
+    const { after, warnings } = await update(({ annotations: { [`${ASK}zone`]: _, ...annotations } }) => ({
+      annotations,
     }));
-    expect([after.annotations['value.node-labels/zone'], `${ASK}zone` in after.annotations]).toEqual(['new', false]);
+    expect([after.annotations['value.node-labels/zone'], `${ASK}zone` in after.annotations, warnings]).toEqual([
+      'pve-2',
+      false,
+      [],
+    ]);
+  });
+
+  test.each([
+    ['no mark', () => undefined, 'pve-2'],
+    ['the mark of an earlier version', (uid) => `${uid} 6`, 'pve-2'],
+    ['the mark of another pod', () => 'other 7', 'pve-2'],
+    ["repair's mark", (uid) => `${uid} 7`, 'new'],
+  ])('that changes a value with %s', async (_, markOf, value) => {
+    const { after, warnings } = await update(({ uid, annotations }) => ({
+      annotations: { ...annotations, 'value.node-labels/zone': 'new', 'node-labels/repair': markOf(uid) },
+    }));
+    expect([after.annotations['value.node-labels/zone'], warnings.length]).toEqual([value, value === 'new' ? 0 : 1]);
   });
 
   test('is not made too large to store, and a pod with no guard is left alone', async () => {

@@ -123,11 +123,12 @@ function withPartsFolded(pod) {
 function remainder(pod, replaced) {
   const copy = structuredClone(pod);
   for (const key of Object.keys(copy.metadata.annotations)) {
-    if (/^(value\.node-labels\/|node-labels\/(injected|node|missing)$)/.test(key))
+    if (/^(value\.node-labels\/|node-labels\/(injected|node|missing|steered|waiting)$)/.test(key))
       delete copy.metadata.annotations[key];
   }
   const { 'node-labels/guarded': _, ...labels } = copy.metadata.labels ?? {};
   copy.metadata.labels = labels;
+  delete copy.spec.affinity;
   copy.spec.volumes = (copy.spec.volumes ?? []).filter((volume) => !volume.projected);
   for (const each of allContainers(copy)) {
     each.env = (each.env ?? []).filter((item) => !isOurs(item) && !replaced(each.name).includes(item.name));
@@ -212,7 +213,7 @@ test('for any valid pod and rules the patch applies, keeps it valid, touches not
   for (const [kind, count] of Object.entries(seen)) expect(count, kind).toBeGreaterThan(10);
 });
 
-test("without the pod's UID, an unproven caller's answer does not depend on the node's labels", async () => {
+test("without the UID of a pod that awaits its values, an unproven caller's answer does not depend on the node's labels", async () => {
   const nodeWith = (text) => ({
     apiVersion: 'v1',
     kind: 'Node',
@@ -227,19 +228,19 @@ test("without the pod's UID, an unproven caller's answer does not depend on the 
     fc.boolean(),
     uids,
     fc.boolean(),
-    async (generated, requires, uid, isProbe) => {
+    fc.constantFrom({}, { 'node-labels/node': 'old' }, { 'node-labels/node': 'kube-08a' }),
+    async (generated, requires, uid, isProbe, foreign) => {
       const pod = completed(generated, requires);
       const created = await worker.admit({ ...pod, spec: { ...pod.spec, nodeName: undefined } }, { purpose });
-      const binding = bindingOf(worker.store(created.object), 'kube-08a');
-      const stored = bound(
-        { ...created.object, metadata: { ...created.object.metadata, ...binding.metadata } },
-        binding,
-      );
+      Object.assign(created.object.metadata.annotations, foreign);
+      const unbound = { apiVersion: 'v1', ...worker.store(created.object) };
+      const binding = bindingOf(unbound, 'kube-08a');
+      const stored = bound(unbound, binding);
       const claiming = (object, claimed) => ({ ...object, metadata: { ...object.metadata, uid: claimed } });
       const invented = { ...pod, spec: { ...pod.spec, nodeName: 'kube-08a' } };
       if (isProbe) invented.metadata.annotations['node-labels/probe'] = uid ?? '';
-      worker.api.store({ apiVersion: 'v1', ...stored });
-      async function answersOn(text, claimed) {
+      async function answersOn(text, claimed, state) {
+        worker.api.store(state);
         worker.api.store(nodeWith(text));
         const calls = [
           [invented, purpose],
@@ -257,11 +258,16 @@ test("without the pod's UID, an unproven caller's answer does not depend on the 
         }
         return answers;
       }
-      const expected = await answersOn(undefined, uid);
-      expect(await answersOn('secret-1', uid)).toEqual(expected);
-      if (JSON.stringify(await answersOn('secret-1', binding.metadata.uid)).includes('secret-1')) witnessed++;
+      const running = { ...stored, status: { phase: 'Running' } };
+      const known = binding.metadata.uid;
+      for (const [claimed, state] of [
+        [uid, isProbe ? stored : unbound],
+        [known, running],
+      ])
+        expect(await answersOn('secret-1', claimed, state)).toEqual(await answersOn(undefined, claimed, state));
+      if (JSON.stringify(await answersOn('secret-1', known, unbound)).includes('secret-1')) witnessed++;
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 100 });
-  expect(witnessed, 'with the UID, the same calls do get the labels').toBeGreaterThan(10);
+  expect(witnessed, 'with the UID of an unbound pod, the same calls do get the labels').toBeGreaterThan(10);
 });

@@ -1,13 +1,16 @@
+import fs from 'node:fs';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { nodePath, podPath, podsPath } from '../../infra/kube/paths.ts';
 import { waitFor } from '../../infra/wait.ts';
-import { bindDuringOutage, createHeld, programs, schedule, useSandbox } from '../support/cluster.js';
+import { bindDuringOutage, createHeld, listPods, programs, schedule, useSandbox } from '../support/cluster.js';
 import { cli, ok, run } from '../support/command.js';
+import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
 import { wayBack } from '../support/link.js';
 import {
   ASK,
   ASKS_ZONE,
+  envOf,
   INSTANCE_TYPE,
   isGuarded,
   newPod,
@@ -21,6 +24,92 @@ import { containerIdOf } from './network.js';
 
 const box = useSandbox({ clusters: [{ caller: 'urlSecret' }] });
 beforeAll(() => startKubelet(box.clusters[0].plane, scratch()));
+
+const kubectl = (args, input) => ok(run(programs.kubectl, ['--kubeconfig', box.kubeconfig, ...args], { input }));
+
+/** The first line that a pod's container prints in one of its runs, counted from 0. */
+const printed = ({ metadata: { name, uid } }, runNumber) =>
+  waitFor('a line', () => {
+    const log = `/var/log/pods/default_${name}_${uid}/app/${runNumber}.log`;
+    return fs.existsSync(log) && / stdout F (.*)\n/.exec(read(log))?.[1];
+  });
+
+// First, since only a node that is under five minutes old holds a pod.
+test("a DaemonSet's pod on a node that has no labels yet waits for them", async () => {
+  const setNode = (taints, labels) => box.kube.mergePatch(nodePath('real'), { metadata: { labels }, spec: { taints } });
+  await setNode([{ key: 'node.cloudprovider.kubernetes.io/uninitialized', value: 'true', effect: 'NoSchedule' }]);
+  const labels = { app: 'log-agent' };
+  const containers = [container('app', ['sh', '-c', 'echo "REGION=$REGION"; sleep 3600'])];
+  await box.kube.create('/apis/apps/v1/namespaces/default/daemonsets', {
+    metadata: { name: 'log-agent' },
+    spec: {
+      selector: { matchLabels: labels },
+      template: {
+        metadata: { labels, annotations: { 'env.node-labels/region': 'topology.kubernetes.io/region' } },
+        spec: { ...ON_REAL_NODE, restartPolicy: 'Always', tolerations: [{ operator: 'Exists' }], containers },
+      },
+    },
+  });
+  const { metadata } = await waitFor('the pod to be held', async () =>
+    (await listPods(box.kube, 'default')).find(
+      (pod) => pod.status.containerStatuses?.[0].state.waiting?.reason === 'CreateContainerConfigError',
+    ),
+  );
+  expect(metadata.annotations['node-labels/waiting']).toContain('does not have its labels yet');
+  const repair = await cli(['repair', metadata.name, '--dir', box.workerDir, '--kubeconfig', box.kubeconfig]);
+  expect(repair.stdout).toMatch(/blocked +its node does not have its labels yet/);
+  await setNode(null, { 'topology.kubernetes.io/region': 'r1' });
+  expect(await printed({ metadata }, 0)).toBe('REGION=r1');
+  await box.kube.call('/apis/apps/v1/namespaces/default/daemonsets/log-agent', { method: 'DELETE' });
+});
+
+test('a pod that requires a label goes to the node that has it, although a larger one is empty', async () => {
+  await box.kube.mergePatch(nodePath('real'), { metadata: { labels: { 'example.com/rack': 'r9' } } });
+  const containers = [container('app', ['sh', '-c', 'echo "$RACK"'], { resources: { requests: { cpu: '1' } } })];
+  const spec = { ...ON_REAL_NODE, nodeSelector: undefined, containers };
+  const asks = { 'env.node-labels/rack': 'example.com/rack' };
+  expect((await schedule(box.kube, newPod('unsteered', asks, spec))).spec.nodeName).not.toBe('real');
+  await box.kube.call(podPath('default', 'unsteered'), { method: 'DELETE', query: { gracePeriodSeconds: '0' } });
+  await schedule(box.kube, newPod('steered', { ...asks, 'node-labels/required': 'rack' }, spec));
+  expect(await outputOf(box.kube, 'steered', 'app')).toEqual(['r9']);
+});
+
+test('envFrom wins over a rule and is kept by a merge, and the pod can be applied again', async () => {
+  const operator = new Operator(box.workerDir, { KUBECONFIG: box.kubeconfig });
+  const values = { rack: 'example.com/none', row: ZONE };
+  operator.edit((registry) =>
+    Object.assign(registry, { rules: { shop: { podSelector: { matchLabels: { app: 'shop' } }, values } } }),
+  );
+  await box.deploy();
+  await operator.ok('install', 'sandbox-1');
+  const data = { RACK: 'mine', LIST: 'service.name=shop' };
+  await box.kube.create('/api/v1/namespaces/default/configmaps', { metadata: { name: 'shop' }, data });
+  const envFrom = [{ configMapRef: { name: 'shop' } }, { secretRef: { name: 'absent', optional: true } }];
+  const asks = { ...ASKS_ZONE, 'template.node-labels/list': 'zone=$(ZONE)', 'merge.node-labels/list': ',' };
+  const containers = [
+    container('app', ['sh', '-c', 'echo "$RACK $ROW $LIST"'], { envFrom, env: [{ name: 'OWN', value: 'own' }] }),
+  ];
+  const pod = newPod('shop', asks, { ...ON_REAL_NODE, containers });
+  pod.metadata.labels = { app: 'shop' };
+  await waitFor(
+    'the rule',
+    async () => 'ROW' in envOf(await box.kube.create(podsPath('default'), pod, { dryRun: 'All' })),
+  );
+  await kubectl(['apply', '-f-'], JSON.stringify(pod));
+  await waitFor('a status', async () => (await box.kube.call(podPath('default', 'shop'))).status.containerStatuses);
+  expect(await outputOf(box.kube, 'shop', 'app')).toEqual(['mine pve-3 zone=pve-3,service.name=shop']);
+  await kubectl(
+    ['apply', '-f-'],
+    JSON.stringify({ ...pod, metadata: { ...pod.metadata, labels: { app: 'shop', again: 'yes' } } }),
+  );
+});
+
+test('a critical pod that names its node gets its value, although the caller proves nothing', async () => {
+  const containers = [container('app', ['sh', '-c', 'echo "$ZONE"'])];
+  const spec = { ...ON_REAL_NODE, nodeName: 'real', priorityClassName: 'system-node-critical', containers };
+  await box.kube.create(podsPath('default'), newPod('critical', ASKS_ZONE, spec));
+  expect(await outputOf(box.kube, 'critical', 'app')).toEqual(['pve-3']);
+});
 
 test('env prints the values in an init container and in a main one', async () => {
   const spec = {
@@ -80,29 +169,35 @@ test('a merged variable has our value, and then what the container has by a valu
   };
   await schedule(box.kube, newPod('merged', annotations, { ...ON_REAL_NODE, containers }));
   const printed = await Promise.all(Object.keys(owns).map((name) => outputOf(box.kube, 'merged', name)));
-  expect(printed.flat()).toEqual(['zone=pve-3,a=pve-3', 'zone=pve-3,b=$(ZONE)', 'zone=pve-3,']);
+  expect(printed.flat()).toEqual(['zone=pve-3,a=pve-3', 'zone=pve-3,b=$(ZONE)', 'zone=pve-3,zone=pve-3']);
 });
 
-test('after its annotations and labels are wiped, a container restarts with its value', async () => {
-  const containers = [container('app', ['sh', '-c', 'echo "$ZONE"; sleep 3600'])];
-  await schedule(box.kube, newPod('wiped', ASKS_ZONE, { ...ON_REAL_NODE, restartPolicy: 'Always', containers }));
-  const at = podPath('default', 'wiped');
-  const running = (restarts) =>
-    waitFor('the container to run', async () => {
-      const pod = await box.kube.call(at);
-      return (
-        pod.status.containerStatuses[0].restartCount === restarts &&
-        pod.status.containerStatuses[0].state.running &&
-        pod
+test.each([
+  ['wiped', (name) => box.kube.mergePatch(podPath('default', name), { metadata: { annotations: null, labels: null } })],
+  [
+    'applied-again',
+    async (_, { apiVersion, kind, metadata: { name, annotations, labels }, spec }) => {
+      const { stderr } = await kubectl(
+        ['apply', '-f-'],
+        JSON.stringify({ apiVersion, kind, metadata: { name, annotations, labels }, spec }),
       );
-    });
-  const pod = await running(0);
-  await box.kube.mergePatch(at, { metadata: { annotations: null, labels: null } });
-  await ctr('tasks', 'kill', '--signal=SIGKILL', containerIdOf(pod));
-  await running(1);
-  await waitFor('its value', () =>
-    read(`/var/log/pods/default_wiped_${pod.metadata.uid}/app/1.log`).endsWith(' pve-3\n'),
+      expect(stderr).toContain('keeps its stored values');
+    },
+  ],
+])('a container of a pod that is %s restarts with its value', async (name, update) => {
+  const containers = [container('app', ['sh', '-c', 'echo "ZONE=$ZONE"; sleep 3600'])];
+  const at = podPath('default', name);
+  const unscheduled = await box.kube.create(
+    podsPath('default'),
+    newPod(name, REQUIRES_ZONE, { ...ON_REAL_NODE, restartPolicy: 'Always', containers }),
   );
+  const pod = await waitFor('the container to run', async () => {
+    const now = await box.kube.call(at);
+    return now.status.containerStatuses?.[0].state.running && now;
+  });
+  await update(name, unscheduled);
+  await ctr('tasks', 'kill', '--signal=SIGKILL', containerIdOf(pod));
+  expect(await printed(pod, 1)).toBe('ZONE=pve-3');
   await box.kube.call(at, { method: 'DELETE', query: { gracePeriodSeconds: '0' } });
 });
 

@@ -40,8 +40,8 @@ function factsFor(rules = [], { installed = rules, labels = {}, ...more } = {}) 
 async function created(annotations, { rules = [], isServed = true, status } = {}) {
   const written = newPod('web', annotations);
   Object.assign(written.metadata, { namespace: 'shop', labels: { app: 'web' } });
-  const settings = { policy: defaultPolicy(), clusterId: 'prod', delivery: 'guaranteed' };
-  const { pod } = await admitOffline(written, rules, settings, true);
+  const settings = { policy: defaultPolicy(), clusterId: 'prod', delivery: 'guaranteed', isProven: true };
+  const { pod } = await admitOffline(written, rules, settings);
   const injection = readInjectionSpec(pod.metadata);
   const stamp = isServed && injection ? decideCreation(pod, injection, settings, { name: 'a', node: NODE }).patch : [];
   return { ...patched(pod, stamp), spec: { ...pod.spec, nodeName: 'a' }, status };
@@ -165,4 +165,38 @@ test('an eviction of a pod that was already replaced is done', async () => {
     return (await evictPods(kube, [{ namespace: 'a', name: 'db-0', result: 'recreate', pod }], {}))[0].result;
   };
   expect([await resultWith('new'), await resultWith('old')]).toEqual(['evicted', 'failed']);
+});
+
+test.each([
+  [
+    { 'node-labels/node': 'old-node-7', 'value.node-labels/zone': 'west-1' },
+    'has the values of another node, old-node-7',
+  ],
+  [{ 'node-labels/missing': 'zone=unread', 'value.node-labels/zone': '' }, 'started with its defaults'],
+])(
+  'a guarded pod that runs with %j needs new values and a restart, and doctor says why',
+  async (annotations, cause) => {
+    const pod = await created(ASKS_ZONE);
+    Object.assign(pod.metadata.annotations, annotations);
+    pod.status = runningStatus(pod);
+    const facts = factsFor();
+    const state = stateOf(pod, NODE, facts);
+    expect([summary(state), state.write.annotations.get('value.node-labels/zone')]).toEqual(['restart unserved', 'z1']);
+    const { variables } = storyOf({ pod, node: NODE, facts, isComparable: true, events: [], unseen: [] });
+    expect(variables[0].why).toContain(cause);
+  },
+);
+
+test("doctor says that envFrom may have replaced a rule's value", async () => {
+  const pod = await created({}, { rules: [RACKS] });
+  pod.spec.containers[0].envFrom = [{ configMapRef: { name: 'shop' } }];
+  const { variables } = storyOf({
+    pod,
+    node: NODE,
+    facts: factsFor([RACKS]),
+    isComparable: true,
+    events: [],
+    unseen: [],
+  });
+  expect(variables[0].why).toContain('If envFrom gives the container this variable');
 });

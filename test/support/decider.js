@@ -39,6 +39,7 @@ export class Admissions {
     const stored = {
       ...pod,
       metadata: { name: 'generated', ...pod.metadata, namespace: 'default', uid: randomUUID() },
+      status: { phase: 'Pending', ...pod.status },
     };
     this.api.store(stored);
     return stored;
@@ -61,6 +62,17 @@ export class Admissions {
       { ...pod, status: waitingStatus(pod, reason) },
       { ...options, purpose: { delivery: 'guaranteed', reports: true } },
     );
+  }
+
+  /** An update of a stored pod. It needs no read, so any caller may send it. */
+  async update(stored, object) {
+    const review = reviewOf(object);
+    Object.assign(review.request, { operation: 'UPDATE', oldObject: stored });
+    const { response } = await (
+      await this.post(review, { purpose: { delivery: 'guaranteed' }, unproven: true })
+    ).json();
+    const patch = decodePatch(response.patch);
+    return { warnings: [], ...response, patch, object: patched(object, patch) };
   }
 
   /** A creation that those rules pick, as the API server makes it: one call for each. The warnings are the last call's. */

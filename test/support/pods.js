@@ -19,11 +19,14 @@ export function newPod(name, annotations, spec) {
   return { apiVersion: 'v1', kind: 'Pod', ...pod, metadata: { name, ...pod.metadata } };
 }
 
-/** The variables of the first main container. */
-/** Without those that only hold a part of another. */
-const variablesOf = (pod, container) => [...resolveVariables(pod, container)].filter(([name]) => !isPart(name));
+/** Without those that only hold a part of another. `sources` has the data of ConfigMaps and Secrets, by "KIND/NAME". */
+const variablesOf = (pod, container, sources = {}) =>
+  [...resolveVariables(pod, container, (kind, name, key) => sources[`${kind}/${name}`]?.[key])].filter(
+    ([name]) => !isPart(name),
+  );
 
-export const envOf = (pod) => Object.fromEntries(variablesOf(pod, pod.spec.containers[0]));
+/** The variables of the first main container. */
+export const envOf = (pod, sources) => Object.fromEntries(variablesOf(pod, pod.spec.containers[0], sources));
 
 /** The same, without the guard's. */
 export function valuesOf(pod) {
@@ -32,11 +35,11 @@ export function valuesOf(pod) {
 }
 
 /** Each container's variables as NAME=value, in order. */
-export const envLines = (pod) =>
+export const envLines = (pod, sources) =>
   Object.fromEntries(
     allContainers(pod).map((container) => [
       container.name,
-      variablesOf(pod, container).map(([name, value]) => `${name}=${value}`),
+      variablesOf(pod, container, sources).map(([name, value]) => `${name}=${value}`),
     ]),
   );
 

@@ -112,7 +112,9 @@ export class Harness extends Admissions {
   async admit(object, options) {
     const from = this.api.requests.length;
     const answer = await super.admit(object, options);
-    if (object.kind === 'Binding' && answer.auditAnnotations.reason !== 'not-ours') await this.untilNodeRead(from);
+    const isRead = object.metadata?.uid || !(options?.unproven || this.isInCluster);
+    if (object.kind === 'Binding' && isRead && answer.auditAnnotations.reason !== 'not-ours')
+      await this.untilNodeRead(from);
     return answer;
   }
 }

@@ -1,0 +1,160 @@
+// Nodes that do not have their labels yet, steering towards those that have a required one, and pods that 0.2.0 stored.
+import { describe, expect, test } from 'vitest';
+import { bindingOf, bound } from '../../infra/sandbox/caller.ts';
+import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
+import { useDecider } from '../support/decider.js';
+import { read } from '../support/files.js';
+import { ASK, ASKS_ZONE, envOf, filesOf, newPod, ON_OUTAGE, REQUIRES_ZONE, valuesOf, ZONE } from '../support/pods.js';
+
+const rules = {
+  saved: { podSelector: { matchLabels: { app: 'shop' } }, values: { rack: ZONE } },
+  rows: { podSelector: { matchLabels: { app: 'shop' } }, values: { row: { from: 'row', required: true } } },
+};
+const policy = { deny: ['secret'], aliases: { rack: 'rack', either: 'rack, row' } };
+const worker = await useDecider((harness) => ({ clusters: { main: harness.entry({ policy }) }, registry: { rules } }));
+const purpose = { delivery: 'guaranteed' };
+const create = async (asks, spec) => (await worker.admit(newPod('web', asks, spec), { purpose })).object;
+const requiring = (source) => ({ [`${ASK}a`]: source, 'node-labels/required': 'a' });
+
+describe('a node with a startup taint', () => {
+  const CLOUD = 'node.cloudprovider.kubernetes.io/uninitialized';
+  const asks = { [`${ASK}region`]: 'region' };
+  function storeNode({ taint = CLOUD, ageMinutes = 1, labels } = {}) {
+    const [node] = SANDBOX_NODES;
+    const creationTimestamp = new Date(Date.now() - ageMinutes * 60_000).toISOString();
+    const metadata = { ...node.metadata, creationTimestamp, labels: { ...node.metadata.labels, ...labels } };
+    worker.api.store({ ...node, metadata, spec: { taints: [{ key: taint, effect: 'NoSchedule' }] } });
+  }
+  const place = async (...args) => (await worker.bind(await create(...args), 'kube-08a')).pod;
+  const waitingOf = ({ metadata }) => metadata.annotations['node-labels/waiting']?.replaceAll('\n', ' ');
+
+  test.each([CLOUD, 'karpenter.sh/unregistered', 'node.cluster.x-k8s.io/uninitialized'])(
+    'holds a pod until %s has gone, and says so',
+    async (taint) => {
+      storeNode({ taint });
+      const pod = await place(asks);
+      const held = (await worker.report(pod)).object;
+      for (const each of [pod, held])
+        expect([envOf(each).NODE_LABELS_NODE, waitingOf(each)]).toEqual(['', expect.stringContaining(taint)]);
+      storeNode({ taint: 'other', labels: { region: 'r1' } });
+      const started = (await worker.report(held)).object;
+      expect([envOf(started), waitingOf(started)]).toEqual([{ NODE_LABELS_NODE: 'kube-08a', REGION: 'r1' }, undefined]);
+    },
+  );
+
+  test.each([
+    ['a first source that is absent', `region, ${ZONE}`, true],
+    ['a wildcard', 'kubernetes.io/*', true],
+    ['its custom labels', 'node:custom-labels', true],
+    ['an alias of an absent label', 'alias:rack', true],
+    ['a label that is there', `${ZONE}, region`, false],
+    ['a withheld label', 'secret', false],
+    ["the cluster's ID", 'cluster:id', false],
+  ])('with %s (%s), the pod waits: %s', async (_, source, waits) => {
+    storeNode();
+    expect(envOf(await place({ [`${ASK}a`]: source })).NODE_LABELS_NODE).toBe(waits ? '' : 'kube-08a');
+    expect(worker.api.requests).toHaveLength(waits ? 3 : 2);
+  });
+
+  test('holds a new pod that names it, and shuts the guard of a pod that carries old values', async () => {
+    storeNode();
+    const named = await create(asks, { nodeName: 'kube-08a' });
+    expect([envOf(named).NODE_LABELS_NODE, waitingOf(named)]).toEqual(['', expect.stringContaining(CLOUD)]);
+    expect((await worker.admit(named, { purpose })).patch).toEqual([]);
+    const copy = await create(asks);
+    copy.metadata.annotations['node-labels/node'] = 'old';
+    expect(envOf((await worker.bind(copy, 'kube-08a')).pod).NODE_LABELS_NODE).toBe('');
+  });
+
+  test('holds no pod once it is five minutes old, nor one with no guard, and is then not read whole', async () => {
+    storeNode({ ageMinutes: 5 });
+    expect(envOf(await place(asks))).toEqual({ NODE_LABELS_NODE: 'kube-08a', REGION: '' });
+    storeNode();
+    expect((await place({ ...asks, [ON_OUTAGE]: 'start' })).metadata.annotations['node-labels/missing']).toBe(
+      'region=absent',
+    );
+    expect(worker.api.requests).toHaveLength(4);
+  });
+
+  test.each([1, 6])('waives no required value after %i minutes', async (ageMinutes) => {
+    storeNode({ ageMinutes });
+    expect(await worker.bind(await create(requiring('region')), 'kube-08a')).toMatchObject({ allowed: false });
+  });
+});
+
+test("a pod that carries another node's values is not bound while its new node cannot be read", async () => {
+  const copy = await create(ASKS_ZONE);
+  copy.metadata.annotations['node-labels/node'] = 'old';
+  worker.api.store({ ...SANDBOX_NODES[0], metadata: { name: 'kube-08a', labels: 'unreadable' } });
+  expect((await worker.bind(copy, 'kube-08a')).auditAnnotations).toMatchObject({
+    outcome: 'denied',
+    reason: 'copy-unreadable',
+  });
+});
+
+describe('a required label', () => {
+  const preferredOf = ({ spec }) => spec.affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution;
+  const termFor = (...keys) => ({
+    weight: 100,
+    preference: { matchExpressions: keys.map((key) => ({ key, operator: 'Exists' })) },
+  });
+  const preferring = (...terms) => ({
+    affinity: { nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: terms } },
+  });
+  const selecting = (key) => ({
+    affinity: {
+      nodeAffinity: {
+        requiredDuringSchedulingIgnoredDuringExecution: {
+          nodeSelectorTerms: [{ matchExpressions: [{ key, operator: 'Exists' }] }],
+        },
+      },
+    },
+  });
+
+  test.each([
+    ['rack | upper', {}, [termFor('rack')]],
+    ['alias:rack', { affinity: { podAffinity: {} } }, [termFor('rack')]],
+    ['rack', selecting('other'), [termFor('rack')]],
+    ['rack', selecting('rack'), undefined],
+    ['rack', { nodeSelector: { rack: 'r1' } }, undefined],
+    ['rack', preferring(termFor('gpu')), [termFor('gpu')]],
+    [ZONE, { nodeName: 'kube-08a' }, undefined],
+    ...['rack, row', 'alias:either', 'rack*', 'annotation:rack', 'node:name', 'secret'].map((source) => [
+      source,
+      {},
+      undefined,
+    ]),
+  ])('from %s, in a pod with %j, leaves it preferring %j', async (source, spec, terms) => {
+    const pod = await create(requiring(source), spec);
+    expect([preferredOf(pod), (await worker.admit(pod, { purpose })).patch]).toEqual([terms, []]);
+  });
+
+  test("shares one term with a rule's, and loses it with its requirement or to another webhook's preference", async () => {
+    const { object: pod } = await worker.admitBy(['rows'], await create(REQUIRES_ZONE), { purpose });
+    expect(preferredOf(pod)).toEqual([termFor('row', ZONE)]);
+    const again = async (changes) => preferredOf((await worker.admit({ ...pod, ...changes }, { purpose })).object);
+    expect(await again({ metadata: { annotations: { ...ASKS_ZONE, 'node-labels/steered': 'true' } } })).toBeUndefined();
+    expect(await again({ spec: { ...pod.spec, ...preferring(...preferredOf(pod), termFor('gpu')) } })).toEqual([
+      termFor('gpu'),
+    ]);
+  });
+});
+
+describe('a pod that 0.2.0 stored', () => {
+  const saved = JSON.parse(read('test/formats/0.2/pods.json'));
+  const sources = { 'Secret/own': { zone: 'own' }, 'ConfigMap/shop': { RACK: 'mine' } };
+
+  test('gets its values by a binding or a report', async () => {
+    const bind = async (pod) => (await worker.bind(pod, 'kube-08a', { unproven: true })).pod;
+    expect(filesOf(await bind(saved.required))).toEqual({ '/etc/node/zone': 'pve-2' });
+    expect(envOf(await bind(saved.merged), sources).ZONE).toBe('pve-2,own');
+    const placed = worker.store(bound(saved.ruled, bindingOf(saved.ruled, 'kube-08a')));
+    expect(valuesOf((await worker.report(placed, { unproven: true })).object)).toEqual({ RACK: 'pve-2' });
+  });
+
+  test("gets today's entries when it is created again", async () => {
+    const again = async (pod) => (await worker.bind((await worker.admit(pod, { purpose })).object, 'kube-08a')).pod;
+    expect(envOf(await again(saved.merged)).ZONE).toBe('pve-2,pve-2');
+    expect(envOf(await again(saved.ruled), sources).RACK).toBe('mine');
+  });
+});
