@@ -50,6 +50,7 @@ commonLabels: {}
 aks: false
 
 # The handler, the tunnel and the accounts of tokenRequest live in the namespace node-labels. False if it exists already.
+# No upgrade or uninstall deletes it.
 createNamespace: true
 
 tunnel:

@@ -27,6 +27,20 @@ export interface ManifestOptions
 const credentialsOf = ({ credential, nextCredential }: ManifestOptions): ReaderIdentity[] =>
   nextCredential ? [credential, nextCredential] : [credential];
 
+/** The namespace may hold the user's own Secrets, so Helm, Argo CD and Flux are each told never to delete it. */
+const namespaceObject = (): KubernetesObject => ({
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: {
+    ...metadata(NAMESPACE),
+    annotations: {
+      'helm.sh/resource-policy': 'keep',
+      'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+      'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+    },
+  },
+});
+
 /** All that a cluster needs, in the order to apply it: the webhook comes last, once the way back is open. */
 export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
   const { id, credential, tunnel, inCluster, handler, paceBindings, webhook = true } = options;
@@ -36,7 +50,7 @@ export function clusterManifests(options: ManifestOptions): KubernetesObject[] {
     ...(tunnel ? tunnelObjects(tunnel, options) : []),
   ];
   return [
-    ...(namespaced.length > 0 ? [{ apiVersion: 'v1', kind: 'Namespace', metadata: metadata(NAMESPACE) }] : []),
+    ...(namespaced.length > 0 ? [namespaceObject()] : []),
     ...namespaced,
     ...readerRights(id, credentials, options),
     ...readerPriority(credential),

@@ -384,6 +384,8 @@ describe('by Helm alone', () => {
       /registry-invalid.*rules\.bad.*shout/,
     );
     await ok(helm('uninstall', 'node-labels'));
+    // Helm leaves the namespace, and the next tests start with none.
+    await box.kube.call(namespacePath(NAMESPACE), { method: 'DELETE' });
     await waitFor('the namespace to go', async () => !(await box.kube.find(namespacePath(NAMESPACE))));
   });
 });

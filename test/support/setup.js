@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { findProgram, MissingProgram } from '../../infra/launcher/programs.js';
+import { condaPrograms, findProgram, MissingProgram } from '../../infra/launcher/programs.js';
 import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { controlPlanePrograms, kubernetesProgram } from '../../infra/sandbox/programs.ts';
 
@@ -26,6 +26,13 @@ const findTools = () => ({
   ...Object.fromEntries(Object.entries(TOOLS).map(([name, source]) => [name, findProgram(name, [source])])),
 });
 
+/** Tests need these very releases, whatever is installed. Node 26.5 matches no IPv6 address against a certificate. */
+const findReleases = () => ({
+  helm3: path.join(condaPrograms(['kubernetes-helm=3']), 'helm'),
+  helm4: path.join(condaPrograms(['kubernetes-helm=4']), 'helm'),
+  nodeWithIpv6Bug: path.join(condaPrograms(['nodejs=26.5']), 'node'),
+});
+
 const prepare = async () => ({
   bundle: await buildBundle(),
   programs: unlessMissing('THE CLUSTER TESTS', controlPlanePrograms),
@@ -33,6 +40,9 @@ const prepare = async () => ({
   tools: process.env.NODE_LABELS_ISOLATED
     ? null
     : unlessMissing('THE TESTS WITH HELM, KUSTOMIZE, KUBEADM AND ACTIONLINT', findTools),
+  releases: process.env.NODE_LABELS_ISOLATED
+    ? null
+    : unlessMissing('THE TESTS WITH HELM 3, HELM 4 AND NODE 26.5', findReleases),
 });
 
 export default async function setup(project) {
