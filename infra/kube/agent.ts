@@ -1,7 +1,8 @@
 import type { RequestOptions } from 'node:https';
 import net from 'node:net';
-import tls from 'node:tls';
+import type tls from 'node:tls';
 import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { checkServerIdentity } from './server-identity.ts';
 
 /**
  * Connections with those TLS options, through the proxy if there is one. client-node's own give up connecting after 10 s.
@@ -12,19 +13,19 @@ export function newAgent(
   proxy: string | undefined,
   timeout: number,
 ): Dispatcher {
-  const { ca, cert, key, rejectUnauthorized, servername, checkServerIdentity } = options;
-  const trust = { ca, timeout, ...(rejectUnauthorized === false && { rejectUnauthorized }) };
+  const { ca, cert, key, rejectUnauthorized, servername } = options;
+  const trust = { ca, timeout, checkServerIdentity, ...(rejectUnauthorized === false && { rejectUnauthorized }) };
   const connect = {
     ...trust,
     cert,
     key,
     allowH2: false,
     keepAliveInitialDelay: 30_000,
-    ...(checkServerIdentity && { checkServerIdentity }),
+    ...(options.checkServerIdentity && { checkServerIdentity: options.checkServerIdentity }),
     ...(servername && {
       // An address may be verified, but TLS does not let it be sent as a name.
       servername: net.isIP(servername) ? undefined : servername,
-      checkServerIdentity: (_: string, peer: tls.PeerCertificate) => tls.checkServerIdentity(servername, peer),
+      checkServerIdentity: (_: string, peer: tls.PeerCertificate) => checkServerIdentity(servername, peer),
     }),
   };
   const common = { allowH2: false, headersTimeout: 0, bodyTimeout: 0, connectTimeout: timeout };

@@ -1,11 +1,13 @@
 // What the kubelet mounts and later replaces: the certificate, and the service account's token and CA.
 
+import { X509Certificate } from 'node:crypto';
 import fs from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { isIPv6 } from 'node:net';
 import path from 'node:path';
 import { Readable } from 'node:stream';
+import type { PeerCertificate } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import type { ApiServer } from '../../host.ts';
 
@@ -46,6 +48,12 @@ const get = (url: string, { headers, signal }: RequestInit, agent: https.Agent):
       }),
   );
 
+/** Node's own check matches no IPv6 address in some releases, such as 26.5. TLS has verified the CA by now. */
+const checkAddress = (address: string, peer: PeerCertificate): Error | undefined =>
+  new X509Certificate(peer.raw).checkIP(address)
+    ? undefined
+    : new Error(`${address} is not in the certificate's names: ${peer.subjectaltname ?? 'it has none'}`);
+
 /** The way to this cluster's API server, by its address, so that it needs no DNS. Only the cluster's CA is trusted. */
 export function serviceAccountAccess(dir: string): ApiServer {
   const { KUBERNETES_SERVICE_HOST: host = '', KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
@@ -56,7 +64,12 @@ export function serviceAccountAccess(dir: string): ApiServer {
   let agent: https.Agent;
   followFiles(dir, ['ca.crt'], ([ca]) => {
     // An API server closes an idle connection after 90 s.
-    agent = new https.Agent({ ca, keepAlive: true, timeout: 60_000 });
+    agent = new https.Agent({
+      ca,
+      keepAlive: true,
+      timeout: 60_000,
+      ...(isIPv6(host) && { checkServerIdentity: checkAddress }),
+    });
   });
   return {
     via: { fetch: (url, init) => get(url, init, agent) },

@@ -1,6 +1,6 @@
 // The deployed Worker, as anyone on the internet sees it.
 
-import tls from 'node:tls';
+import type tls from 'node:tls';
 import * as v from 'valibot';
 import { PROBE_NOTES } from '../../../functions/pod/annotations.ts';
 import { registryDigest } from '../../../functions/registry/registry.ts';
@@ -8,6 +8,7 @@ import { DISCOVERY_PATH, HEALTH_PATH, KEY_SET_PATH, routesPath } from '../../../
 import { PROBE_NAME, type ProbedNode, probePod } from '../../cluster/probe.ts';
 import { messageOf, UserError } from '../../errors.ts';
 import { proxyFor } from '../../kube/server.ts';
+import { checkServerIdentity } from '../../kube/server-identity.ts';
 import type { RegistryFile } from '../../registry/registry-file.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -124,11 +125,15 @@ export class LiveWorker {
 
   async #send(path: string, body?: string, token?: string): Promise<Reply> {
     const [{ request }, { newAgent }] = await Promise.all([import('undici'), import('../../kube/agent.ts')]);
-    const checkServerIdentity = (host: string, peer: tls.PeerCertificate) => {
+    const noteAndCheck = (host: string, peer: tls.PeerCertificate) => {
       this.certificateExpiry ??= new Date(peer.valid_to);
-      return tls.checkServerIdentity(host, peer);
+      return checkServerIdentity(host, peer);
     };
-    const dispatcher = newAgent({ ca: this.#ca, checkServerIdentity }, proxyFor(new URL(this.url)), TIMEOUT_MS);
+    const dispatcher = newAgent(
+      { ca: this.#ca, checkServerIdentity: noteAndCheck },
+      proxyFor(new URL(this.url)),
+      TIMEOUT_MS,
+    );
     try {
       const response = await request(this.url + path, {
         method: body ? 'POST' : 'GET',
