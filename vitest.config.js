@@ -30,7 +30,9 @@ export default defineConfig({
       project('fast', ['{pure,deciding}/*'], []),
       project('real', ['{deciding,worker,cli,shared,cluster}/*'], [SETUP, 'test/support/shared.js']),
       // The same cases against the bundle that runs in a cluster.
-      project('node', ['deciding/fixtures', 'worker/{bodies,faults}', 'node/*'], [SETUP], { isInCluster: true }),
+      project('node', ['deciding/fixtures', 'worker/{bodies,faults,strangers}', 'node/*'], [SETUP], {
+        isInCluster: true,
+      }),
       ...['kubelet', 'in-cluster'].map((name) => project(name, [`${name}/*`], [SETUP])),
     ],
     sequence: { sequencer: SlowFirst },

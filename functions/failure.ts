@@ -3,6 +3,7 @@ export const FAILURE_STATUS = {
   'unknown-cluster': 401,
   'caller-refused': 401,
   'review-invalid': 400,
+  'review-timeout': 408,
   'review-too-large': 413,
   'rate-limited': 429,
   'worker-busy': 503,

@@ -23,6 +23,8 @@ export interface LogLine {
   numbers: Record<'status' | 'readMs' | 'reads' | 'missing', number>;
 }
 
+export type RateLimitName = 'creations' | 'bindings';
+
 /** A host, as one request sees it. */
 export interface Host {
   /** False where no caller has a credential. Every caller is then served as an unproven one. */
@@ -33,8 +35,10 @@ export interface Host {
   apiServer(cluster: Cluster, deadline: Deadline): ApiServer;
   /** The SHA-256 fingerprint, in hex, of the certificate that the caller showed, if that is in force. */
   callerCertificate(): Promise<string | undefined>;
-  /** Counts one request under that key. With `byAddress`, each source address has a count of its own. */
-  isWithinRate(limit: 'creations' | 'bindings', key: string, byAddress: boolean): Promise<boolean>;
+  /** The address that the request came from. */
+  callerAddress: string;
+  /** Counts one request under that key. */
+  isWithinRate(limit: RateLimitName, key: string): Promise<boolean>;
   /** Lets work that the answer no longer needs run to its end. */
   finishLater(work: Promise<unknown>): void;
   log(line: LogLine): void;

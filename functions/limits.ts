@@ -10,7 +10,7 @@ export const MAX_JSON_STRUCTURES = 300_000;
 /** One object of 3 MiB, and what JSON adds to it. */
 export const MAX_REPLY_BYTES = 4 * MIB;
 
-/** The large reviews that may be in memory at once, and as much again of large replies. One cluster gets half. */
+/** The large reviews that may be in memory at once, and as much again of large replies. One cluster, or one address of an unproven caller, gets half. */
 export const MAX_BYTES_IN_FLIGHT = 2 * MAX_REVIEW_BYTES;
 /** A body up to this size, which is nearly every one, never waits for memory. */
 export const SMALL_BODY_BYTES = 64 * KIB;

@@ -3,7 +3,7 @@ import { authenticate } from '../callers/authenticate.ts';
 import { asFailure, Failure, failureResponse, statusResponse } from '../failure.ts';
 import type { Host } from '../host.ts';
 import { Deadline } from '../http/deadline.ts';
-import { Claim } from '../http/memory.ts';
+import { MemoryReservation } from '../http/memory.ts';
 import type { Decision } from '../pod/decision.ts';
 import { ClusterReader } from '../reader/reader.ts';
 import { ANYONE, isProven } from '../registry/callers.ts';
@@ -13,7 +13,8 @@ import type { AdmitRoute } from '../routes.ts';
 import { answer } from './answer.ts';
 import { decide, holdReport } from './decide.ts';
 import { type CallRecord, logLineOf } from './log.ts';
-import { type Review, readReview } from './parse.ts';
+import { readReview } from './parse.ts';
+import { checkRate } from './rate.ts';
 
 export interface Call extends AdmitRoute {
   request: Request;
@@ -24,8 +25,8 @@ export interface Call extends AdmitRoute {
 /** One admission call: authenticate, parse, read the cluster, decide, answer. */
 export async function admit(registry: Registry, call: Call): Promise<Response> {
   const { request, host, clusterId, purpose, urlSecret } = call;
-  const deadline = new Deadline(call.timeout);
-  const claim = new Claim('reviews', clusterId, deadline);
+  const deadline = new Deadline(call.timeout, () => request.signal.aborted);
+  let reservation: MemoryReservation | undefined;
   const record: CallRecord = {};
   try {
     const entry = registry.find(clusterId);
@@ -39,12 +40,15 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     record.rule = purpose.rule;
     if (entry.problem && !purpose.reports) throw entry.problem;
 
-    const review = await readReview(request, purpose, claim);
+    // An unproven caller has its memory and its rates by address, so that a stranger cannot spend the API server's.
+    const owner = isProven(caller) ? clusterId : `${clusterId}@${host.callerAddress}`;
+    reservation = new MemoryReservation('reviews', owner, deadline);
+    const review = await readReview(request, purpose, reservation, deadline);
     record.review = review;
     let decision: Decision;
     try {
       if (entry.problem) throw entry.problem;
-      await checkRate(host, clusterId, review, isProven(caller));
+      await checkRate(host, owner, review, isProven(caller));
       record.reader = new ClusterReader(entry.cluster, { host, deadline, isReport: review.kind === 'Report' });
       decision = await decide(review, {
         reader: record.reader,
@@ -73,28 +77,6 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     const isAboutRule = failure.reason === 'rule-not-shipped' || failure.reason === 'registry-invalid';
     return host.shipsRules && isAboutRule ? statusResponse(failure) : failureResponse(failure);
   } finally {
-    claim.release();
+    reservation?.release();
   }
-}
-
-/**
- * Any tenant can make creations, dry runs included, so each namespace has its own count and spends no other's.
- * Bindings come from the scheduler, and reports from kubelets, with a count for each.
- * An unproven caller counts by its address too, so that a stranger cannot spend the API server's share.
- */
-async function checkRate(host: Host, clusterId: string, review: Review, isCallerProven: boolean): Promise<void> {
-  if (review.kind === 'other') return;
-  const key =
-    clusterId +
-    { Pod: `/${review.namespace}`, Binding: '', Report: '/reports', Update: `/${review.namespace}/updates` }[
-      review.kind
-    ];
-  if (
-    !(await host.isWithinRate(
-      review.kind === 'Pod' || review.kind === 'Update' ? 'creations' : 'bindings',
-      key,
-      !isCallerProven,
-    ))
-  )
-    throw new Failure('rate-limited', `too many ${review.kind} requests for ${key}`);
 }

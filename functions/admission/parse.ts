@@ -1,7 +1,9 @@
 import * as v from 'valibot';
 import { Failure } from '../failure.ts';
-import { exceedsJsonLimits, parseJson, readBounded } from '../http/body.ts';
-import type { Claim } from '../http/memory.ts';
+import { exceedsJsonLimits, isDeclaredSmall, parseJson, readBounded } from '../http/body.ts';
+import type { Deadline } from '../http/deadline.ts';
+import type { MemoryReservation } from '../http/memory.ts';
+import { inTurn } from '../http/turns.ts';
 import { isDnsLabel } from '../kubernetes/names.ts';
 import {
   type Binding,
@@ -53,8 +55,17 @@ function parse<Schema extends v.GenericSchema>(schema: Schema, input: unknown, r
   return value;
 }
 
-export async function readReview(http: Request, purpose: Purpose, claim: Claim): Promise<Review> {
-  const bytes = await readBounded(http, MAX_REVIEW_BYTES, claim).catch((error) => {
+const tooSlow = (what: string) => new Failure('review-timeout', `${what} did not arrive before the deadline`);
+
+export async function readReview(
+  http: Request,
+  purpose: Purpose,
+  reservation: MemoryReservation,
+  deadline: Deadline,
+): Promise<Review> {
+  const bytes = await inTurn(reservation.owner, isDeclaredSmall(http) ? 'small' : 'large', deadline, () =>
+    readBounded(http, MAX_REVIEW_BYTES, reservation, (read) => deadline.within(read, 'the body', tooSlow)),
+  ).catch((error) => {
     throw error instanceof Failure ? error : new Failure('review-invalid', 'the body was cut short');
   });
   if (!bytes) throw new Failure('review-too-large', `the body is over ${MAX_REVIEW_BYTES} bytes`);

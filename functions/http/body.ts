@@ -1,40 +1,55 @@
 import { MAX_JSON_DEPTH, MAX_JSON_STRUCTURES, SMALL_BODY_BYTES } from '../limits.ts';
-import type { Claim } from './memory.ts';
+import { busy, type MemoryReservation } from './memory.ts';
 
-/** The bytes of a request or a response, or undefined as soon as they are known to pass the limit. */
+/** How much a full buffer grows by. It bounds both the copying, and what is reserved beyond the bytes that have arrived. */
+const GROWTH = 1.5;
+
+/** Zero if the message does not say how long its body will be once it is read. */
+const declaredBytes = ({ headers }: Request | Response): number =>
+  headers.has('content-encoding') ? 0 : Number(headers.get('content-length')) || 0;
+
+export const isDeclaredSmall = (message: Request | Response): boolean =>
+  declaredBytes(message) > 0 && declaredBytes(message) <= SMALL_BODY_BYTES;
+
+/**
+ * The bytes of a request or a response, or undefined as soon as they are known to pass the limit.
+ * Each wait for the sender goes through `inTime`, which may cut it short.
+ */
 export async function readBounded(
   message: Request | Response,
   maxBytes: number,
-  claim: Claim,
+  reservation: MemoryReservation,
+  inTime = <Result>(read: Promise<Result>) => read,
 ): Promise<Uint8Array | undefined> {
-  const declared = Number(message.headers.get('content-length'));
-  if (declared > maxBytes) return undefined;
+  const finalBytes = declaredBytes(message) || maxBytes;
+  if (finalBytes > maxBytes) return undefined;
   // HTTP ends a body at its declared length, so one read is bounded. A stream would cross into the runtime for every 4 KiB.
-  if (declared > 0 && !message.headers.has('content-encoding')) {
-    if (declared > SMALL_BODY_BYTES) await claim.take(declared);
-    return new Uint8Array(await message.arrayBuffer());
-  }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  const reader = message.body?.getReader();
-  for (let read = await reader?.read(); read && !read.done; read = await reader?.read()) {
-    const chunk: Uint8Array = read.value;
-    if (size <= SMALL_BODY_BYTES && size + chunk.length > SMALL_BODY_BYTES) await claim.take(maxBytes);
-    size += chunk.length;
-    if (size > maxBytes) return void reader?.cancel().catch(() => {});
-    chunks.push(chunk);
-  }
-  return joined(chunks, size);
-}
+  if (isDeclaredSmall(message)) return new Uint8Array(await inTime(message.arrayBuffer()));
 
-function joined(chunks: Uint8Array[], size: number): Uint8Array {
-  const bytes = new Uint8Array(size);
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset);
-    offset += chunk.length;
+  // One buffer, since a list of tiny chunks would take many times their size.
+  let buffer = new ArrayBuffer(0);
+  let size = 0;
+  const drop = () => void buffer.transfer(0);
+  const reader = message.body?.getReader();
+  while (reader) {
+    const read = await inTime(reader.read());
+    if (buffer.detached) throw busy();
+    if (read.done) break;
+    const chunk: Uint8Array = read.value;
+    const needed = size + chunk.length;
+    if (needed > finalBytes) return void reader.cancel().catch(() => {});
+    if (needed > buffer.byteLength) {
+      const isSmall = needed <= SMALL_BODY_BYTES;
+      const capacity = Math.min(Math.ceil(needed * GROWTH), isSmall ? SMALL_BODY_BYTES : finalBytes);
+      if (!isSmall) await reservation.grow(capacity, finalBytes, drop);
+      if (buffer.detached) throw busy();
+      buffer = buffer.transfer(capacity);
+    }
+    new Uint8Array(buffer).set(chunk, size);
+    size = needed;
   }
-  return bytes;
+  reservation.complete();
+  return new Uint8Array(buffer, 0, size);
 }
 
 const decoder = new TextDecoder();

@@ -8,15 +8,23 @@ const MIN_BUDGET_MS = 500;
 /** An aborted read drops its connection, so on a slow way back every read would start cold, and none would be in time. */
 const OVERTIME_MS = 8000;
 
+/** A Worker's request cannot wait for another's promise, so it looks again this often. */
+const POLL_MS = 10;
+
+/** The runtime can end a request without running its `finally`. What a request holds is taken back after this long. */
+export const LONGEST_REQUEST_MS = 2 * MAX_TIMEOUT_SECONDS * 1000;
+
 export const timedOut = (what: string) => new Failure('read-timeout', `${what}: no complete reply before the deadline`);
 
 /** The one limit on all that a request waits for. */
 export class Deadline {
   readonly #atMs: number;
+  readonly #hasHungUp: () => boolean;
   #signal: AbortSignal | undefined;
 
   /** `timeout` is the query parameter, a Go duration such as "3s". */
-  constructor(timeout: string | undefined) {
+  constructor(timeout: string | undefined, hasHungUp = () => false) {
+    this.#hasHungUp = hasHungUp;
     const [, minutes = 0, amount, unit] = /^(?:(\d+)m)?(\d+(?:\.\d+)?)(ms|s)$/.exec(timeout ?? '') ?? [];
     const seconds = amount
       ? Number(minutes) * 60 + Number(amount) / (unit === 'ms' ? 1000 : 1)
@@ -35,11 +43,20 @@ export class Deadline {
   }
 
   /** Stops waiting at the deadline, and leaves the work running. */
-  within<Result>(work: Promise<Result>, what: string): Promise<Result> {
+  within<Result>(work: Promise<Result>, what: string, failure = timedOut): Promise<Result> {
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => reject(timedOut(what)), this.remainingMs);
+      const timer = setTimeout(() => reject(failure(what)), this.remainingMs);
       work.then(resolve, reject).finally(() => clearTimeout(timer));
     });
+  }
+
+  /** Repeats the attempt until it succeeds. False if the deadline comes first, or the caller hangs up. */
+  async poll(attempt: () => boolean): Promise<boolean> {
+    while (!attempt()) {
+      if (this.remainingMs < POLL_MS || this.#hasHungUp()) return false;
+      await sleep(POLL_MS);
+    }
+    return true;
   }
 }
 

@@ -2,7 +2,7 @@ import { Failure, type FailureReason } from '../failure.ts';
 import { MAX_REPLY_BYTES } from '../limits.ts';
 import { parseJson, readBounded } from './body.ts';
 import { type Deadline, timedOut } from './deadline.ts';
-import { Claim } from './memory.ts';
+import { MemoryReservation } from './memory.ts';
 
 export interface Transport {
   fetch(url: string, init: RequestInit): Promise<Response>;
@@ -34,7 +34,7 @@ export async function exchange(
   what: string,
 ): Promise<Reply> {
   const { signal } = deadline;
-  const claim = new Claim('replies', owner, deadline);
+  const reservation = new MemoryReservation('replies', owner, deadline);
   try {
     const response = await via.fetch(url, {
       method: body === undefined ? 'GET' : 'POST',
@@ -44,7 +44,7 @@ export async function exchange(
       // A redirect would carry the credential elsewhere.
       redirect: 'manual',
     });
-    const bytes = await readBounded(response, MAX_REPLY_BYTES, claim);
+    const bytes = await readBounded(response, MAX_REPLY_BYTES, reservation);
     if (!bytes) throw new Failure('read-too-large', `${what}: the reply is over ${MAX_REPLY_BYTES} bytes`);
     const retryAfterMs = Number(response.headers.get('retry-after')) * 1000 || 0;
     return { status: response.status, json: parseJson(bytes), retryAfterMs };
@@ -53,7 +53,7 @@ export async function exchange(
     if (signal.aborted) throw timedOut(what);
     throw new Failure('read-unreachable', `${what}: ${error instanceof Error ? error.message : 'no connection'}`, 0);
   } finally {
-    claim.release();
+    reservation.release();
   }
 }
 

@@ -1,5 +1,6 @@
 import { parse } from 'smol-toml';
 import { describe, expect, inject, test } from 'vitest';
+import { probePod } from '../../infra/cluster/probe.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { waitFor } from '../../infra/wait.ts';
 import { read } from '../support/files.js';
@@ -8,6 +9,7 @@ import { KEY, TOKEN, useWorker } from '../support/worker.js';
 
 const worker = useWorker(false);
 const preset = () => newPod('web', ASKS_ZONE, { nodeName: 'kube-08a' });
+const probe = () => ({ ...newPod('web'), ...probePod() });
 
 describe('rate limits', () => {
   const LIMIT = 3;
@@ -44,6 +46,25 @@ describe('rate limits', () => {
       expect(await exhaust(review, from('192.0.2.66'))).toEqual([429, null]);
       expect(await statusOf(review, from('192.0.2.1'))).toBe(200);
     }
+  });
+
+  test("an unproven caller's reads count by its address, whatever namespaces it names", async () => {
+    await deploy();
+    const from = (address) => ({ unproven: true, headers: { 'cf-connecting-ip': address } });
+    const statuses = [];
+    for (let sent = 0; sent <= 2 * LIMIT; sent++)
+      statuses.push(await statusOf(reviewOf(probe(), `invented-${sent}`), from('192.0.2.66')));
+    expect(statuses).toContain(429);
+    expect(worker.api.requests).toHaveLength(statuses.filter((status) => status === 200).length);
+    expect(await statusOf(reviewOf(probe()), from('192.0.2.1'))).toBe(200);
+  });
+
+  test("a tenant's probes and creations, from the API server's address, spend nothing of other namespaces", async () => {
+    await deploy();
+    const unproven = { unproven: true };
+    for (const pod of [probe(), preset()]) expect(await exhaust(reviewOf(pod, 'noisy'), unproven)).toEqual([429, null]);
+    expect(await statusOf(reviewOf(preset()), unproven)).toBe(200);
+    expect(await statusOf(reviewOf(await worker.pending(newPod('web'))), unproven)).toBe(200);
   });
 
   test('bindings count for each cluster', async () => {

@@ -30,10 +30,11 @@ const hostFor = (registry: Registry, c: Context<{ Bindings: Env }>): Host => ({
   shipsRules: false,
   apiServer: (cluster, deadline) => apiServerOf(registry, cluster, c.env, deadline),
   callerCertificate: () => presentedFingerprint(c.req.raw.cf),
+  callerAddress: c.req.header('cf-connecting-ip') ?? '',
   // A limiter that is not bound, or is out of order, limits nothing.
-  async isWithinRate(limit, key, byAddress) {
+  async isWithinRate(limit, key) {
     const outcome = await (limit === 'creations' ? c.env.CREATION_LIMIT : c.env.BINDING_LIMIT)
-      ?.limit({ key: byAddress ? `${key}@${c.req.header('cf-connecting-ip') ?? ''}` : key })
+      ?.limit({ key })
       .catch(() => undefined);
     return outcome?.success !== false;
   },

@@ -11,6 +11,7 @@ import { createHandler } from '../../handler.ts';
 import { MAX_TIMEOUT_SECONDS } from '../../limits.ts';
 import { METRICS_PORT } from '../../registry/install.ts';
 import { Registry } from '../../registry/registry.ts';
+import { limitConnections } from './connections.ts';
 import { Metrics } from './metrics.ts';
 import { followFiles, say, serviceAccountAccess } from './mounts.ts';
 import { RateLimiter } from './rate-limiter.ts';
@@ -31,6 +32,8 @@ const { values: flags } = parseArgs({
 const KEEP_ALIVE_MS = 120_000;
 /** How long a stopping pod may still be sent calls, until every node has taken it out of the Service. */
 const DRAIN_MS = 5000;
+/** What Node buffers of a body that waits unread. Its default is four times this, for every connection. */
+const READ_AHEAD_BYTES = 16 * 1024;
 
 const registry = new Registry(new Uint8Array(fs.readFileSync(flags.registry)).buffer);
 const { entries, rules } = registry.problems();
@@ -47,7 +50,8 @@ const handler = createHandler<HttpBindings>(registry, (c) => ({
   shipsRules: true,
   apiServer: () => apiServer,
   callerCertificate: async () => undefined,
-  isWithinRate: async (limit, key) => limiter.allows(limit, `${key}@${c.env.incoming.socket.remoteAddress}`),
+  callerAddress: c.env.incoming.socket.remoteAddress ?? '',
+  isWithinRate: async (limit, key) => limiter.allows(limit, key),
   // The process outlives the request, so the work runs on by itself.
   finishLater() {},
   log(line) {
@@ -58,7 +62,8 @@ const handler = createHandler<HttpBindings>(registry, (c) => ({
 
 let isDraining = false;
 const listener = getRequestListener(handler.fetch, { overrideGlobalObjects: false });
-const server = https.createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+const options = { keepAliveTimeout: KEEP_ALIVE_MS, highWaterMark: READ_AHEAD_BYTES };
+const server = https.createServer(options, (request, response) => {
   if (isDraining) response.setHeader('connection', 'close');
   listener(request, response);
 });
@@ -68,12 +73,12 @@ followFiles(flags['tls-dir'], ['tls.crt', 'tls.key'], ([cert = '', key]) => {
   metrics.certificateExpiry = new X509Certificate(cert).validToDate;
 });
 
-http
-  .createServer(({ url }, response) => {
-    if (url?.split('?')[0] !== '/metrics') response.writeHead(404).end();
-    else response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(metrics.text());
-  })
-  .listen(Number(flags['metrics-port']), flags.address);
+const metricsServer = http.createServer(({ url }, response) => {
+  if (url?.split('?')[0] !== '/metrics') response.writeHead(404).end();
+  else response.writeHead(200, { 'content-type': 'text/plain; version=0.0.4' }).end(metrics.text());
+});
+limitConnections(server, metricsServer);
+metricsServer.listen(Number(flags['metrics-port']), flags.address);
 server.listen(Number(flags.port), flags.address, () => say('started', `listening on port ${flags.port}`));
 
 process.once('SIGTERM', () => {
