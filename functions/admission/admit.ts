@@ -49,7 +49,7 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     try {
       if (entry.problem) throw entry.problem;
       await checkRate(host, owner, review, isProven(caller));
-      record.reader = new ClusterReader(entry.cluster, { host, deadline, isReport: review.kind === 'Report' });
+      record.reader = new ClusterReader(entry.cluster, { host, deadline, owner, isReport: review.kind === 'Report' });
       decision = await decide(review, {
         reader: record.reader,
         caller: caller.name,

@@ -35,6 +35,8 @@ function objectIn<Found>(reply: Reply, schema: NamedSchema<Found>, resource: str
 export interface Serving {
   host: Host;
   deadline: Deadline;
+  /** Whose share of the memory the replies take. */
+  owner: string;
   /** The request is a kubelet's report, which will come again, and must not wait for a cluster that is timing out. */
   isReport: boolean;
 }
@@ -82,11 +84,10 @@ export class ClusterReader {
     name: string,
     accept: string,
   ): Promise<Found | null> {
-    const { host, deadline, isReport } = this.#serving;
+    const { host, deadline, owner, isReport } = this.#serving;
     this.#apiServer ??= host.apiServer(this.#cluster, deadline);
     const apiServer = this.#apiServer;
-    const owner = this.#cluster.id;
-    const breaker = breakerOf(owner);
+    const breaker = breakerOf(this.#cluster.id);
     const what = `get ${resource}`;
     if (isReport && !breaker.allowsRead(deadline.remainingMs))
       throw new Failure('read-timeout', `${what}: not tried, since reads of this cluster are timing out`);
