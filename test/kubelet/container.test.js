@@ -77,9 +77,7 @@ test('a pod that requires a label goes to the node that has it, although a large
 test('envFrom wins over a rule and is kept by a merge, and the pod can be applied again', async () => {
   const operator = new Operator(box.workerDir, { KUBECONFIG: box.kubeconfig });
   const values = { rack: 'example.com/none', row: ZONE };
-  operator.edit((registry) =>
-    Object.assign(registry, { rules: { shop: { podSelector: { matchLabels: { app: 'shop' } }, values } } }),
-  );
+  box.registry.rules = { shop: { podSelector: { matchLabels: { app: 'shop' } }, values } };
   await box.deploy();
   await operator.ok('install', 'sandbox-1');
   const data = { RACK: 'mine', LIST: 'service.name=shop' };
