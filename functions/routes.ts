@@ -7,7 +7,7 @@ export type Delivery = (typeof DELIVERIES)[number];
 export const DEFAULT_DELIVERY: Delivery = 'guaranteed';
 
 /** What an entry of the webhook wants of the Worker. It stands in the URL, so that an older Worker fails instead of agreeing. */
-export interface Purpose {
+export interface WebhookRoute {
   delivery: Delivery;
   /** A pod that does not wait must not be created with its defaults: a failed read has to fail the call. */
   strict?: boolean;
@@ -17,19 +17,19 @@ export interface Purpose {
   rule?: string | undefined;
 }
 
-/** The route with no purpose in it: for bindings, and for strict namespaces under best-effort. */
-export const PLAIN: Purpose = { delivery: 'best-effort', strict: true };
+/** The route with no route in it: for bindings, and for strict namespaces under best-effort. */
+export const BINDING_ROUTE: WebhookRoute = { delivery: 'best-effort', strict: true };
 
 /** The part of the path between the cluster's ID and `/admit`. */
-export function purposePath({ delivery, strict, reports, rule }: Purpose): string {
+export function routePath({ delivery, strict, reports, rule }: WebhookRoute): string {
   const path = `/${delivery}${strict ? '/strict' : ''}${reports ? '/reports' : ''}${rule ? `/rules/${rule}` : ''}`;
   return path === '/best-effort/strict' ? '' : path;
 }
 
 export const clusterPath = <Id extends string>(clusterId: Id) => `/v1/clusters/${clusterId}` as const;
 
-export const admitPath = (clusterId: string, purpose = PLAIN): string =>
-  `${clusterPath(clusterId)}${purposePath(purpose)}/admit`;
+export const admitPath = (clusterId: string, route = BINDING_ROUTE): string =>
+  `${clusterPath(clusterId)}${routePath(route)}/admit`;
 
 /** What the Worker can be asked for. It is under a cluster's path, so that a canary answers for the clusters that it serves. */
 export const routesPath = <Id extends string>(clusterId: Id) => `${clusterPath(clusterId)}/routes` as const;
@@ -40,7 +40,7 @@ const ADMIT = new RegExp(
 
 export interface AdmitRoute {
   clusterId: string;
-  purpose: Purpose;
+  route: WebhookRoute;
   urlSecret: string | undefined;
 }
 
@@ -48,6 +48,6 @@ export interface AdmitRoute {
 export function parseAdmitPath(path: string): AdmitRoute | undefined {
   const [, clusterId, named, strict, reports, rule, urlSecret] = ADMIT.exec(path) ?? [];
   const delivery = DELIVERIES.find((each) => each === named);
-  const purpose = delivery ? { delivery, strict: Boolean(strict), reports: Boolean(reports), rule } : PLAIN;
-  return clusterId ? { clusterId, purpose, urlSecret } : undefined;
+  const route = delivery ? { delivery, strict: Boolean(strict), reports: Boolean(reports), rule } : BINDING_ROUTE;
+  return clusterId ? { clusterId, route, urlSecret } : undefined;
 }

@@ -4,6 +4,7 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { isRecent } from './launcher/launch.js';
+import { readChartFiles } from './manifests/chart.ts';
 
 const root = path.join(import.meta.dirname, '..');
 
@@ -68,7 +69,6 @@ function licences(inputs) {
 }
 
 const [outfile = path.join(root, 'dist/node-labels.mjs')] = process.argv.slice(2);
-const handler = fs.readFileSync(path.join(root, 'infra/chart/handler.mjs'), 'utf8');
 const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: ['infra/cli/main.ts'],
@@ -83,7 +83,7 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
   banner: { js: BANNER },
-  define: { NODE_LABELS_SINGLE_FILE: JSON.stringify({ handler }) },
+  define: { NODE_LABELS_SINGLE_FILE: JSON.stringify({ chart: readChartFiles() }) },
   plugins: [leaveOut, requireBuiltIns],
 });
 fs.appendFileSync(outfile, `${licences(Object.keys(metafile.inputs)).join('\n')}\n`);

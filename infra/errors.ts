@@ -3,6 +3,12 @@ import type { KubernetesObject } from '@kubernetes/client-node';
 /** A mistake or a condition that the user can mend. It is shown without a stack trace. */
 export class UserError extends Error {}
 
+/** For a `catch` that can go on after a condition, and must not hide a bug. */
+export function unlessUserError(error: unknown): undefined {
+  if (error instanceof UserError) return undefined;
+  throw error;
+}
+
 /** One error for all that is wrong with one input, so that it can be mended in one go. */
 export const problemsIn = (origin: string, problems: string[]): UserError =>
   new UserError(problems.length > 1 ? [`${origin}:`, ...problems].join('\n  ') : `${origin}: ${problems[0]}`);

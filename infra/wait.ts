@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, UserError } from './errors.ts';
+import { UserError } from './errors.ts';
 
 export interface WaitOptions {
   timeoutMs?: number;
@@ -7,7 +7,7 @@ export interface WaitOptions {
   signal?: AbortSignal | undefined;
 }
 
-/** Asks until the answer is truthy. A throw counts as "not yet", and the last one is reported if time runs out. */
+/** Asks until the answer is truthy. A UserError counts as "not yet", and the last one is reported if time runs out. */
 export async function waitFor<Result>(
   what: string,
   ask: () => Result | Promise<Result>,
@@ -21,7 +21,8 @@ export async function waitFor<Result>(
       const result = await ask();
       if (result) return result as Exclude<NonNullable<Result>, false>;
     } catch (error) {
-      why = `: ${messageOf(error)}`;
+      if (!(error instanceof UserError)) throw error;
+      why = `: ${error.message}`;
     }
     if (Date.now() > end) throw new UserError(`gave up waiting for ${what} after ${timeoutMs / 1000} s${why}`);
     await sleep(intervalMs);
@@ -53,8 +54,8 @@ export const uninterrupted = (work: () => Promise<void>): Promise<void> =>
   });
 
 /** Does the work at the first call, and gives every call its result. */
-export function lazily<Result>(work: () => Promise<Result>): () => Promise<Result> {
-  let result: Promise<Result> | undefined;
+export function lazily<Result extends object>(work: () => Result): () => Result {
+  let result: Result | undefined;
   return () => {
     result ??= work();
     return result;

@@ -9,7 +9,7 @@ const vitest = (...projects) => ['vitest', 'run', ...projects.map((name) => `--p
 const TASKS = {
   build: [[process.execPath, 'infra/build.js', ...extra]],
   format: [['biome', 'check', '--write']],
-  generate: [[process.execPath, 'infra/manifests/chart.ts']],
+  generate: [[process.execPath, 'infra/manifests/generate.ts']],
   test: [
     ['biome', 'check', '--error-on-warnings'],
     ['tsc', '-p', 'functions'],

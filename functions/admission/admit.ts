@@ -24,7 +24,7 @@ export interface Call extends AdmitRoute {
 
 /** One admission call: authenticate, parse, read the cluster, decide, answer. */
 export async function admit(registry: Registry, call: Call): Promise<Response> {
-  const { request, host, clusterId, purpose, urlSecret } = call;
+  const { request, host, clusterId, route, urlSecret } = call;
   const deadline = new Deadline(call.timeout, () => request.signal.aborted);
   let reservation: MemoryReservation | undefined;
   const record: CallRecord = {};
@@ -37,13 +37,13 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     const proof = { authorization, urlSecret, certificate: host.callerCertificate };
     const caller = host.verifiesCallers ? await authenticate(entry, proof, deadline) : ANYONE;
     record.caller = caller.name;
-    record.rule = purpose.rule;
-    if (entry.problem && !purpose.reports) throw entry.problem;
+    record.rule = route.rule;
+    if (entry.problem && !route.reports) throw entry.problem;
 
     // An unproven caller has its memory and its rates by address, so that a stranger cannot spend the API server's.
     const owner = isProven(caller) ? clusterId : `${clusterId}@${host.callerAddress}`;
     reservation = new MemoryReservation('reviews', owner, deadline);
-    const review = await readReview(request, purpose, reservation, deadline);
+    const review = await readReview(request, route, reservation, deadline);
     record.review = review;
     let decision: Decision;
     try {
@@ -57,7 +57,7 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
         policy: entry.cluster.policy,
         clusterId,
         findRule: (name) => registry.findRule(name, clusterId),
-        purpose,
+        route,
         deadline,
         finishLater: host.finishLater,
         shipsRules: host.shipsRules,
@@ -65,7 +65,7 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
     } catch (error) {
       // A refused report would leave the pod with no status, and nothing to say why.
       if (review.kind !== 'Report') throw error;
-      decision = holdReport(review.object, error, purpose.delivery);
+      decision = holdReport(review.object, error, route.delivery);
     }
 
     const response = answer(review.uid, decision, caller.name);

@@ -13,12 +13,12 @@ import { requiresValue, type ValueRequest } from '../pod/requests.ts';
 import { type ClusterFacts, needsWholeNode } from '../pod/values.ts';
 import type { ClusterReader } from '../reader/reader.ts';
 import type { Rule } from '../registry/rules.ts';
-import type { Purpose } from '../routes.ts';
+import type { WebhookRoute } from '../routes.ts';
 
 export interface Context extends ClusterFacts, Pick<Host, 'finishLater' | 'shipsRules'> {
   reader: Pick<ClusterReader, 'node' | 'pod' | 'podMetadata' | 'podRow'>;
   findRule(name: string): Checked<Rule> | undefined;
-  purpose: Purpose;
+  route: WebhookRoute;
   deadline: Pick<Deadline, 'remainingMs'>;
   caller: string;
   /** False if the caller may be anyone: see witness.ts. */

@@ -15,11 +15,11 @@ export const NO_RULE_FITS = 'no rule is applied, since the pod would then be pas
 export const ONLY_DEFAULTS = `the pod names its node and does not wait, so in this cluster it gets only its defaults. For its values, set ${ON_OUTAGE}: wait`;
 
 /** During a rollout, a newer replica may have applied a rule to the pod. Going on without it would drop its values. */
-function refuseUnknownRules({ metadata }: Pod, { findRule, purpose }: Context): void {
-  if (purpose.rule && !findRule(purpose.rule))
+function refuseUnknownRules({ metadata }: Pod, { findRule, route }: Context): void {
+  if (route.rule && !findRule(route.rule))
     throw new Failure(
       'rule-not-shipped',
-      `this replica does not have the rule ${purpose.rule} yet: its pods have to roll`,
+      `this replica does not have the rule ${route.rule} yet: its pods have to roll`,
     );
   const earlier = hasValues(metadata) ? undefined : appliedRules(metadata?.annotations).find((name) => !findRule(name));
   if (earlier)
@@ -31,19 +31,19 @@ function refuseUnknownRules({ metadata }: Pod, { findRule, purpose }: Context): 
 
 /** The API server calls once for each rule that picks the pod, and each call applies all that have so far. */
 export async function createWithRules(pod: Pod, context: Context): Promise<Decision> {
-  const { findRule, purpose } = context;
+  const { findRule, route } = context;
   const annotations = pod.metadata?.annotations;
   if (context.shipsRules) refuseUnknownRules(pod, context);
-  const called = purpose.rule === undefined ? undefined : findRule(purpose.rule);
-  if (purpose.rule && !called)
-    return { ...unchanged('rule-unknown'), detail: `the registry has no rule ${purpose.rule} for this cluster` };
+  const called = route.rule === undefined ? undefined : findRule(route.rule);
+  if (route.rule && !called)
+    return { ...unchanged('rule-unknown'), detail: `the registry has no rule ${route.rule} for this cluster` };
   if (called?.problems) throw new Failure('registry-invalid', called.problems.join('; '));
 
   const earlier = appliedRules(annotations);
   if ((!called && earlier.length === 0) || lookUp(annotations, MIRROR) !== undefined) return create(pod, context);
   // A cloned pod carries its source's list of rules. Discard it: the selectors may no longer match.
   const names = new Set([...(hasForeignValues(pod) ? [] : earlier), ...(called ? [called.value.name] : [])]);
-  const rules = takesRules(pod, purpose.delivery)
+  const rules = takesRules(pod, route.delivery)
     ? [...names].map((name) => findRule(name)?.value).filter((rule) => rule !== undefined)
     : [];
 
@@ -56,7 +56,8 @@ export async function createWithRules(pod: Pod, context: Context): Promise<Decis
     };
     // A later rule may give the name. If none does, the entry for pods that require a value denies the pod.
     const canDefer = called && lookUp(annotations, INJECTED) === undefined && !hasForeignValues(pod);
-    if (canDefer && readInjectionSpec(metadata)?.impossible.length) return { ...unchanged('not-wired'), patch };
+    if (canDefer && readInjectionSpec(metadata)?.unsatisfiableRequirements.length)
+      return { ...unchanged('not-wired'), patch };
     const decision = await create({ ...pod, metadata }, context);
     return decision.denial ? decision : { ...decision, patch: [...patch, ...decision.patch] };
   }
@@ -68,14 +69,15 @@ export async function createWithRules(pod: Pod, context: Context): Promise<Decis
 }
 
 async function create(pod: Pod, context: Context): Promise<Decision> {
-  const { policy, clusterId, purpose, isProven } = context;
-  const { delivery } = purpose;
+  const { policy, clusterId, route, isProven } = context;
+  const { delivery } = route;
   const injection = readInjectionSpec(pod.metadata);
   if (!injection) return decideUnwiring(pod);
   const settings = { policy, clusterId, delivery, isProven };
-  const { requests, impossible } = injection;
+  const { requests, unsatisfiableRequirements } = injection;
   const name = pod.spec.nodeName;
-  if (!name || requests.length === 0 || impossible.length > 0) return decideCreation(pod, injection, settings);
+  if (!name || requests.length === 0 || unsatisfiableRequirements.length > 0)
+    return decideCreation(pod, injection, settings);
   if (!isProven) {
     // A new pod is not stored yet, so nothing vouches for it, and its node is not read.
     const wired = decideCreation(pod, injection, settings);
@@ -85,7 +87,7 @@ async function create(pod: Pod, context: Context): Promise<Decision> {
 
   const canWait = waits(injection, pod.spec, delivery);
   // A rule alone must not get a critical pod refused.
-  const isStrict = purpose.strict && !(isCritical(pod.spec) && requests.every(({ rule }) => rule));
+  const isStrict = route.strict && !(isCritical(pod.spec) && requests.every(({ rule }) => rule));
   const withoutNode = (error: unknown): Decision => {
     if (requiresValue(requests) || (isStrict && !canWait)) return denyOrFail(pod.metadata, requests, name, error);
     const wired = decideCreation(pod, injection, settings);

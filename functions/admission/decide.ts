@@ -50,7 +50,7 @@ async function report(namespace: string, reported: ReportedPod, context: Context
   if (!pod || !name) return unchanged('pod-gone');
   const wired = wiredRequests(pod.metadata, name, wiringOf(pod).names);
   if (wired.decision) return holdFor(reported, wired.decision);
-  const asking = { requests: wired.requests, canWait: !waitsOnlyOnce(pod, context.purpose.delivery) };
+  const asking = { requests: wired.requests, canWait: !waitsOnlyOnce(pod, context.route.delivery) };
   const placement = await readPlacement(name, asking, context);
   return decideReport(reported, { ...stampingFacts(context), ...asking, pod: pod.metadata, placement }, Date.now());
 }

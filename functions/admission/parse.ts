@@ -17,7 +17,7 @@ import {
 } from '../kubernetes/objects.ts';
 import { check } from '../kubernetes/validation.ts';
 import { MAX_REVIEW_BYTES } from '../limits.ts';
-import type { Purpose } from '../routes.ts';
+import type { WebhookRoute } from '../routes.ts';
 
 const ReviewSchema = v.object({
   apiVersion: v.literal('admission.k8s.io/v1'),
@@ -59,7 +59,7 @@ const tooSlow = (what: string) => new Failure('review-timeout', `${what} did not
 
 export async function readReview(
   http: Request,
-  purpose: Purpose,
+  route: WebhookRoute,
   reservation: MemoryReservation,
   deadline: Deadline,
 ): Promise<Review> {
@@ -72,11 +72,11 @@ export async function readReview(
   if (exceedsJsonLimits(bytes)) throw new Failure('review-invalid', 'the body nests too deeply or has too many parts');
   const json = parseJson(bytes);
   if (json === undefined) throw new Failure('review-invalid', 'the body is not JSON');
-  return parseReview(json, purpose);
+  return parseReview(json, route);
 }
 
 /** Every name in the result has been checked, and is safe in a URL. */
-function parseReview(json: unknown, { reports }: Purpose): Review {
+function parseReview(json: unknown, { reports }: WebhookRoute): Review {
   const { request } = parse(ReviewSchema, json, '');
   const { uid } = request;
   if (reports) {

@@ -14,7 +14,7 @@ import {
 } from './annotations.ts';
 import { AnnotationBudget, NO_ROOM } from './budget.ts';
 import { type Decision, type OrDecision, unchanged } from './decision.ts';
-import { denyImpossible, denyMissing, denyNoRoom, denyNotWired } from './denials.ts';
+import { denyMissing, denyNoRoom, denyNotWired, denyUnsatisfiable } from './denials.ts';
 import { type Operation, patchMap } from './patch.ts';
 import { delayOf, type Placement } from './placement.ts';
 import { requiresValue, type ValueRequest } from './requests.ts';
@@ -34,7 +34,8 @@ export function wiredRequests(
 ): OrDecision<{ requests: ValueRequest[] }> {
   const injection = readInjectionSpec(pod);
   if (!injection) return { decision: unchanged('asks-nothing') };
-  if (injection.impossible.length > 0) return { decision: denyImpossible(injection.impossible) };
+  if (injection.unsatisfiableRequirements.length > 0)
+    return { decision: denyUnsatisfiable(injection.unsatisfiableRequirements) };
   const injected = new Set([...splitList(lookUp(pod.annotations, INJECTED)), ...inSpec]);
   const unwired = injection.requests.filter(({ name }) => !injected.has(name));
   if (requiresValue(unwired)) return { decision: denyNotWired(unwired, nodeName) };

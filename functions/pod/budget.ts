@@ -1,10 +1,12 @@
-import { ANNOTATIONS_HEADROOM_BYTES, bytesOf, MAX_ANNOTATIONS_BYTES, MAX_VALUE_BYTES } from '../limits.ts';
+import {
+  ANNOTATIONS_HEADROOM_BYTES,
+  bytesOf,
+  isDeliverable,
+  MAX_ANNOTATIONS_BYTES,
+  MAX_VALUE_BYTES,
+} from '../limits.ts';
 import { INJECTED, MISSING, NODE, SEPARATOR_PREFIX, STEERED, STORED, VALUE_PREFIX } from './annotations.ts';
 import type { ValueRequest } from './requests.ts';
-
-/** No variable can hold a NUL. */
-export const isDeliverable = (text: string): boolean =>
-  text.length <= MAX_VALUE_BYTES && bytesOf(text) <= MAX_VALUE_BYTES && !text.includes('\0');
 
 export const NO_ROOM = "the pod's annotations are too near their limit of 256 KiB: make them smaller";
 

@@ -16,7 +16,7 @@ import {
 import { AnnotationBudget, NO_ROOM } from './budget.ts';
 import { containersOf, type PlacedContainer } from './containers.ts';
 import { type Decision, unchanged } from './decision.ts';
-import { denyImpossible, denyMissing, denyNoRoom } from './denials.ts';
+import { denyMissing, denyNoRoom, denyUnsatisfiable } from './denials.ts';
 import { needsTooManyEntries, patchEnv } from './env.ts';
 import { needsGuard } from './outage.ts';
 import { type Operation, patchMap } from './patch.ts';
@@ -41,7 +41,8 @@ export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Set
   const { policy, delivery, isProven } = settings;
   const warnings = [...injection.warnings];
   const notes: string[] = [];
-  if (injection.impossible.length > 0) return { ...denyImpossible(injection.impossible), warnings };
+  if (injection.unsatisfiableRequirements.length > 0)
+    return { ...denyUnsatisfiable(injection.unsatisfiableRequirements), warnings };
 
   const containers = containersOf(pod, injection.containers);
   const present = new Set(containers.map(({ container }) => container.name));

@@ -24,7 +24,7 @@ const CAUSES: Record<MissingReason, string> = {
 };
 const NO_NODE = 'there is no such node. Place the pod on one that exists';
 
-export const denyImpossible = (problems: string[]): Decision => denied('required-invalid', some(problems, '; '));
+export const denyUnsatisfiable = (problems: string[]): Decision => denied('required-invalid', some(problems, '; '));
 
 /** A pod keeps the form of a rule that it was created with, so correcting the rule does not free it. */
 function adviceFor({ rule: asking, requiredBy }: ValueRequest, cause: string, outdatedRules: string[]): string {

@@ -1,6 +1,6 @@
 import { lookUp, type Metadata, type TextMap } from '../kubernetes/objects.ts';
 import { quote } from '../kubernetes/validation.ts';
-import { MAX_SEPARATOR_CHARACTERS } from '../limits.ts';
+import { isDeliverable, MAX_SEPARATOR_CHARACTERS } from '../limits.ts';
 import {
   CONTAINERS,
   DEFAULT_PREFIX,
@@ -18,7 +18,6 @@ import {
   variableOf,
   wordIn,
 } from './annotations.ts';
-import { isDeliverable } from './budget.ts';
 import { readMountPath } from './mount-path.ts';
 import type { OnOutage } from './outage.ts';
 import { readRequests, type ValueRequest } from './requests.ts';
@@ -34,7 +33,7 @@ export interface InjectionSpec {
   onOutage: OnOutage | undefined;
   warnings: string[];
   /** Why a required name can never have a value, for each that cannot. */
-  impossible: string[];
+  unsatisfiableRequirements: string[];
 }
 
 const withPrefix = (annotations: TextMap, prefix: string): [name: string, text: string][] =>
@@ -95,7 +94,7 @@ export function readInjectionSpec(metadata: Metadata | null | undefined): Inject
   const find = <Found>(map: ReadonlyMap<string, Found>, name: string) =>
     map.get(`/${name}`) ?? map.get(variableOf(name));
   const fromRules = readRecord(annotations);
-  const impossible: string[] = [];
+  const unsatisfiableRequirements: string[] = [];
   for (const name of new Set(required)) {
     const [request, problem] = [find(valid, name), find(skipped, name)];
     if (request?.required) continue;
@@ -105,7 +104,7 @@ export function readInjectionSpec(metadata: Metadata | null | undefined): Inject
       each.requiredBy ??= fromRules.get(`required:${name}`);
     }
     if (request) continue;
-    impossible.push(
+    unsatisfiableRequirements.push(
       problem
         ? `${quote(name)} is required, but its request is skipped: ${problem}`
         : `${quote(name)} is required, but nothing asks for it: add its request, or take it out of ${REQUIRED}`,
@@ -133,7 +132,7 @@ export function readInjectionSpec(metadata: Metadata | null | undefined): Inject
     mountPath,
     onOutage: readOnOutage(lookUp(annotations, ON_OUTAGE), warnings),
     warnings,
-    impossible,
+    unsatisfiableRequirements,
   };
 }
 

@@ -23,7 +23,8 @@ function steeredLabels(pod: Pod): string[] {
 export function labelsToSteerBy(pod: Pod, requests: ValueRequest[], policy: Policy): string[] {
   const { nodeName, nodeSelector, affinity } = pod.spec;
   const hasOwnPreference = preferredTerms(pod).length > Math.min(1, steeredLabels(pod).length);
-  if (nodeName || hasOwnPreference) return [];
+  if (nodeName) return steeredLabels(pod);
+  if (hasOwnPreference) return [];
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
   const selected = new Set([
     ...Object.keys(nodeSelector ?? {}),

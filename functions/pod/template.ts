@@ -1,8 +1,8 @@
 // Text with `$(VARIABLE)` in it. What is filled in is never read again.
 
 import { placeIn, quote } from '../kubernetes/validation.ts';
+import { isDeliverable } from '../limits.ts';
 import { variableOf } from './annotations.ts';
-import { isDeliverable } from './budget.ts';
 
 export interface Template {
   /** One more than the inputs: they stand before, between and after them. */

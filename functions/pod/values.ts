@@ -1,5 +1,5 @@
 import { lookUp, type Metadata, type Node, type TextMap } from '../kubernetes/objects.ts';
-import { MAX_VALUE_BYTES } from '../limits.ts';
+import { isDeliverable, MAX_VALUE_BYTES } from '../limits.ts';
 import { FACTS } from '../node/facts.ts';
 import { FilterRunner } from '../node/filters.ts';
 import type { Lookup } from '../node/lookup.ts';
@@ -7,7 +7,7 @@ import { aliasOf, expandAliases, type Policy, withholds } from '../node/policy.t
 import type { Source } from '../node/source.ts';
 import { found, NodeView } from '../node/view.ts';
 import { hasValues, MISSING, NODE, SEPARATOR_PREFIX, VALUE_PREFIX } from './annotations.ts';
-import { type AnnotationBudget, isDeliverable } from './budget.ts';
+import type { AnnotationBudget } from './budget.ts';
 import type { Placement } from './placement.ts';
 import type { ValueRequest } from './requests.ts';
 import { readInjectionSpec } from './spec.ts';

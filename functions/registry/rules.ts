@@ -30,7 +30,7 @@ const notArray = v.rawCheck<unknown>(
   ({ dataset, addIssue }) => Array.isArray(dataset.value) && addIssue({ message: 'must be an object' }),
 );
 
-const SelectorSchema = v.strictObject({
+export const SelectorSchema = v.strictObject({
   matchLabels: v.optional(mapOf(KeySchema, LabelValueSchema)),
   matchExpressions: v.optional(v.array(ExpressionSchema)),
 });
@@ -95,7 +95,7 @@ function problemsOf(rule: Rule): string[] {
   const annotations = withRules({}, [rule]);
   const injection = readInjectionSpec({ annotations: Object.fromEntries(annotations) });
   const problems = injection
-    ? [...injection.warnings, ...injection.impossible]
+    ? [...injection.warnings, ...injection.unsatisfiableRequirements]
     : ['it asks for nothing: give it values or files'];
   if (problems.length === 0 && injection?.requests.length !== rule.values.length)
     problems.push('two of its names give the same variable or file: keep one');

@@ -1,6 +1,6 @@
 apiVersion: v2
 name: node-labels-injector
 description: Gives pods their node's labels as environment variables, by a handler in the cluster or by a Worker
-version: 0.2.0
-appVersion: "0.2.0"
+version: 0.3.0
+appVersion: "0.3.0"
 kubeVersion: ">=1.30.0-0"

@@ -4,7 +4,8 @@
 inCluster:
   enabled: false
   # Any image whose entry point is Node 22.19 or later, and whose user is not root.
-  image: gcr.io/distroless/nodejs24-debian13:nonroot
+  # Empty means gcr.io/distroless/nodejs24-debian13:nonroot.
+  image: ""
   replicas: 2
   # The pods' port. 0 means 10250, or 9443 with hostNetwork.
   port: 0
@@ -68,3 +69,6 @@ tunnel:
   resources: {}
   # Each is { name: SECRET }, in node-labels.
   imagePullSecrets: []
+
+# The command line sets this while it changes a delivery, a host, a certificate, a credential or a rule. Leave it as it is.
+transition: {}

@@ -1,9 +1,10 @@
 import { type Command, Option } from '@commander-js/extra-typings';
 import { connect } from '../cluster/connect.ts';
+import type { ClusterHandle } from '../cluster/host.ts';
 import { installedDelivery } from '../cluster/installed.ts';
-import { type Diagnosis, examine, failedCheck, type Patient } from '../doctor/examine.ts';
-import type { PodStory } from '../doctor/pod.ts';
-import { tellPod } from '../doctor/surroundings.ts';
+import { type Diagnosis, examine, failedCheck } from '../doctor/examine.ts';
+import type { PodExplanation } from '../doctor/pod.ts';
+import { examinePod } from '../doctor/pod-context.ts';
 import { lookAtEach } from '../fleet/all.ts';
 import { knownEntry, openRegistry } from '../hosts/pick.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
@@ -98,7 +99,7 @@ function show(diagnosis: Diagnosis): void {
   }
 }
 
-function showPod({ namespace, name, variables, notes, unseen }: PodStory): void {
+function showPod({ namespace, name, variables, notes, unseen }: PodExplanation): void {
   print(`Pod ${namespace}/${name}`);
   const rows = variables.map(({ variable, value, containers = [], why }) => [
     variable,
@@ -118,7 +119,7 @@ async function podAlone(
   options: KubeconfigOptions & { dir: string; namespace?: string; output: string },
 ) {
   const snapshot = await connect(id === undefined ? undefined : { id }, options);
-  const pod = await tellPod(snapshot, await knownEntry(snapshot, options.dir), name, options.namespace);
+  const pod = await examinePod(snapshot, await knownEntry(snapshot, options.dir), name, options.namespace);
   const diagnosis = {
     id: snapshot.id ?? id ?? '',
     delivery: installedDelivery(snapshot.webhook) ?? null,
@@ -144,8 +145,8 @@ export function doctorCommand(program: Command): void {
       const hasFolder = options.dir !== DEFAULT_DIR || RegistryFile.existsIn(options.dir);
       if (options.pod && !(named && hasFolder)) return podAlone(named, options.pod, options);
       const { registry, snapshot } = await openRegistry(options, named);
-      const id = chosenId(named, options, registry, Boolean(snapshot));
-      const look = (each: string, patient: Patient) => examine(each, patient, options);
+      const id = chosenId(named, options, registry, !snapshot);
+      const look = (each: string, handle: ClusterHandle) => examine(each, handle, options);
       const clusters = await lookAtEach(registry, id ? [id] : [], { ...options, snapshot }, look, PARALLEL_DIAGNOSES);
       const ok = clusters.every((cluster) => !failedCheck(cluster) && cluster.errors.length === 0);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(jsonOf) });

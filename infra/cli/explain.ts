@@ -5,7 +5,7 @@ import type { Prediction } from '../explain/predict.ts';
 import { inputName } from '../files.ts';
 import { openRegistry } from '../hosts/pick.ts';
 import { DEFAULT_DIR } from '../registry/registry-file.ts';
-import { dirOption, outputOption, withKube } from './options.ts';
+import { dirOption, outputOption, valuesOption, withKube } from './options.ts';
 import { counted, print, printJson, progress, shown, table, warn } from './output.ts';
 
 const titleOf = ({ kind, namespace, name }: Omit<Prediction, 'file'>) =>
@@ -38,7 +38,7 @@ function show(prediction: Omit<Prediction, 'file'>, hasNode: boolean, title: str
 }
 
 export function explainCommand(program: Command): void {
-  withKube(program.command('explain').addOption(dirOption()))
+  withKube(program.command('explain').addOption(dirOption()).addOption(valuesOption()))
     .description('check manifests, and show the variables that their pods would get')
     .argument('[file...]', 'YAML or JSON; "-" or none for standard input')
     .addOption(outputOption('text', 'json'))
@@ -52,8 +52,15 @@ export function explainCommand(program: Command): void {
       if (!options.cluster && options.dir !== DEFAULT_DIR)
         warn("using the default policy. For a cluster's own, pass --cluster beside --dir");
       const { explain } = await import('../explain/explain.ts');
-      const { registry, snapshot } = options.cluster ? await openRegistry(options, options.cluster) : {};
-      const result = await explain(files.length > 0 ? files : ['-'], registry, { ...options, snapshot }, progress);
+      const { registry, snapshot } =
+        (options.cluster ?? options.values) ? await openRegistry(options, options.cluster) : {};
+      const cluster = options.cluster ?? registry?.ids[0];
+      const result = await explain(
+        files.length > 0 ? files : ['-'],
+        registry,
+        { ...options, cluster, snapshot },
+        progress,
+      );
       const { node, ok, workloads, unreadable } = result;
       if (options.output === 'json') printJson(result);
       else
@@ -74,20 +81,23 @@ export function rulesCommand(program: Command): void {
   withKube(
     program
       .command('rules')
-      .description('see what the rules in clusters.json do')
+      .description('see what the rules do')
       .command('preview')
-      .addOption(dirOption()),
+      .addOption(dirOption())
+      .addOption(valuesOption()),
   )
     .description('list the running workloads that a rule would pick, and what they would get')
     .argument('[name]', "the rule (default: all of the cluster's rules)")
-    .requiredOption('--cluster <id>', 'the cluster to look at')
+    .option('--cluster <id>', 'the cluster to look at; needed only in a deployment folder')
     .addOption(outputOption('text', 'json'))
     .action(async (name, options) => {
       const { previewRules } = await import('../explain/preview.ts');
-      const { registry, snapshot } = await openRegistry(options, options.cluster);
-      const workloads = await previewRules(registry, name, { ...options, snapshot });
+      const { registry, snapshot, hasFolder } = await openRegistry(options, options.cluster);
+      const cluster = options.cluster ?? (hasFolder ? undefined : registry.ids[0]);
+      if (!cluster) throw new UserError('name the cluster with --cluster');
+      const workloads = await previewRules(registry, name, { ...options, cluster, snapshot });
       const ok = workloads.every(({ mistakes }) => mistakes.length === 0);
-      if (options.output === 'json') printJson({ cluster: options.cluster, ok, workloads });
+      if (options.output === 'json') printJson({ cluster, ok, workloads });
       for (const each of options.output === 'json' ? [] : workloads) {
         const title = `${titleOf(each)}: ${counted(each.pods, 'pod')}${each.node ? `, as on ${each.node}` : ''}`;
         show(each, Boolean(each.node), title, titleOf(each));

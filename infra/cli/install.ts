@@ -6,20 +6,22 @@ import { callsInside } from '../cluster/installed.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { UserError, type Watcher } from '../errors.ts';
 import { changeEach, writeManifests } from '../fleet/all.ts';
-import { newRegistry, openRegistry, registryInCluster, targetOf } from '../hosts/pick.ts';
+import { newRegistry, openRegistry, refuseLostOptions, registryInCluster, targetOf } from '../hosts/pick.ts';
 import { install } from '../install/install.ts';
-import { DEFAULT_WAIT_SECONDS } from '../install/move.ts';
+import { DEFAULT_WAIT_SECONDS } from '../install/probing.ts';
 import { uninstall } from '../install/uninstall.ts';
 import { type Rendered, renderManifests } from '../install/wanted.ts';
 import { COMMAND } from '../instructions.ts';
 import { hasInstallFlags } from '../registry/install-options.ts';
 import { RegistryFile } from '../registry/registry-file.ts';
+import { readValuesFiles } from '../registry/values.ts';
 import {
   CLUSTER_ID,
   chosenId,
   dirOption,
   dryRunOption,
   outputOption,
+  valuesOption,
   wholeNumber,
   withInstall,
   withKube,
@@ -54,7 +56,7 @@ function warnOfManifests({ warnings, placeholder }: Rendered, { webhook }: { web
 }
 
 function manifestsCommand(program: Command): void {
-  withInstall(program.command('manifests').addOption(dirOption()))
+  withInstall(program.command('manifests').addOption(dirOption()).addOption(valuesOption()))
     .description("print a cluster's Kubernetes objects, for kubectl apply or GitOps")
     .argument('[id]', CLUSTER_ID)
     .addOption(outputOption('yaml', 'json', 'helm-values'))
@@ -65,9 +67,11 @@ function manifestsCommand(program: Command): void {
     .action(async (named, options) => {
       const { outDir } = options;
       const format = FORMATS[options.output];
-      const folder = await (options.inCluster ? RegistryFile.find : RegistryFile.open)(options.dir);
-      const registry = folder ?? newRegistry(named);
-      const id = chosenId(named, options, registry, !folder);
+      const folder = options.values
+        ? undefined
+        : await (options.inCluster ? RegistryFile.find : RegistryFile.open)(options.dir);
+      const registry = folder ?? (options.values ? await readValuesFiles(options.values, named) : newRegistry(named));
+      const id = chosenId(named, options, registry, Boolean(folder));
       if (outDir) {
         const outcomes = await writeManifests(registry, id, { ...options, outDir }, format);
         for (const { id, value } of outcomes) {
@@ -87,7 +91,9 @@ function manifestsCommand(program: Command): void {
 export function installCommands(program: Command): void {
   manifestsCommand(program);
 
-  withInstall(withKube(program.command('install').addOption(dirOption())).addOption(dryRunOption()))
+  withInstall(
+    withKube(program.command('install').addOption(dirOption()).addOption(valuesOption())).addOption(dryRunOption()),
+  )
     .description('install or update the webhook and its other objects in a cluster')
     .argument('[id]', CLUSTER_ID)
     .addOption(allOption().conflicts(['context', 'force']))
@@ -106,9 +112,10 @@ export function installCommands(program: Command): void {
       DEFAULT_WAIT_SECONDS,
     )
     .action(async (named, options) => {
-      const { registry, snapshot } = await openRegistry(options, named);
-      const id = chosenId(named, options, registry, Boolean(snapshot));
+      const { registry, snapshot, hasFolder } = await openRegistry(options, named);
+      const id = chosenId(named, options, registry, hasFolder);
       if (id) {
+        if (snapshot) await refuseLostOptions(snapshot, registry, id, options);
         const target = targetOf(registry, id, options);
         await install(target, await connect(target.cluster, { ...options, snapshot }), options, printChanges(options));
       } else {
@@ -117,7 +124,7 @@ export function installCommands(program: Command): void {
         reportFailures(await changeEach(registry, options, installIn));
       }
       // With no folder, the cluster itself keeps them.
-      if (!snapshot && hasInstallFlags(options))
+      if (hasFolder && hasInstallFlags(options))
         progress(`These options last until the next install. "${COMMAND} cluster set ${id ?? 'ID'}" records them.`);
     });
 

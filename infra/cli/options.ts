@@ -34,6 +34,14 @@ export function httpsUrl(text: string): string {
 export const dirOption = () =>
   new Option('--dir <dir>', 'the deployment folder, with clusters.json').default(DEFAULT_DIR, 'this one');
 
+export const valuesOption = () =>
+  new Option(
+    '-f, --values <file>',
+    "the chart's values for a handler in the cluster, in place of a folder; may be repeated",
+  )
+    .argParser((file: string, earlier: string[] | undefined = []) => [...earlier, file])
+    .conflicts('dir');
+
 export const dryRunOption = () => new Option('--dry-run', 'show what would happen, and change nothing');
 
 /** The first format is the default. */
@@ -111,9 +119,9 @@ export function chosenId(
   named: string | undefined,
   { all }: { all?: boolean },
   registry: RegistryFile,
-  hasNoFolder: boolean,
+  hasFolder: boolean,
 ): string | undefined {
-  const id = named ?? (hasNoFolder && !all ? registry.ids[0] : undefined);
+  const id = named ?? (!hasFolder && !all ? registry.ids[0] : undefined);
   if (!id === !all) throw new UserError('name one cluster, or pass --all');
   return id;
 }

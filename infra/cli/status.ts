@@ -44,8 +44,8 @@ export function statusCommand(program: Command): void {
       const { registry, snapshot } = await openRegistry(options, ids[0]);
       if (options.context && ids.length !== 1 && !snapshot)
         throw new UserError('--context is for one cluster: name it');
-      const clusters = await lookAtEach(registry, ids, { ...options, snapshot }, (id, patient) =>
-        statusOf(id, patient, options),
+      const clusters = await lookAtEach(registry, ids, { ...options, snapshot }, (id, handle) =>
+        statusOf(id, handle, options),
       );
       const ok = clusters.every((cluster) => cluster.ok);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(({ isComplete, errors, ...row }) => row) });

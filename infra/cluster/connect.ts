@@ -61,7 +61,7 @@ export async function connect(
   );
 }
 
-/** It lasts as long as the cluster does. Undefined if this kubeconfig may not read it. */
+/** The UID of kube-system, which identifies the cluster. Undefined if this kubeconfig may not read it. */
 export const clusterUid = async ({ kube }: Snapshot): Promise<string | undefined> =>
   (await kube.find(namespacePath('kube-system')).catch(unlessForbidden))?.metadata?.uid;
 

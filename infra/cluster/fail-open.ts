@@ -1,13 +1,12 @@
 // While the handler hangs, a new pod waits out the timeout of every entry that fails open for it, one after another.
 
 import type { V1MutatingWebhook, V1Namespace, V1Pod } from '@kubernetes/client-node';
-import { lookUp } from '../../functions/kubernetes/objects.ts';
-import { MIRROR, ON_OUTAGE, wordIn } from '../../functions/pod/annotations.ts';
-import { isCritical, isWindows, waits } from '../../functions/pod/outage.ts';
-import { skipsRules, withRules } from '../../functions/pod/rules.ts';
-import { readInjectionSpec } from '../../functions/pod/spec.ts';
+import { decideUnwiring } from '../../functions/pod/creation.ts';
+import { withRules } from '../../functions/pod/rules.ts';
+import { patched } from '../kube/apply.ts';
 import { selects } from '../kube/selectors.ts';
-import { routeOfEntry, type Webhook } from './installed.ts';
+import { lazily } from '../wait.ts';
+import type { Webhook } from './installed.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** After about this long, the API server fails a creation with 504, whatever the entries' failure policy. */
@@ -16,35 +15,46 @@ const REQUEST_LIMIT_SECONDS = 30;
 const secondsOf = (entries: V1MutatingWebhook[]): number =>
   entries.reduce((sum, { timeoutSeconds = 10 }) => sum + timeoutSeconds, 0);
 
-/** Gives a test of whether an entry's match condition picks a pod, as the pod was before any rule. */
-function conditionFor({ metadata, spec = { containers: [] } }: V1Pod): (entry: V1MutatingWebhook) => boolean {
-  const annotations = Object.fromEntries(withRules(metadata?.annotations, []));
-  const injection = readInjectionSpec({ annotations });
-  const says = wordIn(lookUp(annotations, ON_OUTAGE), 'wait', 'start');
-  const takesRules = !skipsRules(annotations) && !(MIRROR in annotations);
-  const byKind: Record<string, boolean> = {
-    rule: true,
-    'start-rule': isCritical(spec) || says === 'start' || (isWindows(spec) && !says),
-    'critical-rule': isCritical(spec),
+/** The pod as its creator sent it, which is what every entry sees while the handler hangs. */
+function asCreated({ metadata, spec = { containers: [] } }: V1Pod): V1Pod {
+  const pod = {
+    metadata: { labels: metadata?.labels, annotations: Object.fromEntries(withRules(metadata?.annotations, [])) },
+    spec,
   };
-  return (entry) => {
-    const purpose = routeOfEntry(entry)?.purpose;
-    const [first, second = ''] = entry.name.split('.');
-    if (purpose?.rule) return takesRules && Boolean(byKind[second]);
-    return Boolean(first === 'pods' && purpose && injection && !waits(injection, spec, purpose.delivery));
+  return patched(pod, decideUnwiring(pod).patch);
+}
+
+const createsPods = ({ rules = [] }: V1MutatingWebhook): boolean =>
+  rules.some(({ operations, resources }) => operations?.includes('CREATE') && resources?.includes('pods'));
+
+/** Gives a function that says why a hanging handler would keep a pod from being created although its entries fail open, if it would. */
+export async function failOpenCheck(entries: V1MutatingWebhook[]) {
+  const { Environment } = await import('@marcbachmann/cel-js');
+  const cel = new Environment({ enableOptionalTypes: true, unlistedVariablesAreDyn: true });
+  const conditions = entries.flatMap(({ matchConditions = [] }) => matchConditions.map(({ expression }) => expression));
+  const programs = new Map(
+    [...new Set(conditions)].map((expression) => [expression, lazily(() => cel.parse(expression))]),
+  );
+  const open = entries.filter((entry) => entry.failurePolicy === 'Ignore' && createsPods(entry));
+
+  return (namespace: V1Namespace, pod: V1Pod): string | undefined => {
+    const selected = open.filter(
+      (entry) =>
+        selects(entry.namespaceSelector, namespace.metadata?.labels) &&
+        selects(entry.objectSelector, pod.metadata?.labels),
+    );
+    if (secondsOf(selected) <= REQUEST_LIMIT_SECONDS) return undefined;
+    const object = asCreated(pod);
+    const holds = ({ expression }: { expression: string }) => programs.get(expression)?.()({ object });
+    return problemOf(
+      selected.filter(({ matchConditions = [] }) => matchConditions.every(holds)),
+      namespace,
+      pod,
+    );
   };
 }
 
-/** Why a hanging handler would keep that pod from being created although its entries fail open, if it would. */
-export function failOpenProblem(entries: V1MutatingWebhook[], namespace: V1Namespace, pod: V1Pod): string | undefined {
-  const isPicked = conditionFor(pod);
-  const called = entries.filter(
-    (entry) =>
-      entry.failurePolicy === 'Ignore' &&
-      selects(entry.namespaceSelector, namespace.metadata?.labels) &&
-      selects(entry.objectSelector, pod.metadata?.labels) &&
-      isPicked(entry),
-  );
+function problemOf(called: V1MutatingWebhook[], namespace: V1Namespace, pod: V1Pod): string | undefined {
   if (secondsOf(called) <= REQUEST_LIMIT_SECONDS) return undefined;
   const which = pod.metadata?.name ? `the pod ${pod.metadata.name}` : 'any pod';
   return (
@@ -63,11 +73,12 @@ export async function failOpenJudge(snapshot: Snapshot, { webhooks = [] }: Webho
   if (secondsOf(webhooks.filter(({ failurePolicy }) => failurePolicy === 'Ignore')) <= REQUEST_LIMIT_SECONDS)
     return undefined;
   const namespaces = new Map((await snapshot.namespaces()).map((each) => [each.metadata?.name, each]));
+  const problemFor = await failOpenCheck(webhooks);
   return (pod?: V1Pod): string | undefined =>
     pod
-      ? failOpenProblem(webhooks, namespaces.get(pod.metadata?.namespace) ?? {}, pod)
+      ? problemFor(namespaces.get(pod.metadata?.namespace) ?? {}, pod)
       : namespaces
           .values()
-          .map((namespace) => failOpenProblem(webhooks, namespace, {}))
+          .map((namespace) => problemFor(namespace, {}))
           .find(Boolean);
 }

@@ -1,6 +1,6 @@
 // What an installed webhook says of how it was installed.
 
-import type { V1MutatingWebhook, V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
+import type { KubernetesObject, V1MutatingWebhook, V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
 import type { TextMap } from '../../functions/kubernetes/objects.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../functions/limits.ts';
 import type { Install } from '../../functions/registry/schema.ts';
@@ -10,6 +10,11 @@ import { MODE_LABEL, VERSION_LABEL } from '../manifests/names.ts';
 
 export type Webhook = V1MutatingWebhookConfiguration;
 
+export const isWebhook = (object: KubernetesObject): boolean => 'webhooks' in object;
+
+/** The webhook among the chart's objects. One with no entries stands for none. */
+export const webhookIn = (objects: KubernetesObject[]): Webhook => objects.find(isWebhook) ?? {};
+
 export const routeOfEntry = (entry: V1MutatingWebhook | undefined): AdmitRoute | undefined =>
   parseAdmitPath(entry?.clientConfig.url ?? entry?.clientConfig.service?.path ?? '');
 
@@ -17,7 +22,7 @@ export const installedRoute = (webhook: Webhook | undefined): AdmitRoute | undef
   routeOfEntry(webhook?.webhooks?.[0]);
 
 export const installedDelivery = (webhook: Webhook | undefined): Delivery | undefined =>
-  installedRoute(webhook)?.purpose.delivery;
+  installedRoute(webhook)?.route.delivery;
 
 /** Whether it calls a handler in the cluster. */
 export const callsInside = (webhook: Webhook | undefined): boolean =>
@@ -35,14 +40,20 @@ export const hasEntry = (webhook: Webhook | undefined, name: string): boolean =>
   Boolean(webhook?.webhooks?.some((entry) => entry.name === name));
 
 export const ruleOfEntry = (entry: V1MutatingWebhook | undefined): string | undefined =>
-  routeOfEntry(entry)?.purpose.rule;
+  routeOfEntry(entry)?.route.rule;
 
 export const installedRules = (webhook: Webhook | undefined): Set<string> =>
   new Set(webhook?.webhooks?.map(ruleOfEntry).filter((name) => name !== undefined));
 
-/** The options that flags of `install` may have chosen for one run, as its first entry that is no rule's shows them. */
-export function installedOptions(webhook: Webhook): Pick<Install, 'delivery' | 'optIn' | 'exclude' | 'timeoutSeconds'> {
-  const entry = webhook.webhooks?.find((each) => !ruleOfEntry(each));
+/** The first entry that is no rule's. */
+export const mainEntry = (webhook: Webhook): V1MutatingWebhook | undefined =>
+  webhook.webhooks?.find((each) => !ruleOfEntry(each));
+
+export type WebhookOptions = Pick<Install, 'delivery' | 'optIn' | 'timeoutSeconds'> & { exclude: string[] };
+
+/** The options that a webhook itself shows. */
+export function installedOptions(webhook: Webhook): WebhookOptions {
+  const entry = mainEntry(webhook);
   const expressions = entry?.namespaceSelector?.matchExpressions ?? [];
   const mode = expressions.findIndex(({ key }) => key === MODE_LABEL);
   return {
@@ -51,6 +62,15 @@ export function installedOptions(webhook: Webhook): Pick<Install, 'delivery' | '
     exclude: (mode > 0 && expressions[0]?.values) || [],
     timeoutSeconds: entry?.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
   };
+}
+
+/** What a webhook with the first options serves, and one with the second does not. Undefined if there is nothing. */
+export function servedBeyond(
+  wider: Pick<WebhookOptions, 'optIn' | 'exclude'>,
+  narrower: typeof wider,
+): string | undefined {
+  if (narrower.optIn && !wider.optIn) return 'the namespaces that have not opted in';
+  return narrower.exclude.filter((name) => !wider.exclude.includes(name)).join(', ') || undefined;
 }
 
 /** Why the webhook is not called for a namespace with those labels. Undefined if it is. */

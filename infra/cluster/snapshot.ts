@@ -1,14 +1,31 @@
 // What one command knows of one cluster. Nothing is read twice, and what the command writes through it is remembered.
 
 import type { KubernetesObject, V1Namespace } from '@kubernetes/client-node';
-import { apply, untilGone } from '../kube/apply.ts';
+import { apply, FIELD_MANAGER, untilGone } from '../kube/apply.ts';
 import { hasStatus, type Kube, type KubeError, unlessForbidden } from '../kube/client.ts';
-import { CLUSTER_ROLES_PATH, NAMESPACES_PATH, namespacePath, objectPath, WEBHOOKS_PATH } from '../kube/paths.ts';
-import { allObjects } from '../manifests/cluster.ts';
-import { HANDLER_CONFIG } from '../manifests/handler.ts';
-import { CLUSTER_LABEL, NAMESPACE, PRODUCT, READER } from '../manifests/names.ts';
+import {
+  CLUSTER_ROLES_PATH,
+  collectionPath,
+  NAMESPACES_PATH,
+  namespacePath,
+  objectPath,
+  WEBHOOKS_PATH,
+} from '../kube/paths.ts';
+import { allObjects, renderAsking } from '../manifests/chart.ts';
+import {
+  CLUSTER_LABEL,
+  HANDLER_DEPLOYMENT,
+  NAMESPACE,
+  PRODUCT,
+  READER,
+  READER_BINDING,
+  TRIAL,
+  VALUES_ANNOTATION,
+} from '../manifests/names.ts';
+import type { Values } from '../manifests/values.ts';
 import { lazily } from '../wait.ts';
-import { installedRoute, type Webhook, whyUnserved } from './installed.ts';
+import { certificateFunctions } from './chart-certificates.ts';
+import { installedCa, installedRoute, type Webhook, whyUnserved } from './installed.ts';
 import { type Owner, ownerOf } from './owner.ts';
 
 const WEBHOOK_PATH = `${WEBHOOKS_PATH}/${PRODUCT}`;
@@ -22,6 +39,7 @@ export class Snapshot {
   /** The ID under which the cluster is installed, if it is. */
   id: string | undefined;
   readonly #objects = new Map<string, Promise<KubernetesObject | undefined>>();
+  readonly #certificates = certificateFunctions();
   readonly namespaces = lazily(() => Array.fromAsync(this.kube.list<V1Namespace>(NAMESPACES_PATH)));
 
   private constructor(kube: Kube) {
@@ -67,8 +85,33 @@ export class Snapshot {
   /** Every object of ours that may be installed, in the order to delete them. */
   async candidates(): Promise<KubernetesObject[]> {
     const hasNamespace = await this.#find(namespacePath(NAMESPACE)).catch((error) => unlessForbidden(error) ?? true);
-    const inCluster = Boolean(hasNamespace && (await this.find(HANDLER_CONFIG).catch(unlessForbidden)));
-    return allObjects({ inCluster }).filter(({ metadata }) => hasNamespace || !metadata?.namespace);
+    const hasHandler =
+      hasNamespace &&
+      ((await this.values().catch(unlessForbidden)) ?? (await this.find(HANDLER_DEPLOYMENT).catch(unlessForbidden)));
+    return [TRIAL, ...allObjects({ inCluster: Boolean(hasHandler) })].filter(
+      ({ metadata }) => hasNamespace || !metadata?.namespace,
+    );
+  }
+
+  /** The values that the chart has recorded in the cluster, if it has. */
+  async values(): Promise<Values | undefined> {
+    const text = (await this.find(READER_BINDING))?.metadata?.annotations?.[VALUES_ANNOTATION];
+    return text ? JSON.parse(text) : undefined;
+  }
+
+  /** The chart's objects for this cluster. */
+  render(values: Values): Promise<KubernetesObject[]> {
+    const lookup = async (...args: unknown[]) => {
+      const [apiVersion, kind, namespace, name] = args.map(String);
+      // Someone who may not read the certificate's Secret can still check the rest.
+      const unseen = kind === 'Secret' ? { data: { 'ca.crt': btoa(installedCa(this.webhook)) } } : {};
+      return (
+        (await this.find({ apiVersion, kind, metadata: { namespace, name } }).catch(
+          (error) => unlessForbidden(error) ?? unseen,
+        )) ?? {}
+      );
+    };
+    return renderAsking(values, { lookup, ...this.#certificates });
   }
 
   /** The GitOps tool or Helm release that applies the objects. The reader's role tells when the webhook is missing. */
@@ -87,6 +130,11 @@ export class Snapshot {
   async apply(object: KubernetesObject, { dryRun }: { dryRun?: boolean | undefined } = {}): Promise<void> {
     const stored = await apply(this.kube, object, { dryRun });
     if (!dryRun) this.#remember(object, stored);
+  }
+
+  /** Unlike an apply, it fails with 409 if someone else has made the object meanwhile. */
+  async create(object: KubernetesObject): Promise<void> {
+    this.#remember(object, await this.kube.create(collectionPath(object), object, { fieldManager: FIELD_MANAGER }));
   }
 
   async patch(object: KubernetesObject, changes: object): Promise<void> {

@@ -1,22 +1,19 @@
 // Tries a webhook's URL without any pod depending on it, by a webhook that is called for the doctor's dry run alone.
 
-import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
-import { entryName } from '../manifests/entries.ts';
-import { clientConfigOf, TRIAL } from '../manifests/webhook.ts';
+import { entryName, TRIAL } from '../manifests/names.ts';
 import { interruptibly, waitFor } from '../wait.ts';
+import { mainEntry, type Webhook } from './installed.ts';
 import { DEFAULT_PROBES, nodeToProbe, PROBE_NAME, type Probe, probe } from './probe.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export const TRIAL_NAMESPACE = 'default';
 
-type Endpoint = Parameters<typeof clientConfigOf>[0];
-
-const trialWebhook = (endpoint: Endpoint): V1MutatingWebhookConfiguration => ({
+const trialWebhook = (wanted: Webhook): Webhook => ({
   ...TRIAL,
   webhooks: [
     {
       name: entryName('trial'),
-      clientConfig: clientConfigOf(endpoint),
+      clientConfig: mainEntry(wanted)?.clientConfig ?? {},
       rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['pods'] }],
       matchConditions: [{ name: 'probe', expression: `has(request.name) && request.name == '${PROBE_NAME}'` }],
       failurePolicy: 'Fail',
@@ -29,7 +26,7 @@ const trialWebhook = (endpoint: Endpoint): V1MutatingWebhookConfiguration => ({
 /** Gives the first probes that `isSettled` accepts, or else the last. */
 export async function tryUrl(
   snapshot: Snapshot,
-  endpoint: Endpoint,
+  wanted: Webhook,
   timeoutMs: number,
   isSettled: (probes: Probe[]) => boolean,
 ): Promise<Probe[]> {
@@ -44,7 +41,7 @@ export async function tryUrl(
   }
   return interruptibly(async (signal) => {
     try {
-      await snapshot.apply(trialWebhook(endpoint));
+      await snapshot.apply(trialWebhook(wanted));
       await waitFor('the trial', tryOnce, { timeoutMs, intervalMs: 250, signal });
     } catch (error) {
       if (signal.aborted || probes.length === 0) throw error;

@@ -1,15 +1,11 @@
 // What probes say of the way from an API server to the handler and back. Each check gives what it found, or throws Broken.
 
-import type { V1SubjectAccessReview } from '@kubernetes/client-node';
-import { READER_USER } from '../../functions/reader/identity.ts';
+import type { KubernetesObject, V1Role, V1RoleBinding, V1SubjectAccessReview } from '@kubernetes/client-node';
+import type { Target } from '../cluster/host.ts';
 import type { Owner } from '../cluster/owner.ts';
 import type { Probe } from '../cluster/probe.ts';
 import { Broken } from '../errors.ts';
-import type { Target } from '../hosts/host.ts';
 import type { Kube } from '../kube/client.ts';
-import type { ManifestOptions } from '../manifests/cluster.ts';
-import { NAMESPACE, READER, REQUESTER } from '../manifests/names.ts';
-import { readResources } from '../manifests/rbac.ts';
 
 export interface Probed {
   target: Target;
@@ -75,36 +71,32 @@ export async function checkWayBack(probed: Probed, lacksRights = false): Promise
   const which = probes.some(({ readsThisCluster }) => readsThisCluster)
     ? ''
     : ". No node's UID could show that it reads this cluster";
-  return `the API server accepts ${host.title}'s ${cluster.install.inCluster ? 'own token' : `${cluster.credential.type} credential`}${which}`;
+  return `the API server accepts ${host.title}'s ${host.wayBack(cluster).credential} credential${which}`;
 }
 
-/** The rights that the handler's accounts lack, as the cluster itself says. */
-export async function lackingRights(kube: Kube, needs: ManifestOptions): Promise<string[]> {
-  const { credential } = needs;
-  const account = (name: string) => `system:serviceaccount:${NAMESPACE}:${name}`;
-  const reader = credential === 'oidc' ? READER_USER : account(READER);
-  const asks = [
-    ...readResources(needs).map((resource) => ({ user: reader, resourceAttributes: { verb: 'get', resource } })),
-    ...(credential === 'tokenRequest'
-      ? [
-          {
-            user: account(REQUESTER),
-            resourceAttributes: {
-              verb: 'create',
-              resource: 'serviceaccounts',
-              subresource: 'token',
-              name: READER,
-              namespace: NAMESPACE,
-            },
-          },
-        ]
-      : []),
-  ];
+/** The rights that those objects give and the cluster does not, as the cluster itself says. */
+export async function lackingRights(kube: Kube, objects: KubernetesObject[]): Promise<string[]> {
+  const bindings = objects.filter(({ kind }) => kind?.endsWith('RoleBinding')) as V1RoleBinding[];
+  const asks = bindings.flatMap(({ metadata, roleRef, subjects = [] }) => {
+    const role: V1Role | undefined = objects.find(
+      ({ kind, metadata }) => kind === roleRef.kind && metadata?.name === roleRef.name,
+    );
+    const users = subjects.map(({ kind, namespace, name }) =>
+      kind === 'User' ? name : `system:serviceaccount:${namespace}:${name}`,
+    );
+    const rights = (role?.rules ?? []).flatMap(({ verbs: [verb], resources = [], resourceNames: [name] = [] }) =>
+      resources.map((path) => {
+        const [resource, subresource] = path.split('/');
+        return { verb, resource, subresource, name, namespace: metadata?.namespace };
+      }),
+    );
+    return users.flatMap((user) => rights.map((resourceAttributes) => ({ user, resourceAttributes })));
+  });
   const path = '/apis/authorization.k8s.io/v1/subjectaccessreviews';
   const answers = await Promise.all(asks.map((spec) => kube.create<V1SubjectAccessReview>(path, { spec })));
-  return asks.flatMap(({ user, resourceAttributes: { verb, resource } }, index) =>
+  return asks.flatMap(({ user, resourceAttributes: { verb, resource, subresource } }, index) =>
     answers[index]?.status?.allowed
       ? []
-      : `${user} may not ${verb} ${resource === 'serviceaccounts' ? "the reader's tokens" : resource}`,
+      : `${user} may not ${verb} ${subresource === 'token' ? "the reader's tokens" : resource}`,
   );
 }

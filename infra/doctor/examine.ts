@@ -1,24 +1,24 @@
 import type { Delivery } from '../../functions/routes.ts';
 import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
-import { callsInside, installedDelivery, installedRoute, installedVersion } from '../cluster/installed.ts';
+import type { CheckName, ClusterHandle, Examiner } from '../cluster/host.ts';
+import { installedDelivery, installedRoute, installedVersion } from '../cluster/installed.ts';
 import { type Owner, updateAdvice } from '../cluster/owner.ts';
 import { DEFAULT_PROBES, namespaceToProbe, nodeToProbe, probe } from '../cluster/probe.ts';
 import { Broken, reasonOf, UserError } from '../errors.ts';
-import type { CheckName, Examiner, JoinContext } from '../hosts/host.ts';
-import { wantedOptions } from '../install/wanted.ts';
+import { readResources, wantedValues } from '../install/wanted.ts';
 import { sentence } from '../instructions.ts';
 import { unlessForbidden } from '../kube/client.ts';
+import { renderChart } from '../manifests/chart.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
-import { readResources } from '../manifests/rbac.ts';
 import { type Asker, Askers } from '../pods/askers.ts';
 import { type PodReport, podFacts, surveyPods } from '../pods/survey.ts';
 import { URL_SECRET_PLACEHOLDER } from '../registry/callers.ts';
 import { onOutageProblems } from '../registry/install-options.ts';
 import { lazily } from '../wait.ts';
 import { checkCall, checkCaller, checkWayBack, lackingRights, type Probed } from './checks.ts';
-import type { PodStory } from './pod.ts';
+import type { PodExplanation } from './pod.ts';
+import { examinePod } from './pod-context.ts';
 import { checkPolicies } from './policies.ts';
-import { tellPod } from './surroundings.ts';
 import { clusterWarnings, namespaceWarnings } from './warnings.ts';
 import { judgeWebhook } from './webhook.ts';
 
@@ -31,9 +31,6 @@ export interface ExamineOptions {
   /** Try the cluster's admission policies only in the namespace that is probed. */
   isBrief?: boolean;
 }
-
-/** A cluster that is yet to be opened, since each of these may be the check that fails. `connect` is called more than once. */
-export type Patient = Pick<JoinContext, 'target' | 'connect'>;
 
 export interface Diagnosis {
   id: string;
@@ -49,7 +46,7 @@ export interface Diagnosis {
   errors: string[];
   /** The pods that have any trouble. Undefined if they were not looked at. */
   pods?: PodReport[] | undefined;
-  pod?: PodStory;
+  pod?: PodExplanation;
   workloads?: Asker[] | undefined;
 }
 
@@ -59,12 +56,12 @@ const RIGHTS_FIX = 'Use a kubeconfig that may list namespaces, create pods and r
 
 class Examination implements Examiner {
   readonly diagnosis: Diagnosis;
-  readonly #patient: Patient;
+  readonly #handle: ClusterHandle;
   readonly #options: ExamineOptions;
 
-  constructor(id: string, patient: Patient, options: ExamineOptions) {
+  constructor(id: string, handle: ClusterHandle, options: ExamineOptions) {
     this.diagnosis = { id, delivery: null, checks: [], warnings: [], errors: [] };
-    this.#patient = patient;
+    this.#handle = handle;
     this.#options = options;
   }
 
@@ -88,10 +85,10 @@ class Examination implements Examiner {
   }
 
   readonly #cluster = lazily(async () => {
-    const target = this.#patient.target();
-    const snapshot = await this.#patient.connect();
+    const target = this.#handle.target();
+    const snapshot = await this.#handle.connect();
     const owner = await snapshot.owner();
-    const wanted = await wantedOptions(target, snapshot);
+    const wanted = await wantedValues(target, snapshot);
     const advice = updateAdvice(target.cluster.id, owner);
     Object.assign(this.diagnosis, {
       owner,
@@ -104,7 +101,7 @@ class Examination implements Examiner {
       owner,
       wanted,
       advice,
-      verdict: snapshot.webhook && judgeWebhook(wanted, snapshot.webhook, advice),
+      verdict: snapshot.webhook && judgeWebhook(wanted, snapshot.webhook, target.host, advice),
     };
   });
 
@@ -129,11 +126,6 @@ class Examination implements Examiner {
   async #checkWebhook(): Promise<string> {
     const { target, snapshot, owner, advice, verdict } = await this.#cluster();
     const { namespace } = this.#options;
-    if (verdict && callsInside(snapshot.webhook) !== Boolean(target.cluster.install.inCluster))
-      throw new Broken(
-        `it calls ${callsInside(snapshot.webhook) ? 'a handler in the cluster' : 'a Worker'}, which the entry does not say`,
-        sentence(advice),
-      );
     if (!verdict || verdict.problem) throw new Broken(verdict?.problem ?? 'it is not installed', sentence(advice));
     if (installedRoute(snapshot.webhook)?.urlSecret === URL_SECRET_PLACEHOLDER)
       throw new Broken(
@@ -157,17 +149,17 @@ class Examination implements Examiner {
     await this.check(
       'registry',
       'Check the ID and --dir, and correct the file.',
-      () => this.#patient.target() && 'the entry is valid',
+      () => this.#handle.target() && 'the entry is valid',
     );
-    const target = this.#patient.target();
+    const target = this.#handle.target();
     await target.host.checkOutside?.(target, this);
     const contextFix = `Pass --kubeconfig or --context, or record the context with "node-labels cluster set ${id} --context NAME".`;
     await this.check('kubeconfig', contextFix, async () => {
-      const { kube, forbidden } = await this.#patient.connect();
+      const { kube, forbidden } = await this.#handle.connect();
       if (forbidden) throw forbidden;
       return `${kube.server} answers`;
     });
-    await target.host.checkInside?.(target, await this.#patient.connect(), this);
+    await target.host.checkInside?.(target, await this.#handle.connect(), this);
     await this.check('webhook', RIGHTS_FIX, () => this.#checkWebhook());
 
     const { snapshot, owner, wanted, advice } = await this.#cluster();
@@ -180,11 +172,13 @@ class Examination implements Examiner {
         this.#options.probes ?? DEFAULT_PROBES,
         await nodeToProbe(snapshot.kube),
       );
-      if (wanted.inCluster) await checkCaller(probed);
+      if (!target.host.verifiesCallers) await checkCaller(probed);
       return checkCall(probed);
     });
-    if (!wanted.inCluster) await this.check('caller', '', () => checkCaller(probed));
-    const needs = { ...wanted, delivery: this.diagnosis.delivery ?? wanted.delivery };
+    if (target.host.verifiesCallers) await this.check('caller', '', () => checkCaller(probed));
+    // What a rotation is about to need is no right that the handler lacks now.
+    const transition = { readsPods: wanted.transition?.readsPods };
+    const needs = renderChart({ ...wanted, delivery: this.diagnosis.delivery ?? wanted.delivery, transition });
     const lacking = lazily(() => lackingRights(snapshot.kube, needs));
     const isForbidden = probed.probes.some(({ reason }) => reason === 'read-forbidden');
     await this.check('way-back', RIGHTS_FIX, async () =>
@@ -210,17 +204,17 @@ class Examination implements Examiner {
       ...(verdict?.warnings.filter((text) => !isOfWrongRule(text)) ?? []),
     );
     this.warn(...namespaceWarnings((await snapshot.namespaces().catch(unlessForbidden)) ?? []));
-    this.warn(...((await clusterWarnings(snapshot, wanted, advice).catch(unlessForbidden)) ?? []));
+    this.warn(...((await clusterWarnings(snapshot, renderChart(wanted), advice).catch(unlessForbidden)) ?? []));
     if (this.#options.pod) return;
     this.diagnosis.pods = (await this.#survey()).pods;
     if (!this.diagnosis.pods) this.warn(PODS_UNSEEN);
   }
 
   /** It needs only the right to get the pod, so it is done whichever check has failed. */
-  async tellPod(name: string): Promise<void> {
-    this.diagnosis.pod = await tellPod(
-      await this.#patient.connect(),
-      this.#patient.target(),
+  async examinePod(name: string): Promise<void> {
+    this.diagnosis.pod = await examinePod(
+      await this.#handle.connect(),
+      this.#handle.target(),
       name,
       this.#options.namespace,
     );
@@ -230,14 +224,14 @@ class Examination implements Examiner {
 export const PODS_UNSEEN = 'the pods were not checked, since this kubeconfig may not list them';
 
 /** It does not throw, so that an error costs neither what has been found nor another cluster's diagnosis. */
-export async function examine(id: string, patient: Patient, options: ExamineOptions): Promise<Diagnosis> {
-  const examination = new Examination(id, patient, options);
+export async function examine(id: string, handle: ClusterHandle, options: ExamineOptions): Promise<Diagnosis> {
+  const examination = new Examination(id, handle, options);
   const { diagnosis } = examination;
   const note = (error: unknown) => diagnosis.errors.push(reasonOf(error));
   await examination.runConnectivityChecks().catch((error) => failedCheck(diagnosis) ?? note(error));
   const failed = failedCheck(diagnosis);
   if (failed !== 'registry' && failed !== 'kubeconfig') await examination.checkPods().catch(note);
   if (options.pod && failed !== 'registry')
-    await examination.tellPod(options.pod).catch((error) => failed === 'kubeconfig' || note(error));
+    await examination.examinePod(options.pod).catch((error) => failed === 'kubeconfig' || note(error));
   return diagnosis;
 }

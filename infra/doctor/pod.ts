@@ -1,5 +1,5 @@
-import type { V1Container } from '@kubernetes/client-node';
-import { lookUp } from '../../functions/kubernetes/objects.ts';
+import type { V1Container, V1Pod } from '@kubernetes/client-node';
+import { lookUp, type Node } from '../../functions/kubernetes/objects.ts';
 import { expandAliases } from '../../functions/node/policy.ts';
 import { sourceText } from '../../functions/node/source.ts';
 import { NodeView } from '../../functions/node/view.ts';
@@ -23,10 +23,20 @@ import { isStatic, STATIC_POD } from '../explain/lint.ts';
 import { workloadsIn } from '../explain/workloads.ts';
 import { allContainers, resolveVariables } from '../kube/environment.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
-import { schedulerMessage, stateOf, whyLeftOut, wiringOfPod } from '../pods/state.ts';
-import type { PodSurroundings } from './surroundings.ts';
+import { type PodFacts, schedulerMessage, stateOf, whyNamespaceUnserved, wiringOfPod } from '../pods/state.ts';
 
-export interface PodStory {
+export interface PodContext {
+  pod: V1Pod;
+  /** Null if it does not exist, and undefined if the pod has none or it may not be read. */
+  node: Node | null | undefined;
+  facts: PodFacts;
+  /** False if what the node would give today cannot be told, since the cluster's policy is not known. */
+  isComparable: boolean;
+  events: string[];
+  unseen: string[];
+}
+
+export interface PodExplanation {
   namespace: string;
   name: string;
   rules: string[];
@@ -44,7 +54,7 @@ export interface PodStory {
 }
 
 /** Why each of a pod's variables holds what it does. */
-export function storyOf({ pod, node, facts, isComparable, events, unseen }: PodSurroundings): PodStory {
+export function explainPod({ pod, node, facts, isComparable, events, unseen }: PodContext): PodExplanation {
   const { namespace = '', name = '', annotations } = pod.metadata ?? {};
   if (isStatic(annotations)) return { namespace, name, rules: [], variables: [], notes: [STATIC_POD], unseen: [] };
   const nodeName = pod.spec?.nodeName;
@@ -56,13 +66,14 @@ export function storyOf({ pod, node, facts, isComparable, events, unseen }: PodS
   const { troubles, detail } = stateOf(pod, isComparable ? node : undefined, facts);
 
   const mode = lookUp(facts.namespaces?.get(namespace), MODE_LABEL);
-  const leftOut = whyLeftOut(pod, facts) ?? (mode === 'off' ? `it has the label ${MODE_LABEL}=off` : undefined);
+  const whyNotServed =
+    whyNamespaceUnserved(pod, facts) ?? (mode === 'off' ? `it has the label ${MODE_LABEL}=off` : undefined);
 
   function why(request: ValueRequest): string {
     const sources = request.sources.map(sourceText).join(', ');
     if (!injected.has(request.name)) {
-      return leftOut
-        ? `it is not set: the webhook does not serve the namespace ${namespace}, since ${leftOut}`
+      return whyNotServed
+        ? `it is not set: the webhook does not serve the namespace ${namespace}, since ${whyNotServed}`
         : 'it is not set: the pod was created without the webhook, or the annotation was added later. Recreate the pod';
     }
     if (!nodeName) return `the pod has no node yet. ${schedulerMessage(pod)}`.trim();
@@ -87,7 +98,7 @@ export function storyOf({ pod, node, facts, isComparable, events, unseen }: PodS
   }
 
   /** One row for the containers that get our value, and one for each that sets the variable itself. */
-  function rowsFor(request: ValueRequest): PodStory['variables'] {
+  function rowsFor(request: ValueRequest): PodExplanation['variables'] {
     const { variable = request.name, rule } = request;
     const entryIn = ({ env }: V1Container) => env?.findLast((entry) => entry.name === request.variable);
     const isOurs = (container: V1Container) => isOurEntry(entryIn(container) ?? { name: '' });
@@ -120,7 +131,7 @@ export function storyOf({ pod, node, facts, isComparable, events, unseen }: PodS
   }
 
   /** The container's own variables that are made from ours, and ours whose annotations are gone. */
-  function otherRows(container: V1Container): PodStory['variables'] {
+  function otherRows(container: V1Container): PodExplanation['variables'] {
     const asked = new Set(injection?.requests.map(({ variable }) => variable));
     const values = resolveVariables(pod, container);
     const ours = new Set<string>();
@@ -148,7 +159,9 @@ export function storyOf({ pod, node, facts, isComparable, events, unseen }: PodS
     variables: [...(injection?.requests ?? []).flatMap(rowsFor), ...allContainers(pod).flatMap(otherRows)],
     unseen,
     notes: [
-      ...(injection ? [...injection.warnings, ...injection.impossible] : [troubles.unserved ? detail : asksNothing]),
+      ...(injection
+        ? [...injection.warnings, ...injection.unsatisfiableRequirements]
+        : [troubles.unserved ? detail : asksNothing]),
       ...[troubles.restart, troubles.stale].flatMap((note) => note ?? []),
       ...mistakes,
       ...events,

@@ -4,13 +4,12 @@ import type { V1Pod, V1PodList } from '@kubernetes/client-node';
 import pMap from 'p-map';
 import { GUARDED_LABEL, ON_OUTAGE, REQUEST_PREFIX, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
+import type { Examiner } from '../cluster/host.ts';
 import { PROBE_NAME, withoutUrlSecret } from '../cluster/probe.ts';
 import { Broken } from '../errors.ts';
 import { isStatic } from '../explain/lint.ts';
-import type { Examiner } from '../hosts/host.ts';
 import { type Kube, KubeError, unlessForbidden } from '../kube/client.ts';
 import { podsPath } from '../kube/paths.ts';
-import { LOCKED_DOWN, NOT_ROOT } from '../manifests/pods.ts';
 import { wiringOfPod } from '../pods/state.ts';
 
 const MAX_NAMESPACES = 100;
@@ -19,12 +18,16 @@ const MAX_NAMESPACES = 100;
 const PLAIN_POD: V1Pod = {
   metadata: { labels: { 'app.kubernetes.io/name': PROBE_NAME } },
   spec: {
-    securityContext: NOT_ROOT,
+    securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
     containers: [
       {
         name: 'probe',
         image: 'registry.k8s.io/pause:3.10',
-        securityContext: LOCKED_DOWN,
+        securityContext: {
+          allowPrivilegeEscalation: false,
+          readOnlyRootFilesystem: true,
+          capabilities: { drop: ['ALL'] },
+        },
         resources: { limits: { cpu: '100m', memory: '64Mi' } },
       },
     ],

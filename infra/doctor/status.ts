@@ -3,17 +3,16 @@
 import type { V1Namespace, V1Pod } from '@kubernetes/client-node';
 import type { Delivery } from '../../functions/routes.ts';
 import { type Comparison, compareObjects } from '../cluster/compare.ts';
+import type { CheckName, ClusterHandle } from '../cluster/host.ts';
 import { reasonOf } from '../errors.ts';
-import type { CheckName } from '../hosts/host.ts';
-import { checkRules, wantedOptions } from '../install/wanted.ts';
-import { clusterManifests } from '../manifests/cluster.ts';
+import { checkRules, wantedObjects } from '../install/wanted.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
 import type { Asker } from '../pods/askers.ts';
 import type { Trouble } from '../pods/state.ts';
 import type { PodReport } from '../pods/survey.ts';
-import { examine, failedCheck, type Patient, PODS_UNSEEN } from './examine.ts';
+import { examine, failedCheck, PODS_UNSEEN } from './examine.ts';
 
-/** Until then, a shut guard is part of a normal start. */
+/** A pod counts as stuck 30 s after its binding. */
 const WAITING_AFTER_MS = 30_000;
 /** Fewer than the doctor's, since a whole fleet is probed at once. */
 const PROBES = 3;
@@ -73,23 +72,23 @@ function modeDrift({ metadata: { name, labels = {}, annotations = {} } = {} }: V
   return drift;
 }
 
-async function findDrift(patient: Patient): Promise<string[]> {
-  const target = patient.target();
-  const snapshot = await patient.connect();
+async function findDrift(handle: ClusterHandle): Promise<string[]> {
+  const target = handle.target();
+  const snapshot = await handle.connect();
   checkRules(target);
-  const compared = await compareObjects(snapshot, clusterManifests(await wantedOptions(target, snapshot)));
+  const compared = await compareObjects(snapshot, await wantedObjects(target, snapshot));
   return [
     ...compared.filter(({ state }) => state !== 'same').map(driftOf),
     ...(await snapshot.namespaces()).flatMap(modeDrift),
   ];
 }
 
-export async function statusOf(id: string, patient: Patient, { workloads = false } = {}): Promise<ClusterStatus> {
+export async function statusOf(id: string, handle: ClusterHandle, { workloads = false } = {}): Promise<ClusterStatus> {
   // Side by side, so that a cluster which stops answering halfway does not cost a timeout for each.
   const unseen = new Set<string>();
   const [diagnosis, drift = []] = await Promise.all([
-    examine(id, patient, { probes: PROBES, isBrief: true, workloads }),
-    findDrift(patient).catch((error) => void unseen.add(reasonOf(error))),
+    examine(id, handle, { probes: PROBES, isBrief: true, workloads }),
+    findDrift(handle).catch((error) => void unseen.add(reasonOf(error))),
   ]);
   for (const text of [...diagnosis.errors, ...diagnosis.warnings.filter((warning) => warning === PODS_UNSEEN)])
     unseen.add(text);

@@ -1,15 +1,13 @@
 // What works today and needs an operator's eye all the same.
 
-import type { V1Namespace } from '@kubernetes/client-node';
+import type { KubernetesObject, V1Namespace } from '@kubernetes/client-node';
 import { quote } from '../../functions/kubernetes/validation.ts';
 import { isOurAnnotation } from '../../functions/pod/annotations.ts';
 import type { Webhook } from '../cluster/installed.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { ON_NAMESPACE } from '../explain/lint.ts';
 import { WEBHOOKS_PATH } from '../kube/paths.ts';
-import type { ManifestOptions } from '../manifests/cluster.ts';
-import { HANDLER_CONFIG, REGISTRY_KEY, SCRIPT_KEY } from '../manifests/handler.ts';
-import { readerPriority } from '../manifests/priority.ts';
+import { READER } from '../manifests/names.ts';
 
 const NOTICE_DAYS = 30;
 
@@ -20,7 +18,11 @@ export function expiresSoon(what: string, end: Date | undefined, fix: string): s
     : [];
 }
 
-export async function clusterWarnings(snapshot: Snapshot, wanted: ManifestOptions, advice: string): Promise<string[]> {
+export async function clusterWarnings(
+  snapshot: Snapshot,
+  wanted: KubernetesObject[],
+  advice: string,
+): Promise<string[]> {
   const warnings: string[] = [];
   for await (const { metadata, webhooks } of snapshot.kube.list<Webhook>(WEBHOOKS_PATH)) {
     if (webhooks?.some(({ name }) => name.endsWith('node-labels-exporter.sinextra.dev')))
@@ -28,12 +30,9 @@ export async function clusterWarnings(snapshot: Snapshot, wanted: ManifestOption
         `node-labels-exporter is still installed, as ${metadata?.name}: remove it once none of its pods is pending`,
       );
   }
-  const installed = wanted.handler && (await snapshot.find(HANDLER_CONFIG))?.data;
-  if (installed && installed[SCRIPT_KEY] !== wanted.handler?.script)
-    warnings.push(`the handler in the cluster is of another release than this command: ${advice}`);
-  if (installed && installed[REGISTRY_KEY] !== wanted.handler?.registry)
-    warnings.push(`the handler in the cluster has other options, rules or another policy than the entry: ${advice}`);
-  for (const object of readerPriority(wanted.credential)) {
+  for (const object of wanted.filter(
+    ({ apiVersion, metadata }) => apiVersion?.startsWith('flowcontrol.') && metadata?.name === READER,
+  )) {
     if (!(await snapshot.find(object)))
       warnings.push(
         `the ${object.kind} is missing, so under load the reads of nodes can be queued behind the requests that are waiting for them: ${advice}`,

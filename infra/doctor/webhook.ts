@@ -1,44 +1,66 @@
 // What the comparison of the wanted and the installed webhook means for `doctor`.
 
 import { differences } from '../cluster/compare.ts';
-import { installedOptions, installedRoute, installedRules, ruleOfEntry, type Webhook } from '../cluster/installed.ts';
-import type { ManifestOptions } from '../manifests/cluster.ts';
-import { webhookConfiguration } from '../manifests/webhook.ts';
-import { withSecret } from '../registry/callers.ts';
+import type { Host } from '../cluster/host.ts';
+import {
+  callsInside,
+  installedOptions,
+  installedRoute,
+  installedRules,
+  ruleOfEntry,
+  servedBeyond,
+  type Webhook,
+  webhookIn,
+} from '../cluster/installed.ts';
+import { changesBetween } from '../install/changes.ts';
+import { renderChart } from '../manifests/chart.ts';
+import type { Values } from '../manifests/values.ts';
 
 /**
- * It goes by the installed options, which a flag of `install` may have chosen, and by the installed secret and CA, which the
- * probes test. A difference in a rule's entries costs only that rule, so it is a warning.
+ * It fails a webhook that serves a namespace which is meant to be left out. Other options that differ may be flags of one
+ * `install`, so they are warnings, and so is a difference in a rule's entries, which costs only that rule. The probes test the
+ * installed secret and CA.
  */
 export function judgeWebhook(
-  wanted: ManifestOptions,
+  wanted: Values,
   installed: Webhook,
+  { needsDeploy }: Pick<Host, 'needsDeploy'>,
   advice: string,
 ): { problem?: string; warnings: string[] } {
+  const goal = webhookIn(renderChart({ ...wanted, webhook: true }));
+  if (callsInside(installed) !== callsInside(goal))
+    return {
+      problem: `it calls ${callsInside(installed) ? 'a handler in the cluster' : 'a Worker'}, which the entry does not say`,
+      warnings: [],
+    };
   const options = installedOptions(installed);
-  const url = withSecret(wanted.url, installedRoute(installed)?.urlSecret);
-  const expected = webhookConfiguration({ ...wanted, ...options, url });
+  const expected = webhookIn(
+    renderChart({ ...wanted, ...options, webhook: true, urlSecret: installedRoute(installed)?.urlSecret ?? '' }),
+  );
   const ruleOf = new Map(
     [...(installed.webhooks ?? []), ...(expected.webhooks ?? [])].map((entry) => [entry.name, ruleOfEntry(entry)]),
   );
   const found = differences(expected, installed).filter(({ field }) => !/^metadata|caBundle$/.test(field));
 
-  const then = (what: string) => (wanted.inCluster ? `: ${advice}` : `. Once ${what} is deployed, ${advice}`);
+  const then = (what: string) => (needsDeploy ? `. Once ${what} is deployed, ${advice}` : `: ${advice}`);
   const calledRules = installedRules(installed);
   const wantedRules = installedRules(expected);
-  const warnings = [...new Set(found.map(({ entry = '' }) => ruleOf.get(entry)))]
+  const ofRules = [...new Set(found.map(({ entry = '' }) => ruleOf.get(entry)))]
     .filter((rule) => rule !== undefined)
     .map((rule) => {
       if (!wantedRules.has(rule))
-        return `the cluster still calls the rule ${rule}, which the registry no longer has for it. ${wanted.inCluster ? 'To take it out,' : 'It changes nothing:'} ${advice}`;
+        return `the cluster still calls the rule ${rule}, which the registry no longer has for it. ${needsDeploy ? 'It changes nothing:' : 'To take it out,'} ${advice}`;
       if (!calledRules.has(rule)) return `the rule ${rule} is not installed, so it picks no pod${then('it')}`;
       return `the rule ${rule} is installed with other selectors or another onOutage${then('the change')}`;
     });
-  if (options.delivery !== wanted.delivery)
-    warnings.unshift(
-      `the installed delivery is ${options.delivery}, and the registry's is ${wanted.delivery}: ${advice}, or "node-labels cluster set ${wanted.id} --delivery ${options.delivery}"`,
-    );
+  const ofOptions = changesBetween(options, installedOptions(goal)).map(
+    ({ path, before, after }) =>
+      `the installed ${path} is ${before}, and the registry's is ${after}: ${advice}, or record it with "node-labels cluster set ${wanted.clusterId}"`,
+  );
+  const warnings = [...ofOptions, ...ofRules];
 
+  const beyond = servedBeyond(options, installedOptions(goal));
+  if (beyond) return { problem: `it serves ${beyond}, which it is meant to leave out`, warnings };
   const first = found.find(({ entry = '' }) => !ruleOf.get(entry));
   if (!first) return { warnings };
   if (first.whole)

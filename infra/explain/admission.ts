@@ -42,7 +42,7 @@ export async function admitOffline(written: V1Pod, rules: Rule[], settings: Sett
   const names = rules.map(({ name }) => name);
   let fits = true;
   for (const rule of [...names, undefined]) {
-    decision = await createWithRules(v.parse(PodSchema, pod), { ...context, purpose: { delivery, rule } });
+    decision = await createWithRules(v.parse(PodSchema, pod), { ...context, route: { delivery, rule } });
     for (const note of decision.notes) notes.add(note);
     fits &&= !decision.warnings.includes(NO_RULE_FITS);
     if (decision.denial) break;

@@ -3,7 +3,7 @@ import { ON_OUTAGE, REQUIRED } from '../../functions/pod/annotations.ts';
 import { isWindows } from '../../functions/pod/outage.ts';
 import { requiresValue } from '../../functions/pod/requests.ts';
 import { dig } from '../files.ts';
-import type { Subject } from './pitfalls.ts';
+import type { Subject } from './subject.ts';
 
 interface Impatient {
   pods: string;

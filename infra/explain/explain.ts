@@ -20,7 +20,9 @@ import { workloadsIn } from './workloads.ts';
 export interface ExplainOptions extends ConnectOptions {
   node?: string;
   nodeFile?: string;
-  cluster?: string;
+  cluster?: string | undefined;
+  /** With a values file, no cluster is asked unless a node is named. */
+  values?: string[];
   namespace?: string;
   delivery?: Delivery;
 }
@@ -94,7 +96,7 @@ export async function explain(
   // The values of another cluster's node would pass for this one's, so a context that is merely current will not do.
   const open = lazily(() => connect(cluster, options));
   async function reach(isForNode = true): Promise<Kube> {
-    if (!cluster) return Kube.open(options);
+    if (!cluster || options.values) return Kube.open(options);
     const snapshot = await open();
     // An application team may not read what says which cluster this is. Its namespace's labels give no value.
     if (isForNode || !snapshot.forbidden || snapshot.id)
@@ -122,7 +124,12 @@ export async function explain(
     cluster: cluster && {
       install: cluster.install,
       rules,
-      labels: await namespaceLabels(() => reach(false), names, objects, notify),
+      labels: await namespaceLabels(
+        options.values && !options.node ? undefined : () => reach(false),
+        names,
+        objects,
+        notify,
+      ),
     },
   };
   const workloads = await pMap(found, (workload) => predict(workload, target, node), { concurrency: 1 });

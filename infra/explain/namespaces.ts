@@ -21,7 +21,7 @@ async function readFromCluster(kube: Kube, names: Set<string>, labels: Map<strin
 
 /** By name. One that is not in the result is not known, and `notify` has been told why. */
 export async function namespaceLabels(
-  reach: () => Promise<Kube>,
+  reach: (() => Promise<Kube>) | undefined,
   wanted: Set<string>,
   objects: KubeObject[],
   notify: Notify,
@@ -31,9 +31,9 @@ export async function namespaceLabels(
     given.map((object) => [String(dig(object, 'metadata', 'name')), textsIn(dig(object, 'metadata', 'labels'))]),
   );
   const lacking = () => [...wanted].filter((name) => !labels.has(name));
-  let cause = 'the cluster has no such namespace';
+  let cause = reach ? 'the cluster has no such namespace' : 'no cluster is asked';
   try {
-    if (wanted.size > 0) await readFromCluster(await reach(), wanted, labels);
+    if (reach && wanted.size > 0) await readFromCluster(await reach(), wanted, labels);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     cause = error.message;

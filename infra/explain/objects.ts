@@ -71,3 +71,6 @@ export const isCustom = ({ apiVersion }: KubeObject): boolean => {
   const [group = ''] = String(apiVersion).split('/');
   return group.includes('.') && !/^(?:rbac\.authorization|networking|storage)\.k8s\.io$/.test(group);
 };
+
+export const containersIn = (spec: unknown): unknown[] =>
+  ['initContainers', 'containers'].flatMap((field) => dig(spec, field) ?? []);

@@ -1,14 +1,9 @@
-// What the handler accepts, and what will not work as its author means it. Each is a pure function that gives warnings.
-
-import type { Node, Pod } from '../../functions/kubernetes/objects.ts';
-import { expandAliases, type Policy } from '../../functions/node/policy.ts';
+import { expandAliases } from '../../functions/node/policy.ts';
 import { sourceText } from '../../functions/node/source.ts';
 import { ON_OUTAGE } from '../../functions/pod/annotations.ts';
 import { couldChange, delayOf, placementOn, STARTUP_TAINTS } from '../../functions/pod/placement.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
-import type { Delivery } from '../../functions/routes.ts';
 import { dig } from '../files.ts';
-import type { Variable } from './additions.ts';
 import { unsteered } from './affinity.ts';
 import { cannotWait } from './cannot-wait.ts';
 import {
@@ -18,19 +13,7 @@ import {
   shellSyntaxInContainers,
   shellSyntaxInTemplates,
 } from './references.ts';
-import type { Workload } from './workloads.ts';
-
-export interface Subject {
-  workload: Workload;
-  pod: Pod;
-  requests: ValueRequest[];
-  variables: Variable[];
-  policy: Policy;
-  delivery: Delivery;
-  isWaiting: boolean;
-  /** The node whose values are shown. */
-  node: Node | undefined;
-}
+import type { Subject } from './subject.ts';
 
 const sourcesOf = ({ requests, policy }: Subject): ValueRequest[] =>
   requests.map((request) => ({ ...request, sources: expandAliases(policy, request.sources) }));

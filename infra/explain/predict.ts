@@ -19,9 +19,9 @@ import { admitOffline } from './admission.ts';
 import { hiddenVariables, type KnownSources, keyReader } from './env-from.ts';
 import { isStatic, STATIC_POD, STATIC_POD_FOLDER } from './lint.ts';
 import { textsIn } from './namespaces.ts';
+import { containersIn } from './objects.ts';
 import { pitfallsOf } from './pitfalls.ts';
 import { type Reach, reachOf } from './reach.ts';
-import { containersIn } from './references.ts';
 import type { Workload } from './workloads.ts';
 
 export interface Prediction extends Pick<Workload, 'file' | 'kind' | 'namespace' | 'name' | 'path'>, Additions {

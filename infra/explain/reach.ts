@@ -5,9 +5,8 @@ import type { TextMap } from '../../functions/kubernetes/objects.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import type { Install } from '../../functions/registry/schema.ts';
 import { holds, requirementsOf } from '../kube/selectors.ts';
-import { MODES } from '../manifests/entries.ts';
 import { MODE_LABEL } from '../manifests/names.ts';
-import { excludedBy } from '../manifests/webhook.ts';
+import { excludedBy } from '../registry/install-options.ts';
 
 export interface Namespace {
   name: string;
@@ -38,7 +37,8 @@ export function reachOf(
   const labels = { ...namespace.labels, [NAMESPACE_NAME_LABEL]: name };
   const never = (whyNot: string) => ({ whyNot, rules: [], doubts: [] });
   if (excludedBy(install).includes(name)) return never(`the namespace ${name} is excluded`);
-  if (namespace.labels && !holds(MODES[optIn ? 'optIn' : 'optOut'].called, labels))
+  const mode = namespace.labels?.[MODE_LABEL];
+  if (namespace.labels && (optIn ? mode !== 'on' && mode !== 'strict' : mode === 'off'))
     return never(
       optIn
         ? `the install is opt-in, and the namespace ${name} lacks ${MODE_LABEL}=on`

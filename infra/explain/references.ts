@@ -3,15 +3,13 @@
 import { quote } from '../../functions/kubernetes/validation.ts';
 import { referencesIn } from '../../functions/pod/entries.ts';
 import { dig } from '../files.ts';
-import type { Subject } from './pitfalls.ts';
+import { containersIn } from './objects.ts';
+import type { Subject } from './subject.ts';
 
 const listAt = (holder: unknown, ...path: string[]): unknown[] => [dig(holder, ...path) ?? []].flat();
 const textsAt = (holder: unknown, ...path: string[]): string[] =>
   listAt(holder, ...path).filter((each) => typeof each === 'string');
 const textsOfEach = (list: unknown[], field: string): string[] => list.flatMap((each) => textsAt(each, field));
-
-export const containersIn = (spec: unknown): unknown[] =>
-  ['initContainers', 'containers'].flatMap((field) => listAt(spec, field));
 
 const wordsOf = (container: unknown): string[] => [...textsAt(container, 'command'), ...textsAt(container, 'args')];
 

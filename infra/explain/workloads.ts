@@ -13,9 +13,8 @@ import { OWNER_LABEL, PRODUCT } from '../manifests/names.ts';
 import { disguisedKeys, withoutAnchors } from './disguised.ts';
 import { lintAnnotations, lintPlaces, ON_NAMESPACE, seemsOurs } from './lint.ts';
 import { textsIn } from './namespaces.ts';
-import { isCustom, type KubeObject, type Manifest } from './objects.ts';
+import { containersIn, isCustom, type KubeObject, type Manifest } from './objects.ts';
 import { type Place, POD_PATHS, pathText, placesIn, wrongPlaces } from './places.ts';
-import { containersIn } from './references.ts';
 
 export interface Workload {
   file: string;

@@ -3,8 +3,8 @@
 import path from 'node:path';
 import pMap from 'p-map';
 import { type ConnectOptions, connect } from '../cluster/connect.ts';
+import type { ClusterHandle } from '../cluster/host.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
-import type { Patient } from '../doctor/examine.ts';
 import { reasonOf, UserError } from '../errors.ts';
 import { writeWhole } from '../files.ts';
 import { targetOf } from '../hosts/pick.ts';
@@ -34,14 +34,14 @@ export function lookAtEach<Result>(
   registry: RegistryFile,
   ids: string[],
   options: ConnectOptions,
-  look: (id: string, patient: Patient) => Promise<Result>,
+  look: (id: string, handle: ClusterHandle) => Promise<Result>,
   concurrency = PARALLEL_CLUSTERS,
 ): Promise<Result[]> {
-  const patientOf = (id: string): Patient => ({
+  const handleOf = (id: string): ClusterHandle => ({
     target: () => targetOf(registry, id),
     connect: lazily(() => connect(registry.addressOf(id), options, ids.length === 1 ? 'current' : 'own')),
   });
-  return pMap(ids.length > 0 ? new Set(ids) : registry.allIds(), (id) => look(id, patientOf(id)), { concurrency });
+  return pMap(ids.length > 0 ? new Set(ids) : registry.allIds(), (id) => look(id, handleOf(id)), { concurrency });
 }
 
 /** Connects to all at once, and then works on one at a time, so that a bad change can be stopped early. */

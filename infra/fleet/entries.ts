@@ -5,9 +5,9 @@ import type { ExistingFiles } from '../api-server/files.ts';
 import type { KindName } from '../api-server/kinds.ts';
 import { mergeFiles } from '../api-server/setup.ts';
 import { UserError } from '../errors.ts';
-import { dig, writeWhole } from '../files.ts';
-import { refuseWorkerFlags, saveFolder } from '../hosts/pick.ts';
-import { apiServerEntry, checkedEntry, type RouteOptions, routeOf } from '../registry/entry.ts';
+import { writeWhole } from '../files.ts';
+import { hostFor, refuseWorkerFlags, saveFolder } from '../hosts/pick.ts';
+import { apiServerEntry, checkedEntry, type RouteOptions } from '../registry/entry.ts';
 import { checkHasCaller, exclusionWarnings, type InstallOptions, installChanges } from '../registry/install-options.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
 import { clusterDir, writeClusterFiles } from '../registry/secrets.ts';
@@ -18,8 +18,7 @@ export function listClusters(registry: RegistryFile) {
   const rows = clusters.map((cluster) => ({
     id: cluster.id,
     callers: cluster.callers.map(({ name, type }) => ({ name, type })),
-    credential: cluster.install.inCluster ? 'serviceAccount' : cluster.credential.type,
-    route: cluster.install.inCluster ? 'in-cluster' : routeOf(cluster),
+    ...hostFor(cluster.install).wayBack(cluster),
     apiServer: cluster.apiServer.url,
   }));
   return { clusters: rows, problems };
@@ -34,8 +33,7 @@ export interface SetOptions extends RouteOptions, InstallOptions, ExistingFiles 
 export async function setCluster(registry: RegistryFile, id: string, options: SetOptions) {
   const before = registry.cluster(id);
   // An entry that has callers keeps its way to the Worker, for moving back.
-  if (before.install.inCluster && !dig(registry.uncheckedEntry(id), 'callers') && options.inCluster !== false)
-    refuseWorkerFlags(options);
+  if (before.callers.length === 0 && options.inCluster !== false) refuseWorkerFlags(options);
   const changesRoute = (options.apiServer ?? options.vpcService ?? options.accessClientId) !== undefined;
   const changesFiles =
     (options.admissionConfig ?? options.authenticationConfig ?? options.webhookKubeconfig ?? options.hostDir) !==
@@ -60,7 +58,7 @@ export async function setCluster(registry: RegistryFile, id: string, options: Se
     files: Object.keys(files).map((name) => path.join(registry.dir, clusterDir(id), name)),
     warnings: [...warnings, ...(options.exclude ? exclusionWarnings(cluster.install) : [])],
     instructions,
-    needsDeploy: !cluster.install.inCluster,
+    needsDeploy: hostFor(cluster.install).needsDeploy,
     needsInstall: install.length > 0,
   };
 }

@@ -3,10 +3,11 @@
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { leavingInstructions } from '../api-server/instructions.ts';
 import { connect, idInUse, otherUid, type Trust } from '../cluster/connect.ts';
-import { UserError, type Watcher } from '../errors.ts';
+import { UserError, unlessUserError, type Watcher } from '../errors.ts';
 import { dig } from '../files.ts';
-import type { AddOptions, Host, JoinContext, JoinOptions } from '../hosts/host.ts';
-import { hostFor, saveFolder, targetOf } from '../hosts/pick.ts';
+import type { AddOptions, JoinableHost, JoinContext, JoinOptions } from '../hosts/joining.ts';
+import { hostFor, refuseLostOptions, registryInCluster, saveFolder, targetOf } from '../hosts/pick.ts';
+import { changesBetween, describeChange } from '../install/changes.ts';
 import {
   type Action,
   applySteps,
@@ -21,9 +22,11 @@ import {
 } from '../install/steps.ts';
 import type { Instruction } from '../instructions.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import { withDefaults } from '../manifests/chart.ts';
 import { askedRoute, type Route, routeOf } from '../registry/entry.ts';
 import { defaultInstall, installChanges } from '../registry/install-options.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
+import { valuesOfEntry } from '../registry/values.ts';
 import { lazily } from '../wait.ts';
 import { setCluster } from './entries.ts';
 import { removeCluster } from './remove.ts';
@@ -64,12 +67,12 @@ function contextFor(
 }
 
 /** A new entry's. AKS calls only webhooks that are inside the cluster. */
-function newHost(registry: RegistryFile, { inCluster, kind }: AddOptions): Host {
+function newHost(registry: RegistryFile, { inCluster, kind }: AddOptions): JoinableHost {
   const defaults = defaultInstall(registry);
   return hostFor({ inCluster: (inCluster ?? (kind === 'aks' || defaults.inCluster)) ? {} : undefined });
 }
 
-function hostOf({ registry, id, options }: JoinContext): Host {
+function hostOf({ registry, id, options }: JoinContext): JoinableHost {
   const cluster = registry.validCluster(id);
   return cluster ? hostFor(cluster.install) : newHost(registry, options);
 }
@@ -118,6 +121,31 @@ async function claimId({ registry, id, options, connect }: JoinContext): Promise
   await saveFolder(registry);
 }
 
+/** A cluster that is installed already keeps its options, its policy and its rules, unless a flag changes them. */
+async function startFromInstalled(
+  { registry, id, options, watcher, connect }: JoinContext,
+  host: JoinableHost,
+): Promise<void> {
+  const snapshot = await connect();
+  if (!snapshot.id) return;
+  options.installed = await registryInCluster(snapshot);
+  const entryWith = async (flags: AddOptions) => {
+    const trial = registry.copy();
+    await host.add(trial, id, { ...flags, force: false, dryRun: true });
+    return trial;
+  };
+  const { optIn, exclude, ...others } = options;
+  await refuseLostOptions(snapshot, await entryWith(others), id, { optIn, exclude, force: options.force });
+  if (!options.installed) return;
+  const before = options.installed.cluster(id);
+  const after = (await entryWith(options)).cluster(id);
+  watcher.notify(`The entry ${options.dryRun ? 'would take' : 'takes'} over the installed options, policy and rules`);
+  for (const change of options.dryRun
+    ? changesBetween(withDefaults(valuesOfEntry(before)), withDefaults(valuesOfEntry(after)))
+    : [])
+    watcher.notify(describeChange(change, true));
+}
+
 export async function join(
   registry: RegistryFile,
   id: string,
@@ -131,6 +159,8 @@ export async function join(
   const isResumed = registry.has(id);
   if (isResumed) refuseChanges(registry.cluster(id), options);
   else await host.add(registry.copy(), id, { ...options, force: false, dryRun: true });
+  if (options.dryRun && !isResumed && (await context.connect().catch(unlessUserError)))
+    await startFromInstalled(context, host);
   if (options.dryRun)
     return joining(id, [
       { ...PREFLIGHT, state: 'unknown' },
@@ -151,6 +181,7 @@ export async function join(
   try {
     steps = await withRetry(() => host.steps(context, 'join'), watcher.notify);
     await claimId(context);
+    if (!isResumed) await startFromInstalled(context, host);
   } catch (error) {
     return joining(id, [stopped(PREFLIGHT.step, error, 'failed')]);
   }
@@ -165,7 +196,7 @@ export async function inspectJoin(
   watcher: Watcher,
 ): Promise<Joining> {
   const context = contextFor(registry, id, options, watcher);
-  return joining(id, await inspectSteps(await context.target().host.steps(context, 'inspect')));
+  return joining(id, await inspectSteps(await hostFor(context.target().cluster.install).steps(context, 'inspect')));
 }
 
 /** With no entry, only what is left of the steps tells a teardown that resumes from a mistyped ID. */

@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { ClusterIdSchema } from '../../functions/registry/fields.ts';
 import { UserError } from '../errors.ts';
 import { dig } from '../files.ts';
-import type { JoinContext } from '../hosts/host.ts';
+import type { JoinContext } from '../hosts/joining.ts';
 import { saveFolder } from '../hosts/pick.ts';
 import { uninstall } from '../install/uninstall.ts';
 import {

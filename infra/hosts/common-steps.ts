@@ -6,12 +6,11 @@ import { examine } from '../doctor/examine.ts';
 import { Broken } from '../errors.ts';
 import { install } from '../install/install.ts';
 import type { Step } from '../install/steps.ts';
-import { wantedOptions } from '../install/wanted.ts';
+import { wantedObjects } from '../install/wanted.ts';
 import { COMMAND } from '../instructions.ts';
 import type { Kube } from '../kube/client.ts';
-import { clusterManifests } from '../manifests/cluster.ts';
 import { waitFor } from '../wait.ts';
-import type { Added, AddOptions, JoinContext } from './host.ts';
+import type { Added, AddOptions, JoinContext } from './joining.ts';
 
 /** An API server takes a moment to notice a new webhook. */
 const NOTICE_MS = 15_000;
@@ -43,7 +42,7 @@ export function installStep(context: JoinContext, webhook: boolean): Step {
     async isDone() {
       const target = context.target();
       const snapshot = await context.connect();
-      const wanted = clusterManifests({ ...(await wantedOptions(target, snapshot)), webhook });
+      const wanted = await wantedObjects(target, snapshot, { webhook });
       return (await compareObjects(snapshot, wanted)).every(({ state }) => state === 'same' || state === 'left over');
     },
     apply: async () =>

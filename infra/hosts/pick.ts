@@ -1,6 +1,7 @@
 // The one place that knows which hosts there are.
 
 import type { Install } from '../../functions/registry/schema.ts';
+import type { Target } from '../cluster/host.ts';
 import { callsInside } from '../cluster/installed.ts';
 import { Snapshot } from '../cluster/snapshot.ts';
 import { reasonOf, UserError } from '../errors.ts';
@@ -8,12 +9,13 @@ import { Kube, unlessForbidden } from '../kube/client.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import { type InstallOptions, withFlags } from '../registry/install-options.ts';
 import { DEFAULT_DIR, noFolder, RegistryFile } from '../registry/registry-file.ts';
+import { readValuesFiles } from '../registry/values.ts';
 import { uninterrupted } from '../wait.ts';
 import { cloudflare } from './cloudflare/host.ts';
 import { saveDeployment } from './cloudflare/wrangler-file.ts';
-import type { Host, Target } from './host.ts';
 import { inCluster, initInCluster, refuseWorkerFlags } from './in-cluster/host.ts';
-import { newRegistry, registryInCluster } from './in-cluster/registry.ts';
+import { newRegistry, refuseLostOptions, registryInCluster, whyNoRegistry } from './in-cluster/registry.ts';
+import type { JoinableHost } from './joining.ts';
 
 /** Saves the registry, with the files that a host keeps in step with it. */
 export function saveFolder(registry: RegistryFile, before?: () => unknown, after?: () => unknown): Promise<void> {
@@ -25,7 +27,8 @@ export function saveFolder(registry: RegistryFile, before?: () => unknown, after
   });
 }
 
-export const hostFor = (install: Pick<Install, 'inCluster'>): Host => (install.inCluster ? inCluster : cloudflare);
+export const hostFor = (install: Pick<Install, 'inCluster'>): JoinableHost =>
+  install.inCluster ? inCluster : cloudflare;
 
 export function targetOf(registry: RegistryFile, id: string, flags: InstallOptions = {}): Target {
   const cluster = withFlags(registry.cluster(id), flags);
@@ -33,15 +36,21 @@ export function targetOf(registry: RegistryFile, id: string, flags: InstallOptio
 }
 
 /**
- * The folder's registry or, where there is no folder, the one that a handler in the cluster has. That opens the cluster, so
+ * The registry of the values files, or the folder's, or else the one that a handler in the cluster has. That opens the cluster, so
  * the result has its snapshot for `connect`. With `inCluster`, a cluster that has no handler yet gets a new entry.
  */
 export async function openRegistry(
-  options: KubeconfigOptions & { dir: string; inCluster?: boolean | undefined; force?: boolean | undefined },
+  options: KubeconfigOptions & {
+    dir: string;
+    values?: string[] | undefined;
+    inCluster?: boolean | undefined;
+    force?: boolean | undefined;
+  },
   id?: string,
-): Promise<{ registry: RegistryFile; snapshot?: Snapshot }> {
+): Promise<{ registry: RegistryFile; snapshot?: Snapshot; hasFolder: boolean }> {
+  if (options.values) return { registry: await readValuesFiles(options.values, id), hasFolder: false };
   const registry = await RegistryFile.find(options.dir);
-  if (registry) return { registry };
+  if (registry) return { registry, hasFolder: true };
   const lack = (why: string) => new UserError(`${noFolder(options.dir)}. ${why}`);
   const snapshot = await Kube.open({ ...options, likely: [id] })
     .then(Snapshot.read)
@@ -51,16 +60,18 @@ export async function openRegistry(
   const stored = await registryInCluster(snapshot).catch((error) =>
     Promise.reject(options.inCluster ? error : lack(`The cluster could not be asked instead: ${reasonOf(error)}`)),
   );
-  if (stored) return { registry: stored, snapshot };
+  if (stored) return { registry: stored, snapshot, hasFolder: false };
+  const obstacle = !options.inCluster && whyNoRegistry(snapshot);
+  if (obstacle) throw new UserError(obstacle);
   if (!options.inCluster) throw lack(`${snapshot.kube.server} has no handler of its own to take the entry from`);
   if (snapshot.webhook && !callsInside(snapshot.webhook) && !options.force)
     throw lack(
       `A Worker serves ${snapshot.kube.server}, and the policy and the rules are in its folder. --force goes on without them`,
     );
-  return { registry: newRegistry(id ?? snapshot.id), snapshot };
+  return { registry: newRegistry(id ?? snapshot.id), snapshot, hasFolder: false };
 }
 
-export { initInCluster, newRegistry, refuseWorkerFlags, registryInCluster };
+export { initInCluster, newRegistry, refuseLostOptions, refuseWorkerFlags, registryInCluster };
 
 /** The entry of whichever cluster this is, if the folder or the cluster itself has it. */
 export async function knownEntry(

@@ -1,55 +1,40 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDeepStrictEqual } from 'node:util';
-import type { V1Pod } from '@kubernetes/client-node';
 import { type Comparison, compareObjects } from '../cluster/compare.ts';
-import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
-import { installedRules, type Webhook } from '../cluster/installed.ts';
-import { ownerOf, updateAdvice } from '../cluster/owner.ts';
-import type { Snapshot } from '../cluster/snapshot.ts';
-import { type Notify, UserError, type Watcher } from '../errors.ts';
-import type { InstallFlags, Target } from '../hosts/host.ts';
+import type { Installation, InstallFlags, Target } from '../cluster/host.ts';
+import { installedOptions, installedRules, isWebhook, type Webhook, webhookIn } from '../cluster/installed.ts';
+import { Snapshot } from '../cluster/snapshot.ts';
+import type { Watcher } from '../errors.ts';
+import { dig } from '../files.ts';
 import { ownsEntries } from '../kube/apply.ts';
-import { podsPath } from '../kube/paths.ts';
-import { clusterManifests, type ManifestOptions } from '../manifests/cluster.ts';
-import { TRIAL, webhookConfiguration } from '../manifests/webhook.ts';
-import { freeStranded } from '../pods/stranded.ts';
+import { hasStatus } from '../kube/client.ts';
+import { withDefaults } from '../manifests/chart.ts';
+import { HANDLER_CONFIG, TRIAL } from '../manifests/names.ts';
+import { mergeValues, type Values } from '../manifests/values.ts';
+import { freeStranded, freeUnnoticed } from '../pods/stranded.ts';
 import { podFacts } from '../pods/survey.ts';
 import { exclusionWarnings } from '../registry/install-options.ts';
-import { checkDelivery, crossDeliveries, withBothDeliveries } from './delivery.ts';
-import { tryNewHost, untilInForce, withBothHosts } from './move.ts';
-import { checkRules, wantedOptions } from './wanted.ts';
-
-/** A GitOps tool would undo an install, and Helm would at its next upgrade. */
-function respectOwner(id: string, compared: Comparison[], { dryRun, force }: InstallFlags, notify: Notify): void {
-  const installed = compared.filter(({ object, state }) => object.kind !== 'Namespace' && state !== 'left over');
-  const owner = installed.map(({ found }) => ownerOf(found)).findLast(Boolean);
-  if (!owner || force) return;
-  const advice = `${updateAdvice(id, owner)}. --force installs over them`;
-  if (!dryRun) throw new UserError(`nothing was installed: ${advice}`);
-  notify(`warning: without --dry-run, this would refuse: ${advice}`);
-}
-
-async function checkFailOpen(snapshot: Snapshot, webhook: Webhook): Promise<void> {
-  const judge = await failOpenJudge(snapshot, webhook);
-  if (!judge) return;
-  let problem = judge();
-  for await (const pod of snapshot.kube.list<V1Pod>(podsPath())) problem ??= judge(pod);
-  if (problem) throw new UserError(`nothing was installed, since ${problem}. ${FAIL_OPEN_FIX}`);
-}
+import { waitFor } from '../wait.ts';
+import { changesBetween, describeChange } from './changes.ts';
+import { type Installed, planInstall, type Stage } from './plan.ts';
+import { SETTLING, tryHandler, untilInForce } from './probing.ts';
+import { refuseLostRight, refuseOtherOwner, refuseSlowFailOpen, refuseUnbound } from './refusals.ts';
+import { checkRules, wantedValues } from './wanted.ts';
 
 const RESULTS = { missing: 'created', different: 'configured', same: 'unchanged', 'left over': 'deleted' } as const;
 
 async function carryOut(
-  snapshot: Snapshot,
+  { snapshot, flags: { dryRun } }: Installation,
   compared: Comparison[],
-  { dryRun }: InstallFlags,
-  { onChange }: Watcher,
+  onChange: Watcher['onChange'],
 ): Promise<void> {
   // A dry run makes no namespace, and the API server would refuse what belongs in it.
   const lacksNamespace = dryRun && compared.some(({ object, found }) => object.kind === 'Namespace' && !found);
   for (const { object, found, state } of compared) {
     if (state === 'left over') {
       if (!dryRun) await snapshot.remove(object);
+    } else if (!found && !dryRun && dig(object, 'data', 'tls.key')) {
+      // Of two installs that each made a certificate, only one may store it.
+      await snapshot.create(object);
     } else if ((state !== 'same' || ownsEntries(found ?? {})) && !(lacksNamespace && object.metadata?.namespace)) {
       await snapshot.apply(object, { dryRun });
     }
@@ -57,80 +42,143 @@ async function carryOut(
   }
 }
 
+/** The webhook is applied once the rest can serve it. Gives what is left over. */
+async function applyStage(
+  installation: Installation,
+  stage: Stage,
+  onChange: Watcher['onChange'],
+): Promise<Comparison[]> {
+  const { target, snapshot, flags, notify } = installation;
+  const { dryRun, force } = flags;
+  let { values } = stage;
+  const compare = async () => compareObjects(snapshot, await snapshot.render(values));
+  // If this gives up, the stage before stays, and serves every pod.
+  if (stage.endsBindings && !force)
+    await waitFor('the last pods to be scheduled', () => refuseUnbound(snapshot.kube), SETTLING);
+  // A call that began under the old entries ends within their timeout.
+  if (stage.waitsForCalls) await sleep(installedOptions(snapshot.webhook ?? {}).timeoutSeconds * 1000);
+  if (!stage.isWebhookOnly) {
+    await carryOut(
+      installation,
+      (await compare()).filter(({ object, state }) => !isWebhook(object) && state !== 'left over'),
+      onChange,
+    );
+    if (!dryRun) values = mergeValues(values, (await target.host.untilReady?.(installation, values)) ?? {});
+  }
+  const compared = await compare();
+  const webhook = compared.filter(({ object, state }) => isWebhook(object) && state !== 'left over');
+  if (stage.triesHandler && !force) await tryHandler(installation, webhookIn(webhook.map(({ object }) => object)));
+  if (values.transition?.bothDeliveries && !stage.isWebhookOnly)
+    notify('For a moment, every new pod that asks waits for its values');
+  await carryOut(installation, webhook, onChange);
+  return compared.filter(({ state }) => state === 'left over');
+}
+
+/** Applies each stage, and goes on once the API servers have seen it. An object is reported once, and again if it changes. */
+async function applyPlan(installation: Installation, stages: Stage[], onChange: Watcher['onChange']): Promise<void> {
+  const { flags, notify } = installation;
+  const reported = new Map<string, string>();
+  const report: Watcher['onChange'] = (change) => {
+    const key = `${change.object.kind}/${change.object.metadata?.name}`;
+    if (!reported.has(key) || (change.result !== 'unchanged' && change.result !== reported.get(key))) onChange(change);
+    reported.set(key, change.result);
+  };
+  let leftOver: Comparison[] = [];
+  for (const stage of stages) {
+    leftOver = await applyStage(installation, stage, report);
+    if (stage !== stages.at(-1) && !flags.force && !(await untilInForce(installation)).isInForce)
+      notify(
+        'warning: no dry run of a pod could show that every API server has seen the change. Afterwards, run "node-labels repair --all"',
+      );
+  }
+  // Left-overs go only when asked to: a flag that was left out this time must not take the tunnel away.
+  const { deleted = [], kept = [] } = Object.groupBy(leftOver, ({ object }) =>
+    flags.prune || object === TRIAL ? 'deleted' : 'kept',
+  );
+  await carryOut(installation, deleted, report);
+  for (const { object } of flags.webhook ? kept : [])
+    notify(`warning: the ${object.kind} ${object.metadata?.name} is left over from other options: --prune deletes it`);
+}
+
+async function readInstalled(snapshot: Snapshot): Promise<Installed> {
+  const { webhook } = snapshot;
+  const settings =
+    installedRules(webhook).size > 0 ? (await snapshot.find(HANDLER_CONFIG))?.data?.['clusters.json'] : undefined;
+  return { webhook, rules: JSON.parse(settings ?? '{}').rules ?? {} };
+}
+
+/** Says each option that differs from the installed one. Where the cluster does not hold them, its webhook shows the main ones. */
+async function announceChanges(
+  { target, snapshot, flags, notify }: Installation,
+  wanted: Values,
+  goal: Webhook,
+): Promise<void> {
+  const registry = await target.host.installedRegistry?.(snapshot);
+  const cluster = registry?.validCluster(snapshot.id ?? '');
+  const live = goal.webhooks && snapshot.webhook;
+  const changes =
+    registry && cluster
+      ? changesBetween(withDefaults(await wantedValues({ ...target, registry, cluster })), withDefaults(wanted))
+      : changesBetween(live && installedOptions(live), live && installedOptions(goal));
+  for (const change of changes) notify(describeChange(change, flags.dryRun));
+  for (const name of live && !cluster ? installedRules(live).difference(installedRules(goal)) : [])
+    notify(
+      `The rule ${name} is no longer for this cluster, so the webhook ${flags.dryRun ? 'would lose' : 'loses'} its entries`,
+    );
+}
+
+async function installOnce(installation: Installation, onChange: Watcher['onChange']): Promise<void> {
+  const { target, snapshot, flags, notify } = installation;
+  const { id, install } = target.cluster;
+  const { dryRun, force } = flags;
+  checkRules(target);
+  const wanted = mergeValues(await wantedValues(target, snapshot), flags.webhook ? {} : { webhook: false });
+  const objects = await snapshot.render(wanted);
+  const goal = webhookIn(objects);
+  const stages = planInstall(await readInstalled(snapshot), wanted, goal);
+
+  for (const text of exclusionWarnings(install)) notify(`warning: ${text}`);
+  await refuseOtherOwner(installation, objects);
+  await target.host.checkInstall(installation, goal, wanted);
+  if (!goal.webhooks) refuseLostRight(snapshot, objects);
+  if (!force) await refuseSlowFailOpen(snapshot, goal);
+  if (!force && stages.some(({ endsBindings }) => endsBindings)) await refuseUnbound(snapshot.kube);
+  await announceChanges(installation, wanted, goal);
+
+  const [before, after] = goal.webhooks
+    ? [await snapshot.served(), await snapshot.served(goal)]
+    : [new Set<string>(), new Set<string>()];
+  notify(`Installing in ${snapshot.kube.server}, under the ID ${id}`);
+  await applyPlan(installation, dryRun ? [{ values: wanted }] : stages, onChange);
+
+  const [newlyExcludedNamespaces, newlyServedNamespaces] = [before.difference(after), after.difference(before)];
+  const serving = async (namespaces: Set<string>) => ({
+    id,
+    namespaces,
+    facts: await podFacts(snapshot, target),
+    dryRun,
+  });
+  if (newlyExcludedNamespaces.size > 0)
+    await freeStranded(snapshot.kube, await serving(newlyExcludedNamespaces), notify);
+  try {
+    if (!dryRun) await target.host.finishInstall(installation);
+  } finally {
+    if (newlyServedNamespaces.size > 0)
+      await freeUnnoticed(snapshot.kube, await serving(newlyServedNamespaces), notify);
+  }
+}
+
 export async function install(
   target: Target,
   snapshot: Snapshot,
   flags: InstallFlags,
-  watcher: Watcher,
+  { notify, onChange }: Watcher,
 ): Promise<void> {
-  const { cluster, host } = target;
-  const { id } = cluster;
-  const { notify } = watcher;
-  const { dryRun, force } = flags;
-  const before = snapshot.webhook;
-  checkRules(target);
-  const wanted = { ...(await wantedOptions(target, snapshot)), webhook: flags.webhook };
-  const webhook = flags.webhook ? webhookConfiguration(wanted) : undefined;
-  const objects = clusterManifests(wanted);
-  for (const text of exclusionWarnings(wanted)) notify(`warning: ${text}`);
-  respectOwner(id, await compareObjects(snapshot, objects), flags, notify);
-  await host.checkInstall(target, snapshot, wanted, flags);
-  if (webhook && !force) await checkFailOpen(snapshot, webhook);
-  const leftOut = before && webhook && (await snapshot.served()).difference(await snapshot.served(webhook));
-  if (before) await checkDelivery(snapshot, wanted, flags, notify);
-  const both = withBothHosts(withBothDeliveries(wanted, snapshot), snapshot);
-  const bridge = (await host.bridge?.(both, snapshot, flags)) ?? both;
-  const isBridged = !isDeepStrictEqual(bridge, wanted);
-
-  // Left-overs go only when asked to: a flag that was left out this time must not take the tunnel away.
-  const isKept = ({ object, state }: Comparison, prune = flags.prune) =>
-    state === 'left over' && !prune && object !== TRIAL;
-  const isWebhook = ({ object }: Comparison) => 'webhooks' in object;
-
-  /** The webhook is applied once the rest can serve it, and what is left over goes after that. */
-  async function applyAll(options: ManifestOptions, prune: boolean | undefined, seen: Watcher): Promise<Comparison[]> {
-    const compared = await compareObjects(snapshot, clusterManifests(options));
-    const first = compared.filter((each) => !isWebhook(each) && each.state !== 'left over');
-    await carryOut(snapshot, first, flags, seen);
-    const ready = {
-      ...options,
-      ca: (!dryRun && (await host.untilReady?.(options, snapshot, flags, notify))) || options.ca,
-    };
-    if (webhook && !dryRun) await tryNewHost(target, snapshot, ready, flags);
-    if (snapshot.webhook && webhook) await crossDeliveries(snapshot, ready, flags, notify);
-    const rest = await compareObjects(snapshot, clusterManifests(ready));
-    const last = rest.filter(
-      (each) => (isWebhook(each) || each.state === 'left over') && !isKept(each, prune ?? false),
-    );
-    await carryOut(snapshot, last, flags, seen);
-    return rest;
+  try {
+    await installOnce({ target, snapshot, flags, notify }, onChange);
+  } catch (error) {
+    if (!hasStatus(error, 409)) throw error;
+    notify('Another install is running at the same time. Starting again from what that has stored');
+    await installOnce({ target, snapshot: await Snapshot.read(snapshot.kube), flags, notify }, onChange);
   }
-
-  notify(`Installing in ${snapshot.kube.server}, under the ID ${id}`);
-  const isTwice = isBridged && webhook && !dryRun;
-  let compared = await applyAll(dryRun ? wanted : bridge, flags.prune && !isTwice, watcher);
-  if (isTwice) {
-    if (!force) await untilInForce(snapshot);
-    // A call that began under the old entries ends within their timeout.
-    await sleep(wanted.timeoutSeconds * 1000);
-    const onChange: Watcher['onChange'] = (change) => change.result !== 'unchanged' && watcher.onChange(change);
-    compared = await applyAll(wanted, flags.prune, { notify, onChange });
-  }
-  if (leftOut?.size)
-    await freeStranded(
-      snapshot.kube,
-      { id, namespaces: leftOut, facts: await podFacts(snapshot, target), dryRun },
-      notify,
-    );
-  if (webhook) {
-    for (const name of installedRules(before).difference(installedRules(webhook)))
-      notify(
-        `The rule ${name} is no longer for this cluster, so the webhook ${dryRun ? 'would lose' : 'has lost'} its entries`,
-      );
-    for (const { object } of compared.filter((each) => isKept(each)))
-      notify(
-        `warning: the ${object.kind} ${object.metadata?.name} is left over from other options: --prune deletes it`,
-      );
-  }
-  if (!dryRun) await host.finishInstall(target, snapshot, notify, flags);
 }

@@ -1,7 +1,7 @@
 import type { KubernetesObject } from '@kubernetes/client-node';
+import type { Target } from '../cluster/host.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import type { Watcher } from '../errors.ts';
-import type { Target } from '../hosts/host.ts';
 import { isOurs, untilGone } from '../kube/apply.ts';
 import type { Kube } from '../kube/client.ts';
 import { freeStranded } from '../pods/stranded.ts';

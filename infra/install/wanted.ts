@@ -1,23 +1,30 @@
 // The objects that a cluster should have, by its entry and its host.
 
+import type { KubernetesObject, V1ClusterRole } from '@kubernetes/client-node';
+import type { Target } from '../cluster/host.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { UserError } from '../errors.ts';
-import type { Target } from '../hosts/host.ts';
-import { clusterManifests, helmValues, type ManifestOptions } from '../manifests/cluster.ts';
-import { secretIn, URL_SECRET_FILE, URL_SECRET_PLACEHOLDER, withSecret } from '../registry/callers.ts';
+import { OFFLINE, renderChart } from '../manifests/chart.ts';
+import { mergeValues, type Values } from '../manifests/values.ts';
+import { URL_SECRET_FILE, URL_SECRET_PLACEHOLDER } from '../registry/callers.ts';
 import { deliveryProblem, exclusionWarnings, onOutageProblems } from '../registry/install-options.ts';
 import { clusterDir } from '../registry/secrets.ts';
+import { valuesOfEntry } from '../registry/values.ts';
 
 /** A rule with a mistake is left out: `checkRules` names it. */
-export async function wantedOptions(target: Target, snapshot?: Snapshot): Promise<ManifestOptions> {
-  const { registry, cluster, host } = target;
-  return {
-    ...cluster.install,
-    id: cluster.id,
-    aks: cluster.kind === 'aks',
-    rules: registry.checkRules(cluster.id).rules,
-    ...(await host.manifestOptions(target, snapshot)),
-  };
+export const wantedValues = async (target: Target, snapshot?: Snapshot): Promise<Values> =>
+  mergeValues(valuesOfEntry(target.cluster), target.registry.otherValues, await target.host.values(target, snapshot));
+
+export const wantedObjects = async (
+  target: Target,
+  snapshot: Snapshot,
+  changes: Values = {},
+): Promise<KubernetesObject[]> => snapshot.render(mergeValues(await wantedValues(target, snapshot), changes));
+
+/** What those objects let the reader get. */
+export function readResources(objects: KubernetesObject[]): string[] {
+  const role: V1ClusterRole | undefined = objects.find(({ kind }) => kind === 'ClusterRole');
+  return role?.rules?.flatMap(({ resources = [] }) => resources) ?? [];
 }
 
 /** Throws unless all of the cluster's rules can be installed under its delivery. */
@@ -27,11 +34,18 @@ export function checkRules({ registry, cluster }: Target): void {
   if (problem) throw new UserError(problem);
 }
 
-export function checkHasSecret({ id, url }: ManifestOptions): void {
-  if (secretIn(url) === URL_SECRET_PLACEHOLDER)
+export function checkHasSecret({ clusterId: id, urlSecret }: Values): void {
+  if (urlSecret === URL_SECRET_PLACEHOLDER)
     throw new UserError(
-      `${clusterDir(id)}/${URL_SECRET_FILE} does not hold the urlSecret of ${id}: restore it, or make a new one with "node-labels cluster rotate ${id}"`,
+      `${clusterDir(String(id))}/${URL_SECRET_FILE} does not hold the urlSecret of ${id}: restore it, or make a new one with "node-labels cluster rotate ${id}"`,
     );
+}
+
+/** A certificate that differs each time, with its key, must not go into git. */
+function refuseCertificate(): never {
+  throw new UserError(
+    'a handler in the cluster needs a certificate, which no manifest may hold. Have cert-manager make it, by --cert-manager, or use "-o helm-values" or "install"',
+  );
 }
 
 /** A cluster's objects for printing. `placeholder` is set if it stands in the URL in place of the secret. */
@@ -40,22 +54,15 @@ export async function renderManifests(
   { webhook, includeSecret }: { webhook: boolean; includeSecret?: boolean },
 ) {
   checkRules(target);
-  const wanted = { ...(await wantedOptions(target)), webhook };
-  // A certificate that differs each time, with its key, must not go into git.
-  const isValuesOnly = Boolean(wanted.inCluster && !wanted.inCluster.certManager);
-  const placeholder = secretIn(wanted.url) && !(includeSecret && webhook) ? URL_SECRET_PLACEHOLDER : undefined;
-  if (placeholder) wanted.url = withSecret(wanted.url, placeholder);
-  else checkHasSecret(wanted);
+  const values = mergeValues(await wantedValues(target), webhook ? {} : { webhook });
+  const placeholder = values.urlSecret && !(includeSecret && webhook) ? URL_SECRET_PLACEHOLDER : undefined;
+  if (placeholder) values.urlSecret = placeholder;
+  else checkHasSecret(values);
   return {
-    items() {
-      if (!isValuesOnly) return clusterManifests(wanted);
-      throw new UserError(
-        'a handler in the cluster needs a certificate, which no manifest may hold. Have cert-manager make it, by --cert-manager, or use "-o helm-values" or "install"',
-      );
-    },
-    helmValues: helmValues(wanted),
+    items: () => renderChart(values, { ...OFFLINE, genCA: refuseCertificate }),
+    helmValues: values,
     placeholder,
-    warnings: exclusionWarnings(wanted),
+    warnings: exclusionWarnings(target.cluster.install),
   };
 }
 

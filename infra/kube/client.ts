@@ -2,6 +2,7 @@ import type { KubeConfig, KubernetesListObject, KubernetesObject, V1Status } fro
 import pRetry from 'p-retry';
 import { UserError } from '../errors.ts';
 import { lazily } from '../wait.ts';
+import type { Call } from './connection.ts';
 import type { KubeconfigOptions } from './kubeconfig.ts';
 
 const PAGE_SIZE = 500;
@@ -31,16 +32,6 @@ function statusIn(text: string): V1Status | undefined {
   } catch {
     return undefined;
   }
-}
-
-export interface Call {
-  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
-  query?: Record<string, string | undefined>;
-  body?: unknown;
-  contentType?: string;
-  /** False where a 429 is an answer, as to an eviction, and not a sign of overload. */
-  retries?: boolean;
-  onWarnings?: (header: string) => void;
 }
 
 /**

@@ -5,7 +5,6 @@ import { type Dispatcher, interceptors, request } from 'undici';
 import { messageOf, UserError } from '../errors.ts';
 import { dig } from '../files.ts';
 import { newAgent } from './agent.ts';
-import type { Call } from './client.ts';
 import { ChosenConfig } from './kubeconfig.ts';
 import { DEFAULT_TIMEOUT_MS, KubeTimeout } from './timeout.ts';
 
@@ -17,6 +16,16 @@ const INTERCEPTORS = [
 
 /** A server that hung gets no call for as long again, or a command with many calls would wait once for each. */
 const hungUntilMs = new Map<string, number>();
+
+export interface Call {
+  method?: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  query?: Record<string, string | undefined>;
+  body?: unknown;
+  contentType?: string;
+  /** False where a 429 is an answer, as to an eviction, and not a sign of overload. */
+  retries?: boolean;
+  onWarnings?: (header: string) => void;
+}
 
 /** Sends requests with a context's credentials and timeout, and keeps its sockets for the next. */
 export class Connection {

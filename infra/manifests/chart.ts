@@ -1,79 +1,107 @@
-// The chart's files that are made from the code. Run as a program, this writes them.
+// Renders the chart, which is the only definition of a cluster's objects.
 
 import fs from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { toJsonSchema } from '@valibot/to-json-schema';
-import { build } from 'esbuild';
-import * as v from 'valibot';
-import { stringify } from 'yaml';
-import { PolicySchema } from '../../functions/node/policy.ts';
-import { InClusterSchema } from '../../functions/registry/install.ts';
-import { RuleSchema } from '../../functions/registry/rules.ts';
-import { DELIVERIES } from '../../functions/routes.ts';
-import { entriesFor, MODES, RULE_KINDS, ruleEntriesFor } from './entries.ts';
-import { IN_CLUSTER_DEFAULTS, INSTALL_DEFAULTS, SCRIPT_KEY } from './handler.ts';
+import path from 'node:path';
+import type { KubernetesObject } from '@kubernetes/client-node';
+import { CORE_SCHEMA, load, loadAll } from 'js-yaml';
+import { VERSION } from '../../functions/version.ts';
+import { SINGLE_FILE } from '../instructions.ts';
+import { executor } from '../renderer/execute.ts';
+import type { TemplateFunction } from '../renderer/functions.ts';
+import { type Part, parseTemplate } from '../renderer/parse.ts';
+import { lazily } from '../wait.ts';
+import { mergeValues, type Values } from './values.ts';
 
-const chartFile = (name: string): string => fileURLToPath(new URL(`../chart/${name}`, import.meta.url));
+export const CHART_DIR = path.join(import.meta.dirname, '../chart');
 
-const HEADER = '# Made from infra/manifests/ by "npm run generate". Edits here are lost.\n';
-
-const byKey = <Key extends string>(keys: readonly Key[], make: (key: Key) => unknown) =>
-  Object.fromEntries(keys.map((key) => [key, make(key)]));
-
-function chartEntries(): string {
-  const content = {
-    defaults: { install: INSTALL_DEFAULTS, inCluster: IN_CLUSTER_DEFAULTS },
-    modes: MODES,
-    entries: byKey(DELIVERIES, entriesFor),
-    // The chart puts each rule's name in place of @RULE@.
-    ruleEntries: byKey(DELIVERIES, (delivery) => byKey(RULE_KINDS, (kind) => ruleEntriesFor(delivery, kind, '@RULE@'))),
-  };
-  return HEADER + stringify(content, { version: '1.1', lineWidth: 0 });
+/** The text of each file, by its path in the chart. */
+export function readChartFiles(dir = CHART_DIR): Record<string, string> {
+  const names = fs.readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((name) => path.extname(name));
+  return Object.fromEntries(
+    names.sort().map((name) => [name.replaceAll(path.sep, '/'), fs.readFileSync(path.join(dir, name), 'utf8')]),
+  );
 }
 
-/** The schema as it is written by hand, with the definitions that clusters.json has too. */
-function valuesSchema(): string {
-  const written = JSON.parse(fs.readFileSync(chartFile('values.schema.json'), 'utf8'));
-  const { clusters: _, ...ruleEntries } = RuleSchema.entries;
-  const shared = {
-    policy: PolicySchema,
-    rule: v.strictObject({ ...ruleEntries, requires: v.optional(v.boolean()) }),
-    inCluster: v.strictObject({
-      enabled: v.optional(v.boolean()),
-      ...InClusterSchema.entries,
-      port: v.optional(v.union([v.literal(0), v.unwrap(InClusterSchema.entries.port)])),
-    }),
-  };
-  for (const [name, schema] of Object.entries(shared)) {
-    const { $schema: __, ...definition } = toJsonSchema(schema, { typeMode: 'input', errorMode: 'ignore' });
-    written.definitions[name] = definition;
-  }
-  return `${JSON.stringify(written, null, 2)}\n`;
-}
-
-const BANNER =
-  '// Made from functions/hosts/in-cluster/ by "npm run generate". Apache-2.0, with hono, @hono/node-server, jose and valibot (MIT).';
-
-async function handlerScript(): Promise<string> {
-  const { outputFiles } = await build({
-    entryPoints: [chartFile('../../functions/hosts/in-cluster/main.ts')],
-    bundle: true,
-    platform: 'node',
-    format: 'esm',
-    target: 'node22',
-    minify: true,
-    lineLimit: 500,
-    banner: { js: BANNER },
-    write: false,
-  });
-  return outputFiles.map(({ text }) => text).join('');
-}
-
-/** By each file's path. */
-export const generatedFiles = async (): Promise<Record<string, string>> => ({
-  [chartFile('entries.yaml')]: chartEntries(),
-  [chartFile('values.schema.json')]: valuesSchema(),
-  [chartFile(SCRIPT_KEY)]: await handlerScript(),
+const chart = lazily(() => {
+  const files = SINGLE_FILE?.chart ?? readChartFiles();
+  const named = new Map<string, Part[]>();
+  const templates = Object.entries(files)
+    .filter(([name]) => /^templates\/.*\.(?:yaml|tpl)$/.test(name))
+    .map(([, text]) => parseTemplate(text, named));
+  return { files, named, templates, defaults: load(files['values.yaml'] ?? '', { schema: CORE_SCHEMA }) as Values };
 });
 
-if (import.meta.main) for (const [file, text] of Object.entries(await generatedFiles())) fs.writeFileSync(file, text);
+export const withDefaults = (values: Values = {}): Values => mergeValues(chart().defaults, values);
+
+/** The chart's functions that need a cluster or chance. */
+export type Outside = Record<'lookup' | 'genCA' | 'genSignedCert', TemplateFunction>;
+
+const noCertificate = () => ({ Cert: '', Key: '' });
+
+/** For a caller that needs no real certificate, as in a cluster that has nothing yet. */
+export const OFFLINE: Outside = { lookup: () => ({}), genCA: noCertificate, genSignedCert: noCertificate };
+
+/** Each kind comes after those that it needs. Any other comes before the Deployments. The webhook is last, once all else can serve it. */
+const FIRST_KINDS = ['Namespace', 'ServiceAccount', 'ClusterRole', 'Role', 'PriorityLevelConfiguration', 'ConfigMap'];
+const LAST_KINDS = ['Deployment', 'PodDisruptionBudget', 'MutatingWebhookConfiguration'];
+const ORDER = [...FIRST_KINDS, undefined, ...LAST_KINDS];
+const rankOf = ({ kind }: KubernetesObject): number => ORDER.indexOf(ORDER.includes(kind) ? kind : undefined);
+
+/** The objects for those values, in the order to apply them. */
+export function renderChart(values: Values, outside = OFFLINE): KubernetesObject[] {
+  const { files, named, templates } = chart();
+  const root = {
+    Values: withDefaults(values),
+    Chart: { AppVersion: VERSION },
+    Release: { Name: '', Namespace: 'default', Service: 'node-labels' },
+    Files: { Get: (name: string) => files[name] ?? '' },
+  };
+  const execute = executor(named, outside);
+  const documents = templates.flatMap((parts) => loadAll(execute(parts, root), null, { schema: CORE_SCHEMA }));
+  return (documents.filter(Boolean) as KubernetesObject[]).sort((a, b) => rankOf(a) - rankOf(b));
+}
+
+/** A template cannot wait for an answer. So rendering stops at each new question, and starts again once that is answered. */
+export async function renderAsking(values: Values, ask: Outside): Promise<KubernetesObject[]> {
+  const answers = new Map<string, unknown>();
+  const remembering =
+    (name: keyof Outside): TemplateFunction =>
+    (...args) => {
+      const key = JSON.stringify([name, args]);
+      if (answers.has(key)) return answers.get(key);
+      throw Promise.resolve(ask[name](...args)).then((answer) => answers.set(key, answer));
+    };
+  const outside = {
+    lookup: remembering('lookup'),
+    genCA: remembering('genCA'),
+    genSignedCert: remembering('genSignedCert'),
+  };
+  for (;;) {
+    try {
+      return renderChart(values, outside);
+    } catch (question) {
+      if (!(question instanceof Promise)) throw question;
+      await question;
+    }
+  }
+}
+
+const withAllOn = (values: object): Values =>
+  Object.fromEntries(
+    Object.entries(values).map(([key, value]) => [
+      key,
+      value === false || (value?.constructor === Object ? withAllOn(value) : value),
+    ]),
+  );
+
+/** Every object that any values give, in the order to delete them. Only their names count. */
+export function allObjects({ inCluster = true } = {}): KubernetesObject[] {
+  const allOn = withAllOn(chart().defaults);
+  const variants: Values[] = [
+    { inCluster: { enabled: false }, url: 'https://example.com', clusterId: 'any', credential: 'tokenRequest' },
+    ...(inCluster ? [true, false].map((certManager) => ({ inCluster: { certManager } })) : []),
+  ];
+  const objects = variants.flatMap((variant) => renderChart(mergeValues(allOn, variant)));
+  const distinct = new Map(objects.map((object) => [`${object.kind}/${object.metadata?.name}`, object]));
+  return [...distinct.values()].sort((a, b) => rankOf(b) - rankOf(a));
+}

@@ -1,41 +1,56 @@
-import type { V1ObjectMeta } from '@kubernetes/client-node';
+// The names in the chart that the commands go by. A test checks that the chart has them.
+
+import type { KubernetesObject, V1ConfigMap, V1Deployment, V1ObjectMeta, V1Secret } from '@kubernetes/client-node';
 import { ACCOUNTS_NAMESPACE, READER_ACCOUNT } from '../../functions/reader/identity.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { VERSION } from '../../functions/version.ts';
 
 export type CredentialType = Cluster['credential']['type'];
 
-/** How the handler is known to the cluster. In the cluster, it has its own pod's token. */
-export type ReaderIdentity = CredentialType | 'serviceAccount';
-
 export const PRODUCT = 'node-labels-injector';
 /** Holds the handler, the tunnel and the service accounts, for the clusters that have any. */
 export const NAMESPACE = ACCOUNTS_NAMESPACE;
 export const READER = READER_ACCOUNT;
 export const REQUESTER = 'node-labels-requester';
-/** The name of the handler's Deployment, Service and ConfigMap in a cluster, and of its certificate's Secret. */
+/** The name of the handler's Deployment, Service and ConfigMap in a cluster. */
 export const HANDLER = 'node-labels';
 export const HANDLER_TLS = 'node-labels-tls';
 export const HANDLER_HOST = `${HANDLER}.${NAMESPACE}.svc`;
-export const PACING = 'node-labels-bindings';
-export const RBAC_GROUP = 'rbac.authorization.k8s.io';
-export const MODE_LABEL = 'node-labels/mode';
+/** Where the tunnel's pods have the cluster's CA. */
+export const TUNNEL_CA_FILE = '/etc/cluster-ca/ca.crt';
 
+export const MODE_LABEL = 'node-labels/mode';
 export const OWNER_LABEL = 'app.kubernetes.io/part-of';
 export const VERSION_LABEL = 'node-labels/version';
 /** On the reader's ClusterRole, so that a cluster knows its ID while it has no webhook. */
 export const CLUSTER_LABEL = 'node-labels/cluster';
+/** On the reader's ClusterRoleBinding: the values that a handler in the cluster was installed with, as JSON. */
+export const VALUES_ANNOTATION = 'node-labels/values';
 
-export const metadata = (name: string, namespace?: string, labels: Record<string, string> = {}): V1ObjectMeta => ({
+export const entryName = (name: string): string => `${name}.injector.node-labels`;
+
+export const metadata = (name: string, namespace?: string): V1ObjectMeta => ({
   name,
   ...(namespace && { namespace }),
-  labels: { [OWNER_LABEL]: PRODUCT, [VERSION_LABEL]: VERSION, ...labels },
+  labels: { [OWNER_LABEL]: PRODUCT, [VERSION_LABEL]: VERSION },
 });
 
-/** Our own labels win. */
-export const withLabels = <Item extends { metadata?: V1ObjectMeta }>(
-  object: Item,
-  labels?: Record<string, string>,
-): Item => ({ ...object, metadata: { ...object.metadata, labels: { ...labels, ...object.metadata?.labels } } });
+const named = (apiVersion: string, kind: string, name: string, namespace?: string): KubernetesObject => ({
+  apiVersion,
+  kind,
+  metadata: { name, namespace },
+});
 
-export const serviceAccount = (name: string) => ({ kind: 'ServiceAccount', name, namespace: NAMESPACE });
+export const HANDLER_CONFIG: V1ConfigMap = named('v1', 'ConfigMap', HANDLER, NAMESPACE);
+export const HANDLER_DEPLOYMENT: V1Deployment = named('apps/v1', 'Deployment', HANDLER, NAMESPACE);
+export const HANDLER_SECRET: V1Secret = named('v1', 'Secret', HANDLER_TLS, NAMESPACE);
+export const HANDLER_ACCOUNT = named('v1', 'ServiceAccount', READER, NAMESPACE);
+export const REQUESTER_SECRET: V1Secret = named('v1', 'Secret', REQUESTER, NAMESPACE);
+export const READER_BINDING = named('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', READER);
+
+/** Tries a URL before any pod depends on it. Webhooks are called in the order of their names, and this must come first. */
+export const TRIAL = {
+  apiVersion: 'admissionregistration.k8s.io/v1',
+  kind: 'MutatingWebhookConfiguration',
+  metadata: metadata('node-labels-a-trial'),
+};

@@ -66,7 +66,7 @@ export interface PodFacts {
 type FoundNode = Node | null | undefined;
 
 /** Why the webhook is not called for a pod's namespace. Undefined if it is, or if that is not known. */
-export function whyLeftOut({ metadata }: V1Pod, { webhook, namespaces }: PodFacts): string | undefined {
+export function whyNamespaceUnserved({ metadata }: V1Pod, { webhook, namespaces }: PodFacts): string | undefined {
   const labels = namespaces?.get(metadata?.namespace ?? '');
   return webhook && labels && whyUnserved(webhook, labels);
 }
@@ -167,8 +167,8 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
   const { metadata = {} } = pod;
   const name = pod.spec?.nodeName;
   const wiring = wiringOfPod(pod);
-  const cause = whyLeftOut(pod, facts);
-  const leftOut = cause && `the webhook does not serve its namespace, since ${cause}`;
+  const cause = whyNamespaceUnserved(pod, facts);
+  const whyNotServed = cause && `the webhook does not serve its namespace, since ${cause}`;
   const wired = wiredRequests(metadata, name ?? '', wiring.names);
   if (wired.decision) {
     if (isStamped(metadata, name))
@@ -177,7 +177,7 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
       );
     if (wired.decision.reason === 'asks-nothing')
       return wiring.isWired ? recreate(ANNOTATIONS_GONE) : leave('it asks for nothing');
-    if (leftOut) return recreate(`it has none of the variables: ${leftOut}. Change that, then recreate it`);
+    if (whyNotServed) return recreate(`it has none of the variables: ${whyNotServed}. Change that, then recreate it`);
     const obstacle = obstacleOf(pod, facts.policy);
     if (obstacle) return { ...recreate(obstacle), isBeyondRecreating: true };
     return recreate('it was created without the variables: delete and recreate it');
@@ -215,12 +215,12 @@ function valuesState(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
     .map(({ state }) => /^node-labels: (.*)/s.exec(state?.waiting?.message ?? '')?.[1])
     .find(Boolean);
   const troubles = isWaiting
-    ? { waiting: blocked ?? leftOut ?? said ?? 'no report of its kubelet has got through to the webhook' }
+    ? { waiting: blocked ?? whyNotServed ?? said ?? 'no report of its kubelet has got through to the webhook' }
     : {
         unserved:
           wrongValues ??
           blocked ??
-          leftOut ??
+          whyNotServed ??
           'it was placed without its values, as in an outage: "node-labels repair" writes them',
       };
   if (!stamp) return { result: 'blocked', detail: 'this kubeconfig may not read its node', troubles };
@@ -277,7 +277,7 @@ export const needsNode = (pod: V1Pod): boolean =>
 export function stateOf(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
   if (hasEnded(pod)) return leave('it has ended');
   const state = valuesState(pod, node, facts);
-  if (whyLeftOut(pod, facts)) return { ...state, isBeyondRecreating: true };
+  if (whyNamespaceUnserved(pod, facts)) return { ...state, isBeyondRecreating: true };
   const missed = missedBy(pod, facts);
   if (missed.length === 0) return state;
   const isInstalled = new Set(missed).isSubsetOf(installedRules(facts.webhook));

@@ -1,7 +1,7 @@
-// Once the webhook is no longer called for a namespace, nothing opens the guards of the pods that wait there.
+// While the webhook is not called for a namespace, nothing opens the guards of the pods that wait there.
 import type { V1Pod } from '@kubernetes/client-node';
 import { defaultPolicy } from '../../functions/node/policy.ts';
-import { isStamped } from '../../functions/pod/annotations.ts';
+import { GUARDED_LABEL, hasValues, isStamped } from '../../functions/pod/annotations.ts';
 import { probe } from '../cluster/probe.ts';
 import { messageOf, type Notify } from '../errors.ts';
 import { COMMAND } from '../instructions.ts';
@@ -71,6 +71,36 @@ export async function freeStranded(kube: Kube, leaving: Leaving, notify: Notify)
   } catch (error) {
     notify(
       `warning: could not look for pods that are waiting for their values (${messageOf(error)}). ${repair}${where} lets them start.`,
+    );
+  }
+}
+
+/** A kubelet does not report a pod again that was bound while the webhook was not called for it. So this gives such pods their values. */
+export async function freeUnnoticed(
+  kube: Kube,
+  { id, namespaces, facts, dryRun }: Leaving & { facts: PodFacts },
+  notify: Notify,
+): Promise<void> {
+  const repair = `"${COMMAND} repair --all --cluster ${id}"`;
+  try {
+    const survey = surveyor(kube, facts);
+    const plans: PodReport[] = [];
+    const query = { labelSelector: GUARDED_LABEL, fieldSelector: 'status.phase=Pending,spec.nodeName!=' };
+    for await (const pod of kube.list<V1Pod>(podsPath(), query))
+      if (!hasEnded(pod) && namespaces?.has(pod.metadata?.namespace ?? '') && !hasValues(pod.metadata))
+        plans.push(await survey(pod));
+    const { freed = [], held = [] } = Object.groupBy(dryRun ? plans : await writeValues(kube, plans), ({ write }) =>
+      write ? 'freed' : 'held',
+    );
+    if (freed.length > 0)
+      notify(`${dryRun ? 'Would give' : 'Gave'} these waiting pods their values: ${nameSome(freed)}`);
+    if (held.length > 0)
+      notify(
+        `warning: these pods still wait for their values: ${nameSome(held)}. ${repair} says why, and starts them once it can.`,
+      );
+  } catch (error) {
+    notify(
+      `warning: could not look for pods that are waiting for their values (${messageOf(error)}). ${repair} lets them start.`,
     );
   }
 }

@@ -1,7 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import type { Caller } from '../../functions/registry/callers.ts';
 import type { Cluster } from '../../functions/registry/schema.ts';
-import { parseAdmitPath } from '../../functions/routes.ts';
 import { UserError } from '../errors.ts';
 import { MAX_CONFIG_BYTES, readInput } from '../files.ts';
 import type { CallerFiles } from '../manifests/api-server.ts';
@@ -65,10 +64,3 @@ export const URL_SECRET_PLACEHOLDER = `\${${'NODE_LABELS_URL_SECRET'}}`;
 export const hasProvenCaller = (cluster: Cluster): boolean => !cluster.install.inCluster && !usesUrlSecret(cluster);
 
 export const usesUrlSecret = ({ callers }: Cluster): boolean => callers.at(-1)?.type === 'urlSecret';
-
-/** The secret in a webhook's URL, if it has one. */
-export const secretIn = (url: string): string | undefined => parseAdmitPath(url)?.urlSecret;
-
-/** A webhook's URL with that secret in place of its own. */
-export const withSecret = (url: string, secret: string | undefined): string =>
-  url.replace(/\/admit(?:\/[^/]+)?$/, () => (secret ? `/admit/${secret}` : '/admit'));

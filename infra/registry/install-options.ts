@@ -5,8 +5,8 @@ import { isForCluster, type Rule } from '../../functions/registry/rules.ts';
 import { type Cluster, type ClusterEntry, type Install, InstallSchema } from '../../functions/registry/schema.ts';
 import type { Delivery } from '../../functions/routes.ts';
 import { problemsIn, UserError } from '../errors.ts';
+import { withDefaults } from '../manifests/chart.ts';
 import { NAMESPACE } from '../manifests/names.ts';
-import { excludedBy } from '../manifests/webhook.ts';
 import type { RegistryFile } from './registry-file.ts';
 
 export interface InstallOptions {
@@ -48,6 +48,12 @@ export function installChanges(
     }),
   };
 }
+
+/** A handler in the cluster never serves its own namespace, whatever the list says. */
+export const excludedBy = ({
+  exclude = withDefaults().exclude ?? [],
+  inCluster,
+}: Pick<Install, 'exclude' | 'inCluster'>): string[] => (inCluster ? [...new Set([...exclude, NAMESPACE])] : exclude);
 
 /** A list of one's own replaces the default one, which is easily forgotten. */
 export function exclusionWarnings(install: Pick<Install, 'exclude' | 'inCluster'>): string[] {

@@ -18,6 +18,7 @@ import { checkRule, isForCluster, type Rule } from '../../functions/registry/rul
 import type { Cluster } from '../../functions/registry/schema.ts';
 import { problemsIn, UserError } from '../errors.ts';
 import { dig, isRecord, lineAt, MAX_INPUT_VALUES, readInput, writeWhole } from '../files.ts';
+import type { Values } from '../manifests/values.ts';
 import { withLock } from './lock.ts';
 import { type References, referencesOf } from './secrets.ts';
 
@@ -91,6 +92,8 @@ function withDefaultsOff(defaults: Defaults['install'], field: JSONPath, value: 
 export class RegistryFile {
   readonly dir: string;
   readonly file: string;
+  /** In a registry that was made from the chart's values: those that an entry has no field for. */
+  otherValues: Values = {};
   #saved: string | undefined;
   #text: string;
   #content: RegistryContent;

@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import * as v from 'valibot';
-import { type Caller, isProven } from '../../functions/registry/callers.ts';
+import type { Caller } from '../../functions/registry/callers.ts';
 import { type ClusterEntry, InstallSchema } from '../../functions/registry/schema.ts';
-import { admitPath } from '../../functions/routes.ts';
+import { admitPath, parseAdmitPath } from '../../functions/routes.ts';
 import { apiServerFiles } from '../api-server/files.ts';
 import { probe } from '../cluster/probe.ts';
 import { apply } from '../kube/apply.ts';
-import { clusterManifests } from '../manifests/cluster.ts';
+import { renderChart } from '../manifests/chart.ts';
 import type { CredentialType } from '../manifests/names.ts';
-import type { RuleSelectors } from '../manifests/webhook.ts';
+import type { Values } from '../manifests/values.ts';
 import { newCaller, TOKEN_FILE, URL_SECRET_FILE } from '../registry/callers.ts';
 import { apiServerEntry, credentialEntry } from '../registry/entry.ts';
+import { valuesOfEntry } from '../registry/values.ts';
 import { ControlPlane } from './control-plane.ts';
 import type { Edge } from './edge.ts';
 import type { Flags } from './processes.ts';
@@ -72,18 +73,15 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
 export async function installWebhook(
   { id, plane, entry, webhookUrl }: SandboxCluster,
   ca: string,
-  rules: RuleSelectors[] = [],
+  rules: Values['rules'] = {},
 ): Promise<void> {
-  const options = {
-    rules,
-    id,
-    url: webhookUrl,
-    ca,
-    hasUnprovenCaller: !entry.callers.every(isProven),
-    credential: entry.credential?.type ?? 'oidc',
-    ...v.parse(InstallSchema, entry.install ?? {}),
+  const values = {
+    ...valuesOfEntry({ id, install: v.parse(InstallSchema, entry.install ?? {}) }),
+    url: new URL(webhookUrl).origin,
+    urlSecret: parseAdmitPath(webhookUrl)?.urlSecret,
+    credential: entry.credential?.type,
   };
-  for (const object of clusterManifests(options)) await apply(plane.kube, object);
+  for (const object of renderChart({ ...values, ca, rules })) await apply(plane.kube, object);
 }
 
 /** Whether a pod would get its values now. */

@@ -100,7 +100,15 @@ export class ControlPlane {
       },
       ETCD_ENV,
     );
-    await waitFor('etcd', async () => (await fetch(`${etcd}/health`)).ok, { signal });
+    await waitFor(
+      'etcd',
+      () =>
+        fetch(`${etcd}/health`).then(
+          ({ ok }) => ok,
+          () => false,
+        ),
+      { signal },
+    );
     this.apiServerFlags = {
       'etcd-servers': etcd,
       'bind-address': LOOPBACK,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { KubernetesObject, V1Node, V1Pod } from '@kubernetes/client-node';
 import * as v from 'valibot';
 import { REGISTRY_VERSION } from '../../functions/registry/schema.ts';
-import { admitPath, DEFAULT_DELIVERY, PLAIN, type Purpose } from '../../functions/routes.ts';
+import { admitPath, BINDING_ROUTE, DEFAULT_DELIVERY, type WebhookRoute } from '../../functions/routes.ts';
 import { patched } from '../kube/apply.ts';
 import { newSecretText, newSigningKey, sha256Hex } from '../registry/credentials.ts';
 import { buildBundle } from './bundle.ts';
@@ -34,8 +34,11 @@ export async function runOnStandIn(progress: (line: string) => void): Promise<De
   try {
     worker = await startWorker({ bundle, registry, secrets: { [secretName]: pem }, publicCas: [standIn.ca] }, () => {});
     const origin = worker.url;
-    const admit = async <Item extends KubernetesObject>(object: Item, purpose: Purpose = PLAIN): Promise<Item> => {
-      const url = new URL(admitPath('demo', purpose), origin);
+    const admit = async <Item extends KubernetesObject>(
+      object: Item,
+      route: WebhookRoute = BINDING_ROUTE,
+    ): Promise<Item> => {
+      const url = new URL(admitPath('demo', route), origin);
       const body = JSON.stringify(reviewOf(object));
       const reply = await fetch(url, { method: 'POST', headers: { authorization: `Bearer ${token}` }, body });
       return patched(object, decodePatch(v.parse(AnswerSchema, await reply.json()).response.patch));

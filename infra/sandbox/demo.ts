@@ -25,7 +25,7 @@ export interface Demo extends DemoPods {
 async function addRule({ clusters: [cluster], registry, edge, deploy }: Sandbox, signal: AbortSignal): Promise<void> {
   registry.rules = { [RULE_NAME]: RULE };
   await deploy();
-  await installWebhook(cluster, edge.ca, [{ name: RULE_NAME, ...RULE, requires: false }]);
+  await installWebhook(cluster, edge.ca, { [RULE_NAME]: { podSelector: RULE.podSelector } });
   const tryPod = () => cluster.plane.kube.create<V1Pod>(podsPath('default'), RULED_POD, { dryRun: 'All' });
   await waitFor('the rule to apply', async () => (await tryPod()).metadata?.annotations?.[RULES], { signal });
 }

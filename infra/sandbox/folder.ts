@@ -3,19 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type Notify } from '../errors.ts';
-import { init } from '../hosts/cloudflare/init.ts';
 import { REGISTRY_FILE, RegistryFile } from '../registry/registry-file.ts';
-import { readWorkerSecrets, setWorkerSecret, writeClusterFiles } from '../registry/secrets.ts';
+import { readWorkerSecrets } from '../registry/secrets.ts';
 import type { Sandbox } from './sandbox.ts';
 
 const POLL_MS = 200;
-
-/** Adds what a deployment folder has beside its registry. */
-export async function completeFolder({ workerDir, edge, secrets, clusters }: Sandbox): Promise<void> {
-  for (const [name, value] of Object.entries(secrets)) await setWorkerSecret(workerDir, name, value);
-  for (const { id, files } of clusters) writeClusterFiles(workerDir, id, files);
-  await init(workerDir, { url: edge.url });
-}
 
 async function readFolder(dir: string) {
   const secrets = Object.entries(await readWorkerSecrets(dir)).map(([name, value = '']) => [name, value] as const);

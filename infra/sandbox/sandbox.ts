@@ -2,16 +2,16 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type ClusterEntry, REGISTRY_VERSION, type Signing } from '../../functions/registry/schema.ts';
 import type { Notify } from '../errors.ts';
+import { init } from '../hosts/cloudflare/init.ts';
 import { requesterToken } from '../hosts/cloudflare/install.ts';
 import { newSigningKey } from '../registry/credentials.ts';
 import { SCHEMA_FILE } from '../registry/json-schema.ts';
-import { requesterSecretName, vpcBindingName } from '../registry/secrets.ts';
+import { requesterSecretName, setWorkerSecret, vpcBindingName, writeClusterFiles } from '../registry/secrets.ts';
 import { waitFor } from '../wait.ts';
 import { type Bundle, buildBundle } from './bundle.ts';
 import { type ClusterKind, installWebhook, isServed, prepareCluster, type SandboxCluster } from './cluster.ts';
 import type { Tuning } from './control-plane.ts';
 import { Edge } from './edge.ts';
-import { completeFolder } from './folder.ts';
 import { guardChildren, Processes } from './processes.ts';
 import type { Programs } from './programs.ts';
 import type { Release } from './worker.ts';
@@ -123,4 +123,11 @@ export async function startSandbox(options: SandboxOptions): Promise<Sandbox> {
     await stop();
     throw error;
   }
+}
+
+/** Adds what a deployment folder has beside its registry. */
+async function completeFolder({ workerDir, edge, secrets, clusters }: Sandbox): Promise<void> {
+  for (const [name, value] of Object.entries(secrets)) await setWorkerSecret(workerDir, name, value);
+  for (const { id, files } of clusters) writeClusterFiles(workerDir, id, files);
+  await init(workerDir, { url: edge.url });
 }

@@ -1,8 +1,9 @@
 // Bindings with the Worker far away, while kubelets report the pods that are bound.
-import { waitFor } from '../../infra/wait.ts';
+
 import { adminClient } from '../support/lean-client.js';
 import { linkTo, wayBack } from '../support/link.js';
 import { simulateKubelets } from '../support/simulated-kubelet.js';
+import { waitFor } from '../support/wait.js';
 import { interleave, mapValues, median } from './measure.js';
 import { ASKS } from './objects.js';
 import {

@@ -4,7 +4,6 @@
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
 import { nodePath, podPath } from '../../infra/kube/paths.ts';
-import { clientConfigOf } from '../../infra/manifests/webhook.ts';
 import { Authority } from '../../infra/registry/certificates.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
 import { adminClient } from '../support/lean-client.js';
@@ -35,10 +34,10 @@ export async function exporterModel(plane) {
         .end(JSON.stringify({ ...envelope, response: { uid: request.uid, allowed: true } }));
     },
   );
-  const clientConfig = clientConfigOf({
+  const clientConfig = {
     url: `https://127.0.0.1:${await listen(server.unref())}/`,
-    ca: authority.cert,
-  });
+    caBundle: btoa(authority.cert),
+  };
   /** Takes the bindings of a webhook of ours, whose entries for creations stay. */
   return (webhook) => ({
     ...webhook,

@@ -4,19 +4,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { admitPath } from '../../functions/routes.ts';
 import { installedCa } from '../../infra/cluster/installed.ts';
-import { SCRIPT_FILE } from '../../infra/hosts/in-cluster/install.ts';
 import { apply } from '../../infra/kube/apply.ts';
 import { nodePath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
+import { renderChart } from '../../infra/manifests/chart.ts';
 import { HANDLER_HOST, PRODUCT } from '../../infra/manifests/names.ts';
-import { readerRights } from '../../infra/manifests/rbac.ts';
-import { HANDLER_ORIGIN } from '../../infra/manifests/webhook.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { container, logOf } from '../kubelet/kubelet.js';
 import { containerIdOf, startNetworkedNode, stayingPods, tasks } from '../kubelet/network.js';
+import { SCRIPT_FILE } from '../support/chart.js';
 import { ok, spawnCli } from '../support/command.js';
 import { adminClient, leanClient } from '../support/lean-client.js';
 import { ASK, ASKS_ZONE, envOf, newPod, ZONE } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { exporterModel } from './exporter.js';
 import { interleave, mapValues } from './measure.js';
 import { times } from './objects.js';
@@ -46,11 +45,14 @@ export async function inCluster(sandbox, { share, dir }) {
   const firstSeconds = (performance.now() - startedMs) / 1000;
 
   const ca = installedCa(await kube.call(`${WEBHOOKS_PATH}/${PRODUCT}`));
-  for (const object of readerRights(cluster.id, ['oidc', 'serviceAccount'], { delivery: 'guaranteed' }))
-    await apply(kube, object);
+  const objects = renderChart({ inCluster: { enabled: true }, transition: { bothReaders: true, caBundle: ca } });
+  await apply(
+    kube,
+    objects.find(({ kind }) => kind === 'ClusterRoleBinding'),
+  );
   const contenders = {
     worker: webhookOf(sandbox, 'guaranteed'),
-    'in-cluster': webhookOf(sandbox, 'guaranteed', { url: HANDLER_ORIGIN + admitPath('local'), ca }),
+    'in-cluster': objects.at(-1),
   };
   const admin = await adminClient(plane);
   await deletePods(admin);

@@ -1,9 +1,10 @@
 // From the end of an outage until the pods that waited through it have their values.
-import { waitFor } from '../../infra/wait.ts';
+
 import { adminClient } from '../support/lean-client.js';
 import { wayBack } from '../support/link.js';
 import { ON_OUTAGE } from '../support/pods.js';
 import { simulateKubelets } from '../support/simulated-kubelet.js';
+import { waitFor } from '../support/wait.js';
 import { ASKS } from './objects.js';
 import { tally, untilStarted } from './overload.js';
 import { addNodes, bindPods, createPods, deletePods } from './rig.js';

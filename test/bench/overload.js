@@ -1,15 +1,17 @@
 // More pods at once than the control planes can keep up with, through their real schedulers.
 import { apply } from '../../infra/kube/apply.ts';
-import { bindingPacing } from '../../infra/manifests/priority.ts';
-import { waitFor } from '../../infra/wait.ts';
+import { allObjects } from '../../infra/manifests/chart.ts';
 import { adminClient } from '../support/lean-client.js';
 import { envOf } from '../support/pods.js';
 import { simulateKubelets } from '../support/simulated-kubelet.js';
+import { waitFor } from '../support/wait.js';
 import { load } from './measure.js';
 import { realisticPod, times } from './objects.js';
 import { addNodes, PODS, zoneOf } from './rig.js';
 
 const [NODES_EACH, PODS_EACH, CREATORS_EACH] = [100, 2500, 32];
+
+const PACING = allObjects().filter(({ metadata }) => metadata.name.startsWith('node-labels-bindings'));
 
 export const overloadSandbox = (delivery) => ({
   clusters: times(2, () => ({ install: { delivery } })),
@@ -55,7 +57,7 @@ export const overload =
     const sides = [];
     for (const cluster of sandbox.clusters) {
       const { plane } = cluster;
-      for (const object of isPaced ? bindingPacing() : []) await apply(plane.kube, object);
+      for (const object of isPaced ? PACING : []) await apply(plane.kube, object);
       const kubelets = await simulateKubelets(plane, await addNodes(cluster, NODES_EACH));
       sides.push({ cluster, kubelets, admin: await adminClient(plane) });
     }

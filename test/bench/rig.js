@@ -4,10 +4,10 @@ import { DEFAULT_TIMEOUT_SECONDS } from '../../functions/limits.ts';
 import { DELIVERIES } from '../../functions/routes.ts';
 import { apply } from '../../infra/kube/apply.ts';
 import { NODES_PATH, objectPath, podPath, podsPath } from '../../infra/kube/paths.ts';
-import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
 import { bindingOf } from '../../infra/sandbox/caller.ts';
-import { waitFor } from '../../infra/wait.ts';
+import { webhookFor } from '../support/chart.js';
 import { envOf } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { load } from './measure.js';
 import { realisticNode, realisticPod, times } from './objects.js';
 
@@ -18,7 +18,7 @@ export const byDelivery = (make) => Object.fromEntries(DELIVERIES.map((delivery)
 
 /** The configuration that `install` would apply. */
 export const webhookOf = ({ clusters, edge }, delivery, changes) =>
-  webhookConfiguration({
+  webhookFor({
     url: clusters[0].webhookUrl,
     ca: edge.ca,
     timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,

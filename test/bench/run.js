@@ -6,8 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { Command, Option } from 'commander';
 import { print, progress } from '../../infra/cli/output.ts';
-import { SCRIPT_FILE } from '../../infra/hosts/in-cluster/install.ts';
-import { entriesFor, ruleEntriesFor } from '../../infra/manifests/entries.ts';
+import { readChartFiles } from '../../infra/manifests/chart.ts';
 import { sha256Hex } from '../../infra/registry/credentials.ts';
 import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { controlPlanePrograms } from '../../infra/sandbox/programs.ts';
@@ -15,7 +14,6 @@ import { interruptibly } from '../../infra/wait.ts';
 import { chart } from './chart.js';
 import { PARTS } from './parts.js';
 import { report } from './report.js';
-import { byDelivery } from './rig.js';
 import { runPart } from './supervise.js';
 
 const options = new Command('npm run bench --')
@@ -43,8 +41,7 @@ const describeMachine = () => ({
 async function measure(signal) {
   const [machine, bundle, quick] = [describeMachine(), await buildBundle(), Boolean(options.quick)];
   // A saved result counts only for the same machine, bundles and webhook.
-  const entries = byDelivery((delivery) => [entriesFor(delivery), ruleEntriesFor(delivery, 'wait', 'rule')]);
-  const subject = sha256Hex(JSON.stringify([machine, bundle, fs.readFileSync(SCRIPT_FILE, 'utf8'), entries, quick]));
+  const subject = sha256Hex(JSON.stringify([machine, bundle, readChartFiles(), quick]));
   const run = { quick, machine, bundleBytes: Buffer.byteLength(bundle.script), parts: {}, failed: {} };
   fs.mkdirSync(options.dir, { recursive: true });
 

@@ -2,9 +2,9 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { podPath } from '../../infra/kube/paths.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { container, logOf, ON_REAL_NODE, startKubelet } from '../kubelet/kubelet.js';
 import { ASKS_ZONE, newPod, WITH_FILES } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { interleave, mapValues, mean } from './measure.js';
 import { byDelivery, PODS, switchTo, webhookOf } from './rig.js';
 

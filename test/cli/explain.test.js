@@ -31,7 +31,7 @@ test('a table shows each variable, its value and where it came from', async () =
       name: 'app',
       env: [
         { name: 'AT', value: 'in-$(ZONE)' },
-        { name: 'PLAIN', value: '$$(ZONE)' },
+        { name: 'BINDING_ROUTE', value: '$$(ZONE)' },
       ],
     },
   ];
@@ -214,7 +214,6 @@ test('--cluster tells which rules apply, which pods get nothing, and what it can
     {
       rules: ['team'],
       variables: [
-        { source: 'guard' },
         { variable: 'OTHER', value: 'kube-08a' },
         { variable: 'SITE', value: 'x', source: 'envFrom' },
       ],

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
-import { waitFor } from '../../infra/wait.ts';
 import { LAUNCHER, ok, refusal, spawnCli, start } from '../support/command.js';
 import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { scratch, write } from '../support/files.js';
+import { waitFor } from '../support/wait.js';
 
 let fresh;
 let operator;

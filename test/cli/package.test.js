@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../infra/sandbox/ports.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { programs } from '../support/cluster.js';
 import { ok, run, start } from '../support/command.js';
 import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { readJson, scratch } from '../support/files.js';
+import { waitFor } from '../support/wait.js';
 
 const QUIET = { WRANGLER_SEND_METRICS: 'false', WRANGLER_HIDE_BANNER: 'true', CLOUDFLARE_CF_FETCH_ENABLED: 'false' };
 const git = (cwd, ...args) =>

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { isLive } from '../../infra/hosts/cloudflare/live.ts';
 import { RegistryFile } from '../../infra/registry/registry-file.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { mapValues } from '../bench/measure.js';
 import { LIMITS, runPart } from '../bench/supervise.js';
 import { describeCluster } from '../support/cluster.js';
@@ -11,6 +10,7 @@ import { LAUNCHER, ok, run, spawnCli, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, readJson, scratch, write } from '../support/files.js';
 import { newPod, valuesOf } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const processTable = () =>
   execFileSync('ps', ['-eo', 'pid=,ppid=,comm=,stat='], { encoding: 'utf8' })

@@ -3,7 +3,6 @@ import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { apply } from '../../infra/kube/apply.ts';
 import { namespacePath, nodePath, podPath, podsPath } from '../../infra/kube/paths.ts';
-import { waitFor } from '../../infra/wait.ts';
 import {
   createHeld,
   describeCluster,
@@ -18,6 +17,7 @@ import { Operator } from '../support/deployment.js';
 import { read, readJson } from '../support/files.js';
 import { ASK, envOf, filesOf, isGuarded, newPod, valuesOf, WITH_FILES, ZONE } from '../support/pods.js';
 import { simulateKubelets } from '../support/simulated-kubelet.js';
+import { waitFor } from '../support/wait.js';
 
 const HERE = onNode('kube-08a');
 const CRITICAL = { priorityClassName: 'system-node-critical' };

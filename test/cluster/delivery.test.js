@@ -1,7 +1,6 @@
 // The deliveries on a real control plane, with simulated kubelets.
 import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
-import { waitFor } from '../../infra/wait.ts';
 import {
   createHeld,
   describeCluster,
@@ -29,6 +28,7 @@ import {
 } from '../support/pods.js';
 import { simulateKubelets } from '../support/simulated-kubelet.js';
 import { signAsWorker, statusOf, withToken } from '../support/tokens.js';
+import { waitFor } from '../support/wait.js';
 
 const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
 const STARTS = { ...ASKS_ZONE, [ON_OUTAGE]: 'start' };

@@ -5,16 +5,16 @@ import { apply } from '../../infra/kube/apply.ts';
 import { Kube } from '../../infra/kube/client.ts';
 import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { nodePath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
-import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
 import { newSigningKey } from '../../infra/registry/credentials.ts';
 import { installWebhook, isServed } from '../../infra/sandbox/cluster.ts';
 import { freePort, listen } from '../../infra/sandbox/ports.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
-import { waitFor } from '../../infra/wait.ts';
+import { webhookFor } from '../support/chart.js';
 import { bindDuringOutage, describeCluster, onNode, programs, schedule, useSandbox } from '../support/cluster.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
 import { ASK, ASKS_ZONE, newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
 const RIGHTS = '/apis/rbac.authorization.k8s.io/v1/clusterroles/node-labels-reader';
@@ -93,7 +93,7 @@ describeCluster('node-labels doctor', () => {
       async () => {
         await apply(
           box.kube,
-          webhookConfiguration({
+          webhookFor({
             url: box.clusters[0].webhookUrl,
             ca: box.clusters[0].plane.authority.cert,
             delivery: 'best-effort',

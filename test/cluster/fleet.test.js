@@ -5,10 +5,9 @@ import { VERSION } from '../../functions/version.ts';
 import { apply } from '../../infra/kube/apply.ts';
 import { Connection } from '../../infra/kube/connection.ts';
 import { namespacePath, nodePath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
-import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
 import { installWebhook, isServed } from '../../infra/sandbox/cluster.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
-import { waitFor } from '../../infra/wait.ts';
+import { webhookFor } from '../support/chart.js';
 import {
   createHeld,
   describeCluster,
@@ -22,6 +21,7 @@ import { LAUNCHER, refusal, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
 import { ASK, ASKS_ZONE, envOf, newPod, ON_OUTAGE } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const OURS = `${WEBHOOKS_PATH}/node-labels-injector`;
 const READER = '/apis/rbac.authorization.k8s.io/v1/clusterroles/node-labels-reader';
@@ -99,7 +99,7 @@ describeCluster('a fleet', () => {
       const { webhookUrl, plane } = box.clusters[1];
       await apply(
         plane.kube,
-        webhookConfiguration({ url: webhookUrl, ca: plane.authority.cert, delivery: 'guaranteed', timeoutSeconds: 3 }),
+        webhookFor({ url: webhookUrl, ca: plane.authority.cert, delivery: 'guaranteed', timeoutSeconds: 3 }),
       );
       await waitFor('the change', async () => !(await isServed(plane)));
       const { broken, stdout } = await operator.doctor('sandbox-2');

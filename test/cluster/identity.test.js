@@ -10,12 +10,12 @@ import { isServed } from '../../infra/sandbox/cluster.ts';
 import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { useCloudflare } from '../support/cloudflare.js';
 import { describeCluster, programs } from '../support/cluster.js';
 import { refusal } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
+import { waitFor } from '../support/wait.js';
 
 describeCluster('a cluster that has joined, beside one that has not', () => {
   const cloudflare = useCloudflare();

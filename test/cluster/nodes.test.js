@@ -5,11 +5,11 @@ import { listNodes } from '../../infra/nodes/directory.ts';
 import { nodeEdit } from '../../infra/nodes/plan.ts';
 import { writeEdits } from '../../infra/nodes/write.ts';
 import { readyNode } from '../../infra/sandbox/nodes.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { describeCluster, onNode, schedule, useSandbox } from '../support/cluster.js';
 import { cli, LAUNCHER, ok, refusal, run } from '../support/command.js';
 import { read, scratch, write } from '../support/files.js';
 import { ASK, newPod, valuesOf, ZONE } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const MASTER = 'node-role.kubernetes.io/master';
 const EXCLUSION = 'node.kubernetes.io/exclude-from-external-load-balancers';

@@ -3,18 +3,18 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
 import { NAMESPACES_PATH, objectPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
-import { allObjects } from '../../infra/manifests/cluster.ts';
+import { allObjects } from '../../infra/manifests/chart.ts';
 import { readBundle } from '../../infra/sandbox/bundle.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
 import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { useCloudflare } from '../support/cloudflare.js';
 import { describeCluster, endPods, onNode, programs, schedule, scheduledPods } from '../support/cluster.js';
 import { LAUNCHER, ok, refusal, run, start } from '../support/command.js';
 import { Operator, SERVICE_ID } from '../support/deployment.js';
 import { scratch, write } from '../support/files.js';
 import { ASKS_ZONE, newPod, valuesOf } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const POD_SECURITY = `apiVersion: apiserver.config.k8s.io/v1
 kind: AdmissionConfiguration

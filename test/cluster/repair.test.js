@@ -2,7 +2,6 @@ import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { apply } from '../../infra/kube/apply.ts';
 import { nodePath, objectPath, podPath, podsPath } from '../../infra/kube/paths.ts';
-import { waitFor } from '../../infra/wait.ts';
 import {
   bindDuringOutage,
   describeCluster,
@@ -28,6 +27,7 @@ import {
   runningStatus,
   template,
 } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 describeCluster('best-effort in an outage, and node-labels repair', () => {
   const box = useSandbox({ clusters: [{ policy: { deny: [INSTANCE_TYPE] }, install: { delivery: 'best-effort' } }] });

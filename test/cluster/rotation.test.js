@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { newCaller } from '../../infra/registry/callers.ts';
 import { newSigningKey } from '../../infra/registry/credentials.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { describeCluster, onNode, schedule, useSandbox } from '../support/cluster.js';
 import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 describeCluster('while pods are being created', () => {
   const box = useSandbox();

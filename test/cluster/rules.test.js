@@ -6,7 +6,6 @@ import { apply } from '../../infra/kube/apply.ts';
 import { namespacePath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { Authority } from '../../infra/registry/certificates.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { describeCluster, newNamespace, onNode, scheduledPods, useSandbox, workload } from '../support/cluster.js';
 import { refusal } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
@@ -23,6 +22,7 @@ import {
   template,
   ZONE,
 } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const RULES = {
   'by-team': {

@@ -4,7 +4,6 @@ import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { apply } from '../../infra/kube/apply.ts';
 import { namespacePath, podsPath } from '../../infra/kube/paths.ts';
-import { waitFor } from '../../infra/wait.ts';
 import {
   describeCluster,
   newNamespace,
@@ -19,6 +18,7 @@ import { refusal } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
 import { ASK, ASKS_ZONE, INSTANCE_TYPE, newPod, template, ZONE } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
 

@@ -6,12 +6,12 @@ import { Authority } from '../../infra/registry/certificates.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { tlsClientAuth } from '../../infra/sandbox/edge.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { describeCluster, onNode, schedule, useSandbox } from '../support/cluster.js';
 import { read } from '../support/files.js';
 import { post } from '../support/http.js';
 import { ASKS_ZONE, newPod, valuesOf } from '../support/pods.js';
 import { statusOf, withToken } from '../support/tokens.js';
+import { waitFor } from '../support/wait.js';
 
 /** A real service account token of that cluster, and the caller that accepts it. */
 async function accountCaller(kube, audience) {

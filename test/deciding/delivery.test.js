@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { useDecider } from '../support/decider.js';
 import { readJson } from '../support/files.js';
 import {
@@ -16,6 +15,7 @@ import {
   waitingMessage,
   ZONE,
 } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const worker = await useDecider((harness) => ({
   clusters: { main: harness.entry({ policy: { podLabels: [ZONE] } }) },
@@ -23,7 +23,7 @@ const worker = await useDecider((harness) => ({
     rules: { racks: { podSelector: { matchLabels: { a: 'b' } }, values: { rack: { from: 'rack', required: true } } } },
   },
 }));
-const GUARANTEED = { purpose: { delivery: 'guaranteed' } };
+const GUARANTEED = { route: { delivery: 'guaranteed' } };
 const READY = { NODE_LABELS_NODE: 'kube-08a', ZONE: 'pve-2' };
 
 test.each([
@@ -38,7 +38,7 @@ test.each([
   ['kubelet', ASKS_ZONE, undefined, true],
   ['kubelet', ASKS_ZONE, 'start', true, 'every pod waits'],
 ])('under %s, a pod with %j and on-outage %j is guarded: %s', async (delivery, asks, onOutage, guarded, warning) => {
-  const options = { purpose: { delivery } };
+  const options = { route: { delivery } };
   const { object, warnings } = await worker.admit(newPod('web', { ...asks, [ON_OUTAGE]: onOutage }), options);
   expect([isGuarded(object), object.metadata.labels?.['node-labels/guarded']]).toEqual([
     guarded,

@@ -53,7 +53,7 @@ async function expectByReport({ pod: written, expect: expected }, create, option
 
 test.for(fixtures)('%s', async ([file, fixture], { skip }) => {
   const { expect: expected, bindTo = 'kube-08a' } = v.parse(FixtureSchema, fixture);
-  const options = { cluster: clusterOf(file), purpose: fixture.delivery && { delivery: fixture.delivery } };
+  const options = { cluster: clusterOf(file), route: fixture.delivery && { delivery: fixture.delivery } };
   const create = (pod) => worker.admitBy(fixture.pickedBy ?? Object.keys(fixture.rules ?? {}), pod, options);
   worker.api.store(nodeWith(fixture.node));
 

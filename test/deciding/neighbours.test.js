@@ -14,7 +14,7 @@ const rules = {
   },
 };
 const worker = await useDecider(() => ({ registry: { rules } }));
-const purpose = { delivery: 'guaranteed' };
+const route = { delivery: 'guaranteed' };
 
 const app = ({ containers }) => containers.find(({ name }) => name === 'app');
 const addSidecar = (spec, sidecar, first) => spec.containers[first ? 'unshift' : 'push'](structuredClone(sidecar));
@@ -114,7 +114,7 @@ test('with a second webhook before and after us, the pod is valid, nothing of th
     let pod = newPod('web', annotations, {
       containers: [{ name: 'app', envFrom, env: own && isMerged ? [{ name: 'LIST', ...own }] : [] }],
     });
-    const admit = () => worker.admitBy(byRule ? ['telemetry'] : [], pod, { purpose });
+    const admit = () => worker.admitBy(byRule ? ['telemetry'] : [], pod, { route });
     const checks = [];
     for (const isBefore of [true, false]) {
       for (const { name, variable, first } of acts.filter((each) => each.isBefore === isBefore)) {
@@ -143,7 +143,7 @@ test('an optional reference that a later webhook adds to a merged variable takes
   const annotations = { ...ASKS_ZONE, 'merge.node-labels/zone': ',' };
   const own = { name: 'ZONE', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } };
   const later = { name: 'ZONE', valueFrom: { secretKeyRef: { name: 's', key: 'k', optional: true } } };
-  const admit = async (pod) => (await worker.admit(pod, { purpose })).object;
+  const admit = async (pod) => (await worker.admit(pod, { route })).object;
   const first = await admit(newPod('web', annotations, { containers: [{ name: 'app', env: [own] }] }));
   app(first.spec).env.push(later);
   const second = await admit(first);
@@ -170,7 +170,7 @@ test("the patch for many merged variables grows with them, and not with the cont
 describe('an update of a guarded pod', () => {
   async function update(change, annotations = { ...WITH_FILES, 'example.com/theirs': 'x' }, delivery = 'guaranteed') {
     const { pod } = await worker.bind(
-      (await worker.admit(newPod('web', annotations), { purpose: { delivery } })).object,
+      (await worker.admit(newPod('web', annotations), { route: { delivery } })).object,
       'kube-08a',
     );
     pod.metadata.resourceVersion = '7';
@@ -188,7 +188,7 @@ describe('an update of a guarded pod', () => {
   });
 
   test('that writes back the annotations from its creation gets its values, not their placeholders', async () => {
-    const created = (await worker.admit(newPod('web', ASKS_ZONE), { purpose })).object.metadata.annotations;
+    const created = (await worker.admit(newPod('web', ASKS_ZONE), { route })).object.metadata.annotations;
     const { before, after } = await update(() => ({ annotations: created }), ASKS_ZONE);
     expect([created['value.node-labels/zone'], after.annotations]).toEqual(['', before.annotations]);
   });

@@ -9,7 +9,7 @@ const rules = {
   merging: { podSelector: {}, onOutage: 'wait', values: { 'my-list': { from: ZONE, merge: ',' } } },
 };
 const worker = await useDecider(() => ({ registry: { rules } }));
-const purpose = { delivery: 'guaranteed' };
+const route = { delivery: 'guaranteed' };
 const VARIABLE = 'MY_LIST';
 
 const SOURCES = {
@@ -57,7 +57,7 @@ test("a container's own value wins over a rule, is kept by a merge, and comes ba
       ...(how.endsWith('request') && { [`${ASK}my-list`]: ZONE }),
       ...(how === 'merged request' && { 'merge.node-labels/my-list': ',' }),
     };
-    const admit = (pod) => worker.admitBy(how in rules ? [how] : [], pod, { purpose });
+    const admit = (pod) => worker.admitBy(how in rules ? [how] : [], pod, { route });
     const first = (
       await admit(newPod('web', asks, { containers: [{ name: 'app', env, envFrom: isEnvFromLate ? [] : envFrom }] }))
     ).object;
@@ -76,7 +76,7 @@ test("a container's own value wins over a rule, is kept by a merge, and comes ba
     else expect(own ? [`pve-2,${own}`] : ['pve-2', 'pve-2,pve-2']).toContain(given);
     expect(named.length).toBeLessThanOrEqual(Math.max(1, env.length));
 
-    const unwired = (await worker.admit({ ...created, metadata: { name: 'web' } }, { purpose })).object;
+    const unwired = (await worker.admit({ ...created, metadata: { name: 'web' } }, { route })).object;
     expect(unwired.spec.containers[0].env).toEqual(how === 'request' ? [] : env);
     if (how === 'request') return;
     if (own && env.length === 0) seen.fromEnvFrom++;
@@ -90,7 +90,7 @@ test("a container's own value wins over a rule, is kept by a merge, and comes ba
 test('references to envFrom count towards the limit, so a rule gives way', async () => {
   const withSources = async (length) => {
     const envFrom = Array.from({ length }, (_, index) => ({ configMapRef: { name: `map-${index}` } }));
-    return worker.admitBy(['plain'], newPod('web', {}, { containers: [{ name: 'app', envFrom }] }), { purpose });
+    return worker.admitBy(['plain'], newPod('web', {}, { containers: [{ name: 'app', envFrom }] }), { route });
   };
   expect((await withSources(4998)).warnings).toEqual([]);
   expect(await withSources(4999)).toMatchObject({ patch: [], warnings: [expect.stringContaining('past a limit')] });
@@ -122,7 +122,7 @@ test('no saved form of a pod changes the values or the guard of the stored one, 
     fc.boolean(),
     async (now, saved, isApplied, byRule) => {
       const asks = { [`${ASK}zone`]: ZONE, 'merge.node-labels/zone': ',', 'node-labels/mount-path': '/etc/node' };
-      const { object: created } = await worker.admitBy(byRule ? ['plain'] : [], newPod('web', asks), { purpose });
+      const { object: created } = await worker.admitBy(byRule ? ['plain'] : [], newPod('web', asks), { route });
       const stored = await formOf(now, created);
       stored.metadata = { ...stored.metadata, uid: 'uid', resourceVersion: '2' };
       const form = (await formOf(saved, created)).metadata;

@@ -12,8 +12,8 @@ const rules = {
 };
 const policy = { deny: ['secret'], aliases: { rack: 'rack', either: 'rack, row' } };
 const worker = await useDecider((harness) => ({ clusters: { main: harness.entry({ policy }) }, registry: { rules } }));
-const purpose = { delivery: 'guaranteed' };
-const create = async (asks, spec) => (await worker.admit(newPod('web', asks, spec), { purpose })).object;
+const route = { delivery: 'guaranteed' };
+const create = async (asks, spec) => (await worker.admit(newPod('web', asks, spec), { route })).object;
 const requiring = (source) => ({ [`${ASK}a`]: source, 'node-labels/required': 'a' });
 
 describe('a node with a startup taint', () => {
@@ -60,7 +60,7 @@ describe('a node with a startup taint', () => {
     storeNode();
     const named = await create(asks, { nodeName: 'kube-08a' });
     expect([envOf(named).NODE_LABELS_NODE, waitingOf(named)]).toEqual(['', expect.stringContaining(CLOUD)]);
-    expect((await worker.admit(named, { purpose })).patch).toEqual([]);
+    expect((await worker.admit(named, { route })).patch).toEqual([]);
     const copy = await create(asks);
     copy.metadata.annotations['node-labels/node'] = 'old';
     expect(envOf((await worker.bind(copy, 'kube-08a')).pod).NODE_LABELS_NODE).toBe('');
@@ -126,13 +126,13 @@ describe('a required label', () => {
     ]),
   ])('from %s, in a pod with %j, leaves it preferring %j', async (source, spec, terms) => {
     const pod = await create(requiring(source), spec);
-    expect([preferredOf(pod), (await worker.admit(pod, { purpose })).patch]).toEqual([terms, []]);
+    expect([preferredOf(pod), (await worker.admit(pod, { route })).patch]).toEqual([terms, []]);
   });
 
   test("shares one term with a rule's, and loses it with its requirement or to another webhook's preference", async () => {
-    const { object: pod } = await worker.admitBy(['rows'], await create(REQUIRES_ZONE), { purpose });
+    const { object: pod } = await worker.admitBy(['rows'], await create(REQUIRES_ZONE), { route });
     expect(preferredOf(pod)).toEqual([termFor('row', ZONE)]);
-    const again = async (changes) => preferredOf((await worker.admit({ ...pod, ...changes }, { purpose })).object);
+    const again = async (changes) => preferredOf((await worker.admit({ ...pod, ...changes }, { route })).object);
     expect(await again({ metadata: { annotations: { ...ASKS_ZONE, 'node-labels/steered': 'true' } } })).toBeUndefined();
     expect(await again({ spec: { ...pod.spec, ...preferring(...preferredOf(pod), termFor('gpu')) } })).toEqual([
       termFor('gpu'),
@@ -153,7 +153,7 @@ describe('a pod that 0.2.0 stored', () => {
   });
 
   test("gets today's entries when it is created again", async () => {
-    const again = async (pod) => (await worker.bind((await worker.admit(pod, { purpose })).object, 'kube-08a')).pod;
+    const again = async (pod) => (await worker.bind((await worker.admit(pod, { route })).object, 'kube-08a')).pod;
     expect(envOf(await again(saved.merged)).ZONE).toBe('pve-2,pve-2');
     expect(envOf(await again(saved.ruled), sources).RACK).toBe('mine');
   });

@@ -220,7 +220,7 @@ test("without the UID of a pod that awaits its values, an unproven caller's answ
     metadata: { name: 'kube-08a', labels: text && { [ZONE]: text, rack: text, 'kubernetes.io/a': text } },
     status: { addresses: text && [{ type: 'InternalIP', address: text }] },
   });
-  const purpose = { delivery: 'guaranteed' };
+  const route = { delivery: 'guaranteed' };
   let witnessed = 0;
   const uids = fc.constantFrom(undefined, '', 'guessed');
   const property = fc.asyncProperty(
@@ -231,7 +231,7 @@ test("without the UID of a pod that awaits its values, an unproven caller's answ
     fc.constantFrom({}, { 'node-labels/node': 'old' }, { 'node-labels/node': 'kube-08a' }),
     async (generated, requires, uid, isProbe, foreign) => {
       const pod = completed(generated, requires);
-      const created = await worker.admit({ ...pod, spec: { ...pod.spec, nodeName: undefined } }, { purpose });
+      const created = await worker.admit({ ...pod, spec: { ...pod.spec, nodeName: undefined } }, { route });
       Object.assign(created.object.metadata.annotations, foreign);
       const unbound = { apiVersion: 'v1', ...worker.store(created.object) };
       const binding = bindingOf(unbound, 'kube-08a');
@@ -243,17 +243,17 @@ test("without the UID of a pod that awaits its values, an unproven caller's answ
         worker.api.store(state);
         worker.api.store(nodeWith(text));
         const calls = [
-          [invented, purpose],
-          [invented, { ...purpose, rule: 'b' }],
+          [invented, route],
+          [invented, { ...route, rule: 'b' }],
           [claiming(binding, claimed)],
           [
             { ...claiming(stored, claimed), status: waitingStatus(stored) },
-            { ...purpose, reports: true },
+            { ...route, reports: true },
           ],
         ];
         const answers = [];
         for (const [object, each] of calls) {
-          const { uid: _, ...answer } = await worker.admit(object, { purpose: each, unproven: true });
+          const { uid: _, ...answer } = await worker.admit(object, { route: each, unproven: true });
           answers.push(answer);
         }
         return answers;

@@ -8,7 +8,7 @@ import { ASK, ASKS_ZONE, envOf, newPod, ON_OUTAGE, REQUIRES_ZONE, WITH_FILES, ZO
 const rules = { zones: { podSelector: {}, onOutage: 'wait', values: { zone: ZONE } } };
 const worker = await useDecider(() => ({ registry: { rules } }));
 const unproven = true;
-const under = (delivery) => ({ purpose: { delivery }, unproven });
+const under = (delivery) => ({ route: { delivery }, unproven });
 const READY = { NODE_LABELS_NODE: 'kube-08a', ZONE: 'pve-2' };
 const FOREIGN = { 'node-labels/node': 'old', 'value.node-labels/zone': 'west-1' };
 const having = (object, changes) => ({ ...object, metadata: { ...object.metadata, ...changes } });

@@ -5,35 +5,40 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import tls from 'node:tls';
-import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { admitPath, PLAIN } from '../../functions/routes.ts';
+import { loadAll } from 'js-yaml';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { admitPath, BINDING_ROUTE } from '../../functions/routes.ts';
 import { callsInside, installedCa } from '../../infra/cluster/installed.ts';
 import { caIn } from '../../infra/hosts/in-cluster/certificate.ts';
-import { SCRIPT_FILE } from '../../infra/hosts/in-cluster/install.ts';
 import { readinessOf } from '../../infra/hosts/in-cluster/readiness.ts';
+import { apply } from '../../infra/kube/apply.ts';
 import { namespacePath, objectPath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { findProgram } from '../../infra/launcher/programs.js';
-import { allObjects } from '../../infra/manifests/cluster.ts';
+import { allObjects } from '../../infra/manifests/chart.ts';
 import {
+  HANDLER_ACCOUNT,
   HANDLER_CONFIG,
   HANDLER_DEPLOYMENT,
+  HANDLER_HOST,
   HANDLER_SECRET,
-  IN_CLUSTER_DEFAULTS,
-} from '../../infra/manifests/handler.ts';
-import { HANDLER_HOST, NAMESPACE, READER } from '../../infra/manifests/names.ts';
+  NAMESPACE,
+  READER,
+  READER_BINDING,
+} from '../../infra/manifests/names.ts';
 import { Authority } from '../../infra/registry/certificates.ts';
 import { bindingOf } from '../../infra/sandbox/caller.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
-import { waitFor } from '../../infra/wait.ts';
-import { container, ctr, outputOf } from '../kubelet/kubelet.js';
+import { container, ctr, outputOf, untilHeld } from '../kubelet/kubelet.js';
 import { containerIdOf, makeBridge, REACHABLE, startNetworkedNode, stayingPods, tasks } from '../kubelet/network.js';
+import { NODE_IMAGE } from '../support/chart.js';
 import { createHeld, listPods, newNamespace, programs, useSandbox } from '../support/cluster.js';
-import { ok, refusal, run } from '../support/command.js';
+import { ok, refusal, run, spawnCli } from '../support/command.js';
 import { reviewFor } from '../support/decider.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
 import { adminClient } from '../support/lean-client.js';
 import { ASK, ASKS_ZONE, envOf, INSTANCE_TYPE, newPod, waitingStatus, ZONE } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 beforeAll(makeBridge);
 const box = useSandbox({ tuning: REACHABLE });
@@ -50,6 +55,7 @@ beforeAll(async () => {
 });
 
 const helm = (...args) => run(findProgram('helm', ['kubernetes-helm']), [...args, '--kubeconfig', box.kubeconfig]);
+const WEBHOOK = `${WEBHOOKS_PATH}/node-labels-injector`;
 const deploymentPath = objectPath(HANDLER_DEPLOYMENT);
 const rolledOut = () =>
   waitFor('the rollout', async () => (await readinessOf(box.kube, await box.kube.call(deploymentPath))).isRolledOut);
@@ -112,7 +118,7 @@ describe('with no folder', () => {
       metadata: { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },
     });
     await box.kube.call(podsPath(NAMESPACE), { method: 'DELETE' });
-    await nobody.ok('install', '--in-cluster', `--image=${IN_CLUSTER_DEFAULTS.image}`);
+    await nobody.ok('install', '--in-cluster', `--image=${NODE_IMAGE}`);
     await expectZone('first');
     expect(fs.readdirSync(nobody.dir)).toEqual([]);
   });
@@ -165,9 +171,9 @@ describe('with no folder', () => {
     const reports = { delivery: 'guaranteed', reports: true };
     const calls = [
       [{ delivery: 'best-effort' }, reviewFor(newPod('x', ASKS_ZONE, { nodeName: 'real' }))],
-      [PLAIN, reviewFor(bindingOf(invented, 'real'))],
+      [BINDING_ROUTE, reviewFor(bindingOf(invented, 'real'))],
       [reports, reviewFor({ ...invented, status: waitingStatus(invented) }, reports)],
-    ].map(([purpose, review]) => [admitPath('local', purpose), JSON.stringify(review)]);
+    ].map(([route, review]) => [admitPath('local', route), JSON.stringify(review)]);
     const [{ status }] = await stayingPods(box.kube);
     const script = `for (const [path, body] of JSON.parse(atob(process.env.CALLS))) {
       const { response } = await (await fetch('https://${status.podIP}:10250' + path, { method: 'POST', body })).json();
@@ -178,7 +184,7 @@ describe('with no folder', () => {
     );
     const app = {
       name: 'app',
-      image: IN_CLUSTER_DEFAULTS.image,
+      image: NODE_IMAGE,
       args: ['--no-warnings', '--input-type=module', '-e', script],
       env,
     };
@@ -203,19 +209,32 @@ describe('with no folder', () => {
     });
   });
 
-  test('a new version with a new certificate fails no call, and leaves only the new CA trusted', async () => {
-    const { readFileSync } = fs;
-    const newer = vi
-      .spyOn(fs, 'readFileSync')
-      .mockImplementation((file, ...rest) =>
-        file === SCRIPT_FILE ? `${readFileSync(file, 'utf8')}// A later release.\n` : readFileSync(file, ...rest),
-      );
-    onTestFinished(() => newer.mockRestore());
-    expect((await doctor()).warnings).toEqual([expect.stringContaining('of another release')]);
+  test('two installs at once after the Secret was deleted end with one certificate, which alone is trusted', async () => {
     await box.kube.call(objectPath(HANDLER_SECRET), { method: 'DELETE' });
-    await underLoad(() => nobody.ok('install'));
-    const webhook = await box.kube.call(`${WEBHOOKS_PATH}/node-labels-injector`);
-    expect(installedCa(webhook)).toBe(caIn(await box.kube.call(objectPath(HANDLER_SECRET))));
+    const install = () => ok(spawnCli(['install'], { cwd: nobody.dir, env: nobody.env }));
+    await Promise.all([install(), install()]);
+    expect(installedCa(await box.kube.call(WEBHOOK))).toBe(caIn(await box.kube.call(objectPath(HANDLER_SECRET))));
+    await expectZone('after-two');
+  });
+
+  test('an install starts the pods that were bound while there was no webhook', async () => {
+    const release = await createHeld(box.kube, [printing('unnoticed')]);
+    await box.kube.call(WEBHOOK, { method: 'DELETE' });
+    await waitFor('the webhook to go', async () => !(await isServed(box.clusters[0].plane)));
+    await release();
+    await untilHeld(box.kube, ['unnoticed']);
+    expect((await nobody.ok('install')).stderr).toContain('Gave these waiting pods their values: default/unnoticed');
+    expect(await outputOf(box.kube, 'unnoticed', 'app')).toEqual(['pve-3']);
+  });
+
+  test('after its account was deleted, doctor says so, and an install gives the pods new tokens', async () => {
+    await box.kube.call(objectPath(HANDLER_ACCOUNT), { method: 'DELETE' });
+    expect((await doctor()).links.at(-1)).toMatchObject({
+      link: 'pods',
+      detail: expect.stringContaining('tokens are refused'),
+    });
+    expect((await nobody.ok('install')).stderr).toContain("Restarting the handler's pods");
+    expect(await doctor()).toMatchObject({ broken: null });
   });
 
   test("a Secret of one's own is kept, and a changed one is served with no restart", async () => {
@@ -324,6 +343,91 @@ describe('with no folder', () => {
     expect(await Promise.all(allObjects().map((object) => box.kube.find(objectPath(object))))).toEqual(
       allObjects().map(() => undefined),
     );
+  });
+});
+
+describe('from the objects of 0.2.0', () => {
+  const rules = { pools: { podSelector: { matchLabels: { app: 'db' } }, values: { pool: INSTANCE_TYPE } } };
+  const chosen = { exclude: ['kube-system', 'cilium'], timeoutSeconds: 5, policy: { deny: ['secret'] }, rules };
+  const valuesFile = (values) => write(scratch(), 'values.json', JSON.stringify(values));
+  const recorded = async () =>
+    JSON.parse((await box.kube.call(objectPath(READER_BINDING))).metadata.annotations['node-labels/values']);
+
+  test('an install with a new certificate fails no call, keeps every option, and leaves only the new CA trusted', async () => {
+    // The chart of 0.2.0 gave the same objects as its command line.
+    const { stdout } = await ok(
+      helm('template', 'test/formats/0.2/chart.tgz', '-f', valuesFile({ ...chosen, inCluster: { enabled: true } })),
+    );
+    for (const object of loadAll(stdout)) await apply(box.kube, object);
+    await rolledOut();
+    await serving();
+    expect((await doctor()).warnings).toContainEqual(expect.stringContaining('of another release'));
+    await box.kube.call(objectPath(HANDLER_SECRET), { method: 'DELETE' });
+    const seen = await underLoad(() => nobody.ok('install'), { app: 'db' });
+    expect(new Set(seen.map(({ POOL }) => POOL))).toEqual(new Set(['12VCPU-56GB']));
+    expect(await recorded()).toMatchObject(chosen);
+    expect(installedCa(await box.kube.call(WEBHOOK))).toBe(caIn(await box.kube.call(objectPath(HANDLER_SECRET))));
+    expect((await nobody.ok('status')).stdout).toMatch(/^local +yes/m);
+  });
+
+  test('a values file is the whole of what is wanted, and a dry run names what it would drop', async () => {
+    const { stderr } = await nobody.ok('install', '--dry-run', '-f', valuesFile({ rules }));
+    expect(stderr).toMatch(
+      /Would change exclude from \["kube-system","cilium"\][\s\S]*Would drop policy.deny[\s\S]*Would change timeoutSeconds from 5 to 3/,
+    );
+    expect((await nobody.ok('install', '-f', valuesFile({ ...chosen, timeoutSeconds: 4 }))).stderr).toContain(
+      'Changing timeoutSeconds from 5 to 4',
+    );
+    expect((await nobody.ok('install', '--timeout=5')).stderr).toContain('Changing timeoutSeconds from 4 to 5');
+    await box.kube.create(podsPath('default'), {
+      ...newPod('db', {}, { schedulerName: 'none' }),
+      metadata: { name: 'db', labels: { app: 'db' } },
+    });
+    expect((await nobody.ok('rules', 'preview', '-f', valuesFile({ rules: { next: rules.pools } }))).stdout).toContain(
+      'Rules: next',
+    );
+    await box.kube.call(podPath('default', 'db'), { method: 'DELETE' });
+  });
+
+  test('a join takes over the options, the policy and the rules', async () => {
+    const operator = new Operator(scratch(), nobody.env);
+    await operator.ok('init', '--in-cluster');
+    const before = await recorded();
+    expect((await operator.ok('cluster', 'join', 'local', '--dry-run', '--timeout=9')).stderr).toContain(
+      'Would change timeoutSeconds from 5 to 9',
+    );
+    await operator.ok('cluster', 'join', 'local');
+    expect(await recorded()).toEqual(before);
+    expect(operator.registry).toMatchObject({
+      rules: { pools: { clusters: ['local'], ...rules.pools } },
+      clusters: { local: { policy: chosen.policy, install: { exclude: chosen.exclude, timeoutSeconds: 5 } } },
+    });
+  });
+
+  test('with its ConfigMap gone, doctor says so, and an install keeps the options', async () => {
+    await box.kube.call(objectPath(HANDLER_CONFIG), { method: 'DELETE' });
+    expect((await doctor()).links.at(-1)).toMatchObject({
+      detail: expect.stringContaining('is gone'),
+      cure: 'Run "node-labels install local".',
+    });
+    await nobody.ok('install', '--in-cluster');
+    expect(await recorded()).toMatchObject(chosen);
+  });
+
+  test('with its namespace gone, doctor and status name the webhook that is left, and an install does not guess wider options', async () => {
+    const expectNamed = async () => {
+      for (const command of ['doctor', 'status']) {
+        const { status, stdout, stderr } = await nobody.run(command);
+        expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(/webhook is still registered/)]);
+      }
+    };
+    await box.kube.call(namespacePath(NAMESPACE), { method: 'DELETE' });
+    await waitFor('the namespace to go', async () => !(await box.kube.find(namespacePath(NAMESPACE))));
+    await expectNamed();
+    await box.kube.call(objectPath(READER_BINDING), { method: 'DELETE' });
+    await expectNamed();
+    expect(await nobody.run('install', '--in-cluster')).toMatchObject(refusal('would also serve cilium'));
+    await nobody.ok('uninstall');
   });
 });
 

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { nodePath, podPath, podsPath } from '../../infra/kube/paths.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { bindDuringOutage, createHeld, listPods, programs, schedule, useSandbox } from '../support/cluster.js';
 import { cli, ok, run } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
@@ -19,6 +18,7 @@ import {
   WITH_FILES,
   ZONE,
 } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { container, ctr, ON_REAL_NODE, outputOf, startKubelet, untilHeld } from './kubelet.js';
 import { containerIdOf } from './network.js';
 

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { installedCopies } from '../../infra/launcher/programs.js';
-import { IN_CLUSTER_DEFAULTS } from '../../infra/manifests/handler.ts';
 import { sha256Hex } from '../../infra/registry/credentials.ts';
+import { NODE_IMAGE } from '../support/chart.js';
 import { write } from '../support/files.js';
 
 export const IMAGE = 'example.com/busybox:local';
@@ -28,7 +28,7 @@ export function nodeArchive(dir) {
     fs.cpSync(fs.realpathSync(file), path.join(dir, 'root', file));
   const folders = new Set(libraries.map((file) => path.dirname(path.normalize(file))));
   const config = { User: '65532', Entrypoint: [program], Env: [`LD_LIBRARY_PATH=${[...folders].join(':')}`] };
-  return archive(dir, IN_CLUSTER_DEFAULTS.image, config);
+  return archive(dir, NODE_IMAGE, config);
 }
 
 /** An OCI archive of the folder `root` in `dir`. */

@@ -4,10 +4,10 @@ import { nodePath, podPath } from '../../infra/kube/paths.ts';
 import { installedCopies } from '../../infra/launcher/programs.js';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { kubernetesProgram } from '../../infra/sandbox/programs.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { ok, run } from '../support/command.js';
 import { read, write } from '../support/files.js';
 import { INSTANCE_TYPE, ZONE } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { busyboxArchive, IMAGE } from './image.js';
 
 export const NODE = 'real';

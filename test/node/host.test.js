@@ -3,9 +3,9 @@
 import { beforeEach, expect, inject, test } from 'vitest';
 import { RATE_LIMITS, RATE_WINDOW_MS, RateLimiter } from '../../functions/hosts/in-cluster/rate-limiter.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { read, write } from '../support/files.js';
 import { ASK, ASKS_ZONE, envOf, newPod, ZONE } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { useWorker } from '../support/worker.js';
 
 const rules = {
@@ -15,7 +15,7 @@ const rules = {
 const handler = useWorker(false);
 beforeEach(() => handler.deploy({ registry: { rules } }));
 
-const byRule = (rule) => ({ purpose: { delivery: 'guaranteed', rule } });
+const byRule = (rule) => ({ route: { delivery: 'guaranteed', rule } });
 
 test('a token counts for nothing: a pod that names its node is not read for', async () => {
   const { object, auditAnnotations } = await handler.admit(newPod('web', ASKS_ZONE, { nodeName: 'kube-08a' }));
@@ -36,7 +36,7 @@ test.each([
 test('an old replica does not drop a rule that a new one has applied', async () => {
   const { object } = await handler.admit(newPod('web', {}), byRule('good'));
   await handler.deploy();
-  const reply = await handler.post(reviewOf(object), { purpose: { delivery: 'guaranteed' } });
+  const reply = await handler.post(reviewOf(object), { route: { delivery: 'guaranteed' } });
   expect([reply.status, (await reply.json()).message]).toEqual([
     503,
     expect.stringContaining('the rule good, which the pod carries'),

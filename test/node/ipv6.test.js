@@ -10,10 +10,10 @@ import { Authority } from '../../infra/registry/certificates.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { LAUNCHER, run, start } from '../support/command.js';
 import { scratch, write } from '../support/files.js';
 import { newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { useWorker } from '../support/worker.js';
 
 const node = inject('releases')?.nodeWithIpv6Bug;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { differences } from '../../infra/cluster/compare.ts';
 import { judgeWebhook } from '../../infra/doctor/webhook.ts';
-import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
+import { webhookFor } from '../support/chart.js';
 
 const fields = (wanted, found) => differences(wanted, found).map(({ field }) => field);
 const withLimits = (limits) => ({ spec: { resources: { limits } } });
@@ -35,17 +35,22 @@ test('a list that an apply replaces is compared whole', () => {
 });
 
 const OPTIONS = {
-  id: 'prod',
   url: 'https://labels.example.com/v1/clusters/prod/admit',
   delivery: 'guaranteed',
   optIn: false,
   timeoutSeconds: 3,
   rules: [{ name: 'shop', podSelector: { matchLabels: { a: 'b' } } }],
 };
-const WANTED = webhookConfiguration(OPTIONS);
+const VALUES = {
+  url: 'https://labels.example.com',
+  clusterId: 'prod',
+  rules: { shop: { podSelector: OPTIONS.rules[0].podSelector } },
+};
+const judged = (webhook) => judgeWebhook(VALUES, webhook, { needsDeploy: true }, 'fix');
+const WANTED = webhookFor(OPTIONS);
 
 function installed(change, options) {
-  const webhook = JSON.parse(JSON.stringify(webhookConfiguration({ ...OPTIONS, ...options })));
+  const webhook = JSON.parse(JSON.stringify(webhookFor({ ...OPTIONS, ...options })));
   for (const entry of webhook.webhooks)
     Object.assign(entry, { matchPolicy: 'Equivalent', objectSelector: entry.objectSelector ?? {} });
   change(webhook.webhooks, (name) => webhook.webhooks.find((entry) => entry.name === `${name}.injector.node-labels`));
@@ -77,7 +82,7 @@ test.each([
   [{ key: 'control-plane', operator: 'Exists' }, false],
 ])("%j is a provider's own exclusion: %s", (expression, isIt) => {
   expect(fields(WANTED, excluding(expression)).length === 0).toBe(isIt);
-  expect(judgeWebhook(OPTIONS, excluding(expression), 'fix').problem === undefined).toBe(isIt);
+  expect(judged(excluding(expression)).problem === undefined).toBe(isIt);
 });
 
 test.each([
@@ -90,20 +95,27 @@ test.each([
   ['a surplus entry', (all) => all.push({ ...all.at(-1), name: 'more' }), 'surplus entry more'],
   ['another order', (all) => all.push(...all.splice(-2, 1)), 'the order of its entries'],
 ])('doctor fails the webhook for %s', (_, change, words) => {
-  expect(judgeWebhook(OPTIONS, installed(change), 'fix').problem).toContain(words);
+  expect(judged(installed(change)).problem).toContain(words);
 });
 
 test("doctor only warns of what a flag of install chose, and of a rule's entries", () => {
-  const flags = { delivery: 'kubelet', optIn: true, exclude: [], timeoutSeconds: 9, rules: [{ name: 'old' }] };
-  expect(
-    judgeWebhook(
-      OPTIONS,
-      installed(() => {}, flags),
-      'fix',
-    ),
-  ).toEqual({
-    warnings: ['installed delivery is kubelet', 'rule shop is not installed', 'still calls the rule old'].map((text) =>
-      expect.stringContaining(text),
-    ),
-  });
+  const flags = { delivery: 'kubelet', optIn: true, timeoutSeconds: 9, rules: [{ ...OPTIONS.rules[0], name: 'old' }] };
+  const texts = [
+    'delivery is kubelet',
+    'optIn is true',
+    'timeoutSeconds is 9',
+    'rule shop is not installed',
+    'still calls the rule old',
+  ];
+  expect(judged(installed(() => {}, flags))).toEqual({ warnings: texts.map((text) => expect.stringContaining(text)) });
+});
+
+test('doctor and status both fail a webhook whose exclusion of kube-system was edited out', () => {
+  const edited = installed((all) =>
+    all.map(({ namespaceSelector }) => namespaceSelector.matchExpressions[0].values.shift()),
+  );
+  expect([judged(edited).problem, fields(WANTED, edited).length > 0]).toEqual([
+    expect.stringContaining('it serves kube-system'),
+    true,
+  ]);
 });

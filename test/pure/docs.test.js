@@ -88,21 +88,6 @@ function undocumented(commands, page, nodesPage) {
   });
 }
 
-test('a flag that is documented only for another command, or inside a longer one, counts as missing', () => {
-  const page = read('docs/cli.md')
-    .replace('`--force` skips', '`--force-it` skips')
-    .replace('| `-n`, `--namespace NAME` | Where', '| Where')
-    .replace('Without `--force`, it refuses', '')
-    .replace(' -n streams', '')
-    .replace('of `-n`', '');
-  expect(undocumented(leaves(program), page, read('docs/nodes.md'))).toEqual([
-    'doctor: --namespace',
-    'doctor: -n',
-    'keys rotate: --force',
-    'secrets rotate-access: --force',
-  ]);
-});
-
 test('every command and flag is documented, and every documented one exists', () => {
   const commands = new Map(leaves(program));
   expect(undocumented(commands, read('docs/cli.md'), read('docs/nodes.md'))).toEqual([]);

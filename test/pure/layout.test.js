@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import jsonc from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { generatedFiles } from '../../infra/manifests/chart.ts';
+import { generatedFiles } from '../../infra/manifests/generate.ts';
 import { read } from '../support/files.js';
 
 const foldersIn = (top) =>
@@ -38,9 +38,9 @@ test('the map of the code has every folder', () => {
   expect(mapped.sort()).toEqual(['functions', 'infra', 'test'].flatMap(foldersIn).sort());
 });
 
-test('the chart\'s entries, schema and bundle are up to date: if not, run "npm run generate"', async () => {
+test('the chart\'s schema and bundle are up to date: if not, run "npm run generate"', async () => {
   const files = Object.entries(await generatedFiles());
   expect(files.map(([file, text]) => [path.basename(file), fs.readFileSync(file, 'utf8') === text])).toEqual(
-    ['entries.yaml', 'values.schema.json', 'handler.mjs'].map((name) => [name, true]),
+    ['values.schema.json', 'handler.mjs'].map((name) => [name, true]),
   );
 });

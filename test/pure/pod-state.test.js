@@ -3,16 +3,16 @@ import { defaultPolicy } from '../../functions/node/policy.ts';
 import { decideCreation } from '../../functions/pod/creation.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { checkRule } from '../../functions/registry/rules.ts';
-import { storyOf } from '../../infra/doctor/pod.ts';
+import { explainPod } from '../../infra/doctor/pod.ts';
 import { countPods } from '../../infra/doctor/status.ts';
 import { admitOffline } from '../../infra/explain/admission.ts';
 import { predict } from '../../infra/explain/predict.ts';
 import { workloadsIn } from '../../infra/explain/workloads.ts';
 import { patched } from '../../infra/kube/apply.ts';
 import { KubeError } from '../../infra/kube/client.ts';
-import { webhookConfiguration } from '../../infra/manifests/webhook.ts';
 import { evictPods } from '../../infra/pods/evict.ts';
 import { stateOf } from '../../infra/pods/state.ts';
+import { webhookFor } from '../support/chart.js';
 import { ASK, ASKS_ZONE, newPod, ON_OUTAGE, runningStatus, ZONE } from '../support/pods.js';
 
 const NODE = { metadata: { name: 'a', labels: { [ZONE]: 'z1', rack: 'r1' } } };
@@ -21,7 +21,7 @@ const ruleOf = (name, values, more) =>
 const RACKS = ruleOf('racks', { rack: 'rack' });
 
 function factsFor(rules = [], { installed = rules, labels = {}, ...more } = {}) {
-  const webhook = webhookConfiguration({
+  const webhook = webhookFor({
     url: 'https://a/v1/clusters/prod/admit',
     delivery: 'guaranteed',
     rules: installed,
@@ -133,7 +133,7 @@ test("doctor --pod shows a container's own value where that wins over a rule", a
     { containers: [{ name: 'own', env: [{ name: 'RACK', value: 'mine' }] }, { name: 'plain' }] },
   );
   const { pod } = await admitOffline(written, [RACKS], { policy: defaultPolicy(), delivery: 'guaranteed' }, true);
-  const story = storyOf({ pod, facts: factsFor(), isComparable: true, events: [], unseen: [] });
+  const story = explainPod({ pod, facts: factsFor(), isComparable: true, events: [], unseen: [] });
   expect(story.variables).toMatchObject([
     { variable: 'RACK', rule: 'racks', containers: ['plain'] },
     { variable: 'RACK', value: 'mine', containers: ['own'], why: expect.stringContaining('wins over the rule racks') },
@@ -182,7 +182,7 @@ test.each([
     const facts = factsFor();
     const state = stateOf(pod, NODE, facts);
     expect([summary(state), state.write.annotations.get('value.node-labels/zone')]).toEqual(['restart unserved', 'z1']);
-    const { variables } = storyOf({ pod, node: NODE, facts, isComparable: true, events: [], unseen: [] });
+    const { variables } = explainPod({ pod, node: NODE, facts, isComparable: true, events: [], unseen: [] });
     expect(variables[0].why).toContain(cause);
   },
 );
@@ -190,7 +190,7 @@ test.each([
 test("doctor says that envFrom may have replaced a rule's value", async () => {
   const pod = await created({}, { rules: [RACKS] });
   pod.spec.containers[0].envFrom = [{ configMapRef: { name: 'shop' } }];
-  const { variables } = storyOf({
+  const { variables } = explainPod({
     pod,
     node: NODE,
     facts: factsFor([RACKS]),

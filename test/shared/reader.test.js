@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { nodePath, podPath, podsPath } from '../../infra/kube/paths.ts';
 import { bindingOf } from '../../infra/sandbox/caller.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { describeCluster, schedule, sharedCluster } from '../support/cluster.js';
 import { newPod } from '../support/pods.js';
 import { signAsWorker, statusOf, withToken } from '../support/tokens.js';
+import { waitFor } from '../support/wait.js';
 
 describeCluster("the Worker's rights in a cluster", () => {
   const box = sharedCluster();

@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { apply } from '../../infra/kube/apply.ts';
 import { nodePath, podPath, podsPath } from '../../infra/kube/paths.ts';
 import { bindingOf } from '../../infra/sandbox/caller.ts';
-import { waitFor } from '../../infra/wait.ts';
 import {
   describeCluster,
   newNamespace,
@@ -14,6 +13,7 @@ import {
   workload,
 } from '../support/cluster.js';
 import { ASK, ASKS_ZONE, newPod, template, valuesOf } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
 const ZONES = { 'kube-08a': 'pve-2', 'kube-01b': 'pve-1' };
 

@@ -3,9 +3,9 @@ import { Kube } from '../../infra/kube/client.ts';
 import { loadKubeconfig } from '../../infra/kube/kubeconfig.ts';
 import { NAMESPACES_PATH, podPath, podsPath } from '../../infra/kube/paths.ts';
 import { startSandbox } from '../../infra/sandbox/sandbox.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { scratch } from './files.js';
 import { template } from './pods.js';
+import { waitFor } from './wait.js';
 
 export const programs = inject('programs');
 export const describeCluster = describe.skipIf(!programs);

@@ -13,9 +13,9 @@ import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { replyTo } from '../../infra/sandbox/stand-in.ts';
 import { waitingStatus } from './pods.js';
 
-export function reviewFor(object, purpose) {
+export function reviewFor(object, route) {
   const review = reviewOf(object);
-  if (purpose?.reports) Object.assign(review.request, { operation: 'UPDATE', subResource: 'status' });
+  if (route?.reports) Object.assign(review.request, { operation: 'UPDATE', subResource: 'status' });
   return review;
 }
 
@@ -23,7 +23,7 @@ export function reviewFor(object, purpose) {
 export class Admissions {
   /** The answer, with its patch decoded and applied. */
   async admit(object, options) {
-    const review = reviewFor(object, options?.purpose);
+    const review = reviewFor(object, options?.route);
     const reply = await this.post(review, options);
     expect(reply.status).toBe(200);
     const { response, ...envelope } = await reply.json();
@@ -60,7 +60,7 @@ export class Admissions {
   report(pod, { reason, ...options } = {}) {
     return this.admit(
       { ...pod, status: waitingStatus(pod, reason) },
-      { ...options, purpose: { delivery: 'guaranteed', reports: true } },
+      { ...options, route: { delivery: 'guaranteed', reports: true } },
     );
   }
 
@@ -68,9 +68,7 @@ export class Admissions {
   async update(stored, object) {
     const review = reviewOf(object);
     Object.assign(review.request, { operation: 'UPDATE', oldObject: stored });
-    const { response } = await (
-      await this.post(review, { purpose: { delivery: 'guaranteed' }, unproven: true })
-    ).json();
+    const { response } = await (await this.post(review, { route: { delivery: 'guaranteed' }, unproven: true })).json();
     const patch = decodePatch(response.patch);
     return { warnings: [], ...response, patch, object: patched(object, patch) };
   }
@@ -84,7 +82,7 @@ export class Admissions {
       if (answer.allowed)
         answer = await this.admit(answer.object, {
           ...options,
-          purpose: { delivery: 'best-effort', ...options?.purpose, rule },
+          route: { delivery: 'best-effort', ...options?.route, rule },
         });
       patch.push(...answer.patch);
     }
@@ -144,9 +142,9 @@ class Decider extends Admissions {
     for (const node of SANDBOX_NODES) this.api.store(node);
   }
 
-  post(review, { cluster = 'main', purpose, unproven } = {}) {
+  post(review, { cluster = 'main', route, unproven } = {}) {
     const headers = unproven ? {} : { authorization: `Bearer ${SECRET}` };
-    const path = admitPath(cluster, purpose) + (unproven ? `/${SECRET}` : '');
+    const path = admitPath(cluster, route) + (unproven ? `/${SECRET}` : '');
     return this.app.request(path, { method: 'POST', headers, body: JSON.stringify(review) });
   }
 }

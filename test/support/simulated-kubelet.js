@@ -1,9 +1,9 @@
 // Kubelets that report as real ones do, and run nothing.
 import { createInterface } from 'node:readline';
 import { podPath, podsPath } from '../../infra/kube/paths.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { adminClient, nodeClient } from './lean-client.js';
 import { envOf, isGuarded, runningStatus, waitingMessage, waitingStatus } from './pods.js';
+import { waitFor } from './wait.js';
 
 const RESYNC_MS = 10_000;
 

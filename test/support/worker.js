@@ -4,20 +4,19 @@ import { randomUUID } from 'node:crypto';
 import https from 'node:https';
 import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, beforeEach, expect, inject } from 'vitest';
-import { purposePath } from '../../functions/routes.ts';
-import { SCRIPT_FILE } from '../../infra/hosts/in-cluster/install.ts';
-import { NODE_FLAGS } from '../../infra/manifests/handler.ts';
+import { routePath } from '../../functions/routes.ts';
 import { Authority } from '../../infra/registry/certificates.ts';
 import { newSecretText, newSigningKey, sha256Hex } from '../../infra/registry/credentials.ts';
 import { SANDBOX_NODES } from '../../infra/sandbox/nodes.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';
 import { startWorker, WorkerAgent } from '../../infra/sandbox/worker.ts';
-import { waitFor } from '../../infra/wait.ts';
+import { NODE_FLAGS, SCRIPT_FILE } from './chart.js';
 import { start } from './command.js';
 import { Admissions } from './decider.js';
 import { scratch, write } from './files.js';
 import { post } from './http.js';
+import { waitFor } from './wait.js';
 
 export const TOKEN = newSecretText();
 export const URL_SECRET = newSecretText();
@@ -90,14 +89,14 @@ export class Harness extends Admissions {
     {
       cluster = 'main',
       suffix = '',
-      purpose,
+      route,
       unproven,
       headers = unproven ? {} : { authorization: `Bearer ${TOKEN}` },
       signal,
     } = {},
   ) {
     const url = new URL(
-      `/v1/clusters/${cluster}${purpose ? purposePath(purpose) : ''}/admit${unproven ? `/${URL_SECRET}` : ''}${suffix}`,
+      `/v1/clusters/${cluster}${route ? routePath(route) : ''}/admit${unproven ? `/${URL_SECRET}` : ''}${suffix}`,
       this.worker.url,
     );
     return post(url, body, { headers, agent: this.agent, signal });

@@ -65,8 +65,8 @@ test.each([
     reviewOf(newPod('web', ASKS_ZONE, { nodeName: name })),
   ];
   for (const review of reviews) expect((await worker.post(review)).status).toBe(400);
-  const purpose = { delivery: 'guaranteed', reports: true };
-  expect((await worker.post(reviewFor(newPod(name), purpose), { purpose, unproven: true })).status).toBe(400);
+  const route = { delivery: 'guaranteed', reports: true };
+  expect((await worker.post(reviewFor(newPod(name), route), { route, unproven: true })).status).toBe(400);
   expect(worker.api.requests).toEqual([]);
 });
 

@@ -6,8 +6,8 @@ import { Authority } from '../../infra/registry/certificates.ts';
 import { newSecretText, sha256Hex } from '../../infra/registry/credentials.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { tlsClientAuth } from '../../infra/sandbox/edge.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { TOKEN, useWorker } from '../support/worker.js';
 
 const authority = await Authority.create('test');

@@ -2,8 +2,8 @@ import { createLocalJWKSet, jwtVerify } from 'jose';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { newSigningKey } from '../../infra/registry/credentials.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { KEY, useWorker } from '../support/worker.js';
 
 const worker = useWorker(false);

@@ -3,8 +3,8 @@ import { Deadline } from '../../functions/http/deadline.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { newPod, ZONE } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { useWorker } from '../support/worker.js';
 
 const worker = useWorker(async (harness) => ({

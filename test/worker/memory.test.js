@@ -1,9 +1,9 @@
 import { beforeEach, expect, test } from 'vitest';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { heapGauge } from '../support/heap.js';
 import { ASK, ASKS_ZONE, newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { useWorker } from '../support/worker.js';
 
 const MIB = 2 ** 20;

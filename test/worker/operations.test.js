@@ -2,9 +2,9 @@ import { parse } from 'smol-toml';
 import { describe, expect, inject, test } from 'vitest';
 import { probePod } from '../../infra/cluster/probe.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { read } from '../support/files.js';
 import { ASKS_ZONE, newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { KEY, TOKEN, useWorker } from '../support/worker.js';
 
 const worker = useWorker(false);
@@ -153,7 +153,7 @@ test('a rule that is wrong fails alone, and one that is gone shows in the log', 
     registry: { rules: { bad: { podSelector: {}, valus: {} }, good: { podSelector: {}, values: { a: 'a' } } } },
   });
   const logOf = (rule) =>
-    worker.logOf(() => worker.post(reviewOf(newPod('web', {})), { purpose: { delivery: 'guaranteed', rule } }));
+    worker.logOf(() => worker.post(reviewOf(newPod('web', {})), { route: { delivery: 'guaranteed', rule } }));
   expect(await logOf('bad')).toMatchObject({
     status: 503,
     rule: 'bad',

@@ -1,8 +1,8 @@
 // The Worker is up, and cannot read the cluster.
 import { describe, expect, test } from 'vitest';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { ASKS_ZONE, envOf, newPod, ON_OUTAGE, waitingMessage } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { useWorker } from '../support/worker.js';
 
 const worker = useWorker((harness) => ({
@@ -14,7 +14,7 @@ const worker = useWorker((harness) => ({
     limited: harness.entry(),
   },
 }));
-const under = (delivery, strict) => ({ purpose: { delivery, strict } });
+const under = (delivery, strict) => ({ route: { delivery, strict } });
 const waiting = () => worker.placed(newPod('web'), under('guaranteed'));
 const forbid = () => {
   worker.api.intercept = (_request, response) => response.writeHead(403).end();

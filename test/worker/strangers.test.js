@@ -8,10 +8,10 @@ import { afterEach, beforeEach, expect, inject, onTestFinished, test } from 'vit
 import { MAX_CONNECTIONS } from '../../functions/hosts/in-cluster/connections.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
-import { waitFor } from '../../infra/wait.ts';
 import { heapGauge } from '../support/heap.js';
 import { post } from '../support/http.js';
 import { ASKS_ZONE, newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 import { URL_SECRET, useWorker } from '../support/worker.js';
 
 const KIB = 1024;

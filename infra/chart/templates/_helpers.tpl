@@ -1,4 +1,4 @@
-{{/* The metadata of a cluster-wide object, given a list of the root context and its name. */}}
+{{/* The metadata of a cluster-wide object. It takes a list of the root context and the object's name. */}}
 {{- define "node-labels.metadata" -}}
 metadata:
   name: {{ last . }}
@@ -10,86 +10,35 @@ metadata:
     node-labels/version: {{ quote (first .).Chart.AppVersion }}
 {{- end }}
 
-{{/* The same in our namespace, whose name the handler counts on. */}}
+{{/* The same for an object in the namespace node-labels. */}}
 {{- define "node-labels.namespaced" -}}
 {{ include "node-labels.metadata" . }}
   namespace: node-labels
 {{- end }}
 
-{{/* Not empty if the given selector picks by a label, and not by exclusion alone. */}}
-{{- define "node-labels.picksByLabel" -}}
-{{- if .matchLabels }}yes{{ end }}
-{{- range .matchExpressions }}
-{{- if or (eq .operator "In") (and (eq .operator "Exists") (ne .key "kubernetes.io/metadata.name")) }}yes{{ end }}
-{{- end }}
-{{- end }}
-
+{{/* The cluster's ID. YAML reads an ID of digits as a number. */}}
 {{- define "node-labels.id" -}}
-{{ printf "%v" .Values.clusterId | default "local" }}
+{{ print (.Values.clusterId | default "local") }}
 {{- end }}
 
-{{/* As JSON. A handler in the cluster never serves its own namespace. */}}
-{{- define "node-labels.exclude" -}}
+{{/* The namespaces that are never served, as JSON. A handler in the cluster never serves its own: its pods would wait for themselves. */}}
+{{- define "node-labels.excluded" -}}
 {{ ternary (append .Values.exclude "node-labels" | uniq) .Values.exclude .Values.inCluster.enabled | toJson }}
 {{- end }}
 
-{{/* These three take a list of the root context, the Deployment's name and its settings. */}}
-{{- define "node-labels.quota" -}}
-apiVersion: v1
-kind: ResourceQuota
-{{ include "node-labels.namespaced" (initial .) }}
-spec:
-  hard: { pods: {{ max 10 (mul 2 (int (last .).replicas)) | quote }} }
-  scopeSelector:
-    matchExpressions:
-      - { scopeName: PriorityClass, operator: In, values: [system-cluster-critical] }
+{{/* Not empty if the handler reads the cluster as a user, whose tokens the Worker signs. Otherwise it is a service account. */}}
+{{- define "node-labels.readsAsUser" -}}
+{{ if and (eq .Values.credential "oidc") (not .Values.inCluster.enabled) }}true{{ end }}
 {{- end }}
 
-{{- define "node-labels.budget" -}}
-apiVersion: policy/v1
-kind: PodDisruptionBudget
-{{ include "node-labels.namespaced" (initial .) }}
-spec:
-  maxUnavailable: 1
-  selector:
-    matchLabels: { app.kubernetes.io/name: {{ index . 1 }} }
-{{- end }}
-
-{{- define "node-labels.placement" -}}
-{{- $name := index . 1 -}}
-priorityClassName: system-cluster-critical
-nodeSelector: {{ merge (dict) (last .).nodeSelector (dict "kubernetes.io/os" "linux") | toJson }}
-{{- with (last .).tolerations }}
-tolerations: {{ toJson . }}
-{{- end }}
-{{- with (last .).imagePullSecrets }}
-imagePullSecrets: {{ toJson . }}
-{{- end }}
-topologySpreadConstraints:
-  {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
-  - topologyKey: {{ . }}
-    maxSkew: 1
-    whenUnsatisfiable: ScheduleAnyway
-    labelSelector:
-      matchLabels: { app.kubernetes.io/name: {{ $name }} }
-  {{- end }}
-{{- end }}
-
-{{/* A container's limits, given its settings. */}}
-{{- define "node-labels.confinement" -}}
-{{- with .resources -}}
-resources: {{ toJson . }}
-{{- else -}}
-resources:
-  requests: { cpu: 50m, memory: 64Mi }
-  limits: { memory: 256Mi }
-{{- end }}
-securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
+{{/* Not empty if the Worker requests its tokens from the cluster, or is about to. */}}
+{{- define "node-labels.requestsTokens" -}}
+{{ if has "tokenRequest" (list .Values.credential .Values.transition.nextCredential) }}true{{ end }}
 {{- end }}
 
 {{/*
-Sets .tls on the root context, once, so that every template has the same certificate: "ca" in PEM, and "data" if the Secret is
-this release's to write. A Secret that is there already is kept.
+Sets .tls on the root context, once, so that every template has the same certificate. It has "ca" in PEM, and "data" if the
+Secret is ours to write. A Secret that is there already is kept. The CA's key is thrown away, so it can sign nothing else.
 */}}
 {{- define "node-labels.certificate" -}}
 {{- if not (hasKey . "tls") }}
@@ -108,18 +57,11 @@ this release's to write. A Secret that is there already is kept.
 {{- end }}
 {{- end }}
 
-{{/* This cluster's part of the registry, byte for byte as "node-labels install" writes it. */}}
-{{- define "node-labels.registry" -}}
-{{- $defaults := (.Files.Get "entries.yaml" | fromYaml).defaults }}
-{{- $install := dict "inCluster" dict }}
-{{- range $key, $default := $defaults.install }}
-  {{- if ne (toJson $default) (get $.Values $key | toJson) }}{{ $_ := set $install $key (get $.Values $key) }}{{ end }}
-{{- end }}
-{{- range $key, $default := $defaults.inCluster }}
-  {{- $value := get $.Values.inCluster $key }}
-  {{- if ne (toJson $default) (toJson $value) }}{{ $_ := set $install.inCluster $key $value }}{{ end }}
-{{- end }}
-{{- $entry := dict "install" $install "policy" (ternary (omit .Values.policy "deny") .Values.policy (empty .Values.policy.deny)) }}
-{{- if .Values.aks }}{{ $_ := set $entry "kind" "aks" }}{{ end }}
-{{- dict "version" 1 "clusters" (dict (include "node-labels.id" .) $entry) "rules" .Values.rules | toRawJson }}
+{{/* What a handler in the cluster needs to know, in the format of clusters.json. */}}
+{{- define "node-labels.settings" -}}
+{{- $entry := dict "policy" .Values.policy "install" (dict "inCluster" dict) }}
+{{- $rules := dict }}
+{{- range $name, $rule := .Values.transition.olderRules }}{{ $_ := set $rules $name $rule }}{{ end }}
+{{- range $name, $rule := .Values.rules }}{{ $_ := set $rules $name $rule }}{{ end }}
+{{- dict "version" 1 "clusters" (dict (include "node-labels.id" .) $entry) "rules" $rules | toRawJson }}
 {{- end }}

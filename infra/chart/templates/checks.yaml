@@ -13,10 +13,39 @@
     {{- end }}
   {{- end }}
 {{- else }}
+  {{- if not (and (regexMatch "^https://[^/\\s]+/*$" .Values.url) (print .Values.clusterId)) }}
+    {{- fail "a Worker needs url, such as https://labels.example.com, and clusterId. For a handler in the cluster, set inCluster.enabled=true" }}
+  {{- end }}
   {{- if .Values.policy }}{{ fail "policy needs inCluster.enabled=true: a Worker takes it from clusters.json" }}{{ end }}
   {{- range $name, $rule := .Values.rules }}
     {{- if or $rule.values $rule.files $rule.mountPath }}
       {{- fail (printf "what rules.%s asks for needs inCluster.enabled=true: a Worker takes it from clusters.json" $name) }}
     {{- end }}
+  {{- end }}
+{{- end }}
+
+{{- range $name, $rule := .Values.rules }}
+  {{- /* A rule that picks by exclusion alone also picks pods that nobody has thought of, so it has no safe default. */}}
+  {{- $picksByLabel := false }}
+  {{- range list ($rule.namespaceSelector | default dict) ($rule.podSelector | default dict) }}
+    {{- $picksByLabel = or $picksByLabel .matchLabels }}
+    {{- range .matchExpressions }}
+      {{- $picksByLabel = or $picksByLabel (eq .operator "In") (and (eq .operator "Exists") (ne .key "kubernetes.io/metadata.name")) }}
+    {{- end }}
+  {{- end }}
+  {{- if not (or (hasKey $rule "namespaceSelector") (hasKey $rule "podSelector")) }}
+    {{- fail (printf "rules.%s needs a namespaceSelector or a podSelector. For every pod, write {}" $name) }}
+  {{- end }}
+  {{- if not (or $rule.onOutage $picksByLabel) }}
+    {{- fail (printf "rules.%s picks by exclusion alone, so it must say what its pods do in an outage: add onOutage: start or wait" $name) }}
+  {{- end }}
+  {{- if and (eq $.Values.delivery "kubelet") (eq ($rule.onOutage | default "wait") "start") }}
+    {{- fail (printf "rules.%s cannot say onOutage: start under the delivery kubelet" $name) }}
+  {{- end }}
+{{- end }}
+
+{{- range $key, $_ := .Values.commonLabels }}
+  {{- if regexMatch "^(app[.]kubernetes[.]io/(name|part-of)$|node-labels/)" $key }}
+    {{- fail (printf "commonLabels cannot have %s, which node-labels sets itself" $key) }}
   {{- end }}
 {{- end }}

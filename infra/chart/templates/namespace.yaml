@@ -5,8 +5,8 @@ the annotation "keep". So a namespace that this release owns stays in it, whatev
 {{- $found := dig "metadata" "annotations" (dict) (lookup "v1" "Namespace" "" "node-labels") }}
 {{- $isOwned := and (eq (get $found "meta.helm.sh/release-name") .Release.Name) (eq (get $found "meta.helm.sh/release-namespace") .Release.Namespace) }}
 {{- /* One that another release left behind is used as it is: Helm would refuse to adopt it. */}}
-{{- $isLeftBehind := eq (get $found "helm.sh/resource-policy") "keep" }}
-{{- $isNeeded := or .Values.inCluster.enabled .Values.tunnel.enabled (eq .Values.credential "tokenRequest") }}
+{{- $isLeftBehind := and (eq .Release.Service "Helm") (eq (get $found "helm.sh/resource-policy") "keep") }}
+{{- $isNeeded := or .Values.inCluster.enabled .Values.tunnel.enabled (include "node-labels.requestsTokens" $) }}
 {{- if or $isOwned (and .Values.createNamespace $isNeeded (not $isLeftBehind)) }}
 apiVersion: v1
 kind: Namespace

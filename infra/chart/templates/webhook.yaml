@@ -1,34 +1,9 @@
 {{- if .Values.webhook }}
-{{- $base := printf "%s/v1/clusters/%v" (regexReplaceAll "/+$" .Values.url "") (include "node-labels.id" $) }}
-{{- $inCluster := .Values.inCluster.enabled }}
-{{- $certManager := and $inCluster .Values.inCluster.certManager }}
-{{- $ca := .Values.ca }}
-{{- if and $inCluster (not $certManager) }}{{ include "node-labels.certificate" $ }}{{ $ca = .tls.ca }}{{ end }}
-{{- $end := "/admit" }}
-{{- with trim .Values.urlSecret }}{{ $end = printf "/admit/%s" (urlquery .) }}{{ end }}
-{{- $generated := .Files.Get "entries.yaml" | fromYaml }}
-{{- $modes := get $generated.modes (ternary "optIn" "optOut" .Values.optIn) }}
-{{- $delivery := .Values.delivery }}
-
-{{- $entries := list }}
-{{- range $name, $rule := .Values.rules }}
-  {{- $onOutage := $rule.onOutage | default (ternary "start" "wait" (eq $delivery "best-effort")) }}
-  {{- $kind := ternary "require" $onOutage ($rule.requires | default false) }}
-  {{- range $rule.values }}{{ if kindIs "map" . }}{{ if .required }}{{ $kind = "require" }}{{ end }}{{ end }}{{ end }}
-  {{- $namespaces := $rule.namespaceSelector | default dict }}
-  {{- if not (or $rule.onOutage (include "node-labels.picksByLabel" $namespaces) (include "node-labels.picksByLabel" ($rule.podSelector | default dict))) }}
-    {{- fail (printf "rules.%s picks by exclusion alone, so it must say what its pods do in an outage: add onOutage: start or wait" $name) }}
-  {{- end }}
-  {{- if and (eq $delivery "kubelet") (eq $onOutage "start") }}
-    {{- fail (printf "rules.%s cannot say onOutage: start under the delivery kubelet" $name) }}
-  {{- end }}
-  {{- range get (get $generated.ruleEntries $delivery) $kind }}
-    {{- $entry := toJson . | replace "@RULE@" $name | fromJson }}
-    {{- $_ := set $entry "selector" $namespaces }}
-    {{- with $rule.podSelector }}{{ $_ := set $entry.fixed "objectSelector" . }}{{ end }}
-    {{- $entries = append $entries $entry }}
-  {{- end }}
-{{- end }}
+{{- /* Between "kubelet" and another delivery, every new pod waits and bindings are served too, so that no pod falls between. */}}
+{{- $isChanging := .Values.transition.bothDeliveries | default false }}
+{{- $delivery := ternary "kubelet" .Values.delivery $isChanging }}
+{{- $route := print "/" $delivery }}
+{{- $certManager := and .Values.inCluster.enabled .Values.inCluster.certManager }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 {{ include "node-labels.metadata" (list $ "node-labels-injector") }}
@@ -41,31 +16,38 @@ kind: MutatingWebhookConfiguration
     cert-manager.io/inject-ca-from: node-labels/node-labels-tls
     {{- end }}
   {{- end }}
+{{- /* The API server goes through the entries in order, and tests each on the pod as the earlier ones left it. */}}
 webhooks:
-  {{- range concat $entries (get $generated.entries $delivery) }}
-  {{- $selector := .selector | default dict }}
-  - {{ toYaml .fixed | indent 4 | trim }}
-    clientConfig:
-      {{- if $inCluster }}
-      service: { namespace: node-labels, name: node-labels, path: {{ print $base .purposePath $end | quote }}, port: 443 }
-      {{- else }}
-      url: {{ print $base .purposePath $end | quote }}
-      {{- end }}
-      {{- with $ca }}
-      caBundle: {{ b64enc . }}
-      {{- end }}
-    namespaceSelector:
-      {{- with $selector.matchLabels }}
-      matchLabels: {{ toJson . }}
-      {{- end }}
-      matchExpressions:
-        {{- with include "node-labels.exclude" $ | fromJsonArray }}
-        - { key: kubernetes.io/metadata.name, operator: NotIn, values: {{ toJson . }} }
-        {{- end }}
-        - {{ get $modes .namespaces | toJson }}
-        {{- range $selector.matchExpressions }}
-        - {{ toJson . }}
-        {{- end }}
-    timeoutSeconds: {{ $.Values.timeoutSeconds }}
-  {{- end }}
+{{- range $name, $rule := .Values.rules }}
+  {{- include "node-labels.ruleEntries" (list $ $delivery $name $rule) }}
+{{- end }}
+
+{{- /* This comes before the next two, so that a copy goes on to the entry that it belongs to once its old values are gone. */}}
+{{- include "node-labels.entry" (list $ (dict "name" (ternary "changing" "required" $isChanging) "modes" "all" "onFailure" "Fail"
+  "route" $route "condition" (include "node-labels.needsHandler" $delivery))) }}
+
+{{- $mayStart := include "node-labels.mayStart" $delivery }}
+{{- $isBareCopy := include "node-labels.isBareCopy" $ }}
+{{- if ne $delivery "kubelet" }}
+  {{- /* The API server converts a pod anew for each entry with a condition, so this one does the work of "unwire" too. */}}
+  {{- include "node-labels.entry" (list $ (dict "name" "pods" "modes" "open" "onFailure" "Ignore"
+    "route" $route "condition" (print $mayStart " || " $isBareCopy))) }}
+  {{- include "node-labels.entry" (list $ (dict "name" "strict-pods" "modes" "strict" "onFailure" "Fail"
+    "route" (print $route "/strict") "condition" $mayStart)) }}
+{{- end }}
+
+{{- if or (ne $delivery "kubelet") $isChanging }}
+  {{- include "node-labels.entry" (list $ (dict "name" "bindings" "modes" "open" "onFailure" "Ignore" "route" "")) }}
+  {{- include "node-labels.entry" (list $ (dict "name" "strict-bindings" "modes" "strict" "onFailure" "Fail" "route" "")) }}
+{{- end }}
+
+{{- include "node-labels.entry" (list $ (dict "name" "unwire" "modes" (ternary "all" "strict" (eq $delivery "kubelet")) "onFailure" "Ignore"
+  "route" $route "condition" $isBareCopy "once" true)) }}
+
+{{- include "node-labels.entry" (list $ (dict "name" "restore" "modes" "all" "onFailure" "Ignore"
+  "route" $route "updates" "pods" "condition" (include "node-labels.changesValues" $))) }}
+
+{{- /* If this failed open, the kubelet would have nothing to report again after an outage. */}}
+{{- include "node-labels.entry" (list $ (dict "name" "reports" "modes" "all" "onFailure" "Fail"
+  "route" (print $route "/reports") "updates" "pods/status" "condition" (include "node-labels.awaitsValues" $) "once" true)) }}
 {{- end }}

@@ -19,7 +19,7 @@ import { exclusionWarnings, installChanges } from '../../registry/install-option
 import { nextCaller } from '../../registry/next-caller.ts';
 import type { RegistryFile } from '../../registry/registry-file.ts';
 import { clusterDir, writeClusterFiles } from '../../registry/secrets.ts';
-import type { Added, AddOptions } from '../host.ts';
+import type { Added, AddOptions } from '../joining.ts';
 import { saveDeployment } from './wrangler-file.ts';
 
 function chooseProofs(kind: KindName, options: AddOptions): { caller: Caller['type']; credential: CredentialType } {
@@ -98,6 +98,10 @@ export async function addToWorker(registry: RegistryFile, id: string, options: A
   const needsTunnel =
     (apiServer.access || (apiServer.vpc && !apiServer.vpc.serviceId)) && !registry.content.defaults?.install?.tunnel;
   const install = installChanges({ ...options, tunnel: options.tunnel ?? (needsTunnel ? true : undefined) });
+  if (options.installed)
+    throw new UserError(
+      `${id} has a handler of its own. Join it with --in-cluster, which keeps its options, and then change its host`,
+    );
   const before = registry.has(id) ? registry.uncheckedEntry(id) : undefined;
   const entry: ClusterEntry = {
     kind,

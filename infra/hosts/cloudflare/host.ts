@@ -1,14 +1,18 @@
-import type { Host } from '../host.ts';
+import { routeOf } from '../../registry/entry.ts';
+import type { JoinableHost } from '../joining.ts';
 import { addToWorker } from './add.ts';
 import { checkWorker } from './checks.ts';
 import { fixFor } from './fixes.ts';
-import { checkInstall, manifestOptions, saveRequesterToken } from './install.ts';
+import { checkInstall, saveRequesterToken, workerValues } from './install.ts';
 import { workerSteps } from './steps.ts';
 
 /** The handler as one Worker for many clusters. */
-export const cloudflare: Host = {
+export const cloudflare: JoinableHost = {
   title: 'the Worker',
-  manifestOptions,
+  needsDeploy: true,
+  verifiesCallers: true,
+  wayBack: (cluster) => ({ route: routeOf(cluster), credential: cluster.credential.type }),
+  values: workerValues,
   checkInstall,
   finishInstall: saveRequesterToken,
   checkOutside: checkWorker,

@@ -4,25 +4,19 @@ import type { V1Secret } from '@kubernetes/client-node';
 import { isProven } from '../../../functions/registry/callers.ts';
 import { ruleDigest } from '../../../functions/registry/registry.ts';
 import { admitPath } from '../../../functions/routes.ts';
-import { installedRoute } from '../../cluster/installed.ts';
+import type { Installation, Target } from '../../cluster/host.ts';
+import { installedRoute, installedRules, type Webhook } from '../../cluster/installed.ts';
 import type { Snapshot } from '../../cluster/snapshot.ts';
 import { tryUrl } from '../../cluster/trial.ts';
-import { messageOf, type Notify, UserError } from '../../errors.ts';
+import { messageOf, UserError } from '../../errors.ts';
 import { checkHasSecret } from '../../install/wanted.ts';
 import { COMMAND } from '../../instructions.ts';
 import type { Kube } from '../../kube/client.ts';
 import { objectPath } from '../../kube/paths.ts';
-import { requesterSecret } from '../../manifests/accounts.ts';
-import type { ManifestOptions } from '../../manifests/cluster.ts';
-import {
-  secretIn,
-  URL_SECRET_FILE,
-  URL_SECRET_PLACEHOLDER,
-  usesUrlSecret,
-  withSecret,
-} from '../../registry/callers.ts';
+import { REQUESTER_SECRET } from '../../manifests/names.ts';
+import type { Values } from '../../manifests/values.ts';
+import { URL_SECRET_FILE, URL_SECRET_PLACEHOLDER, usesUrlSecret } from '../../registry/callers.ts';
 import { sha256Hex } from '../../registry/credentials.ts';
-import type { RegistryFile } from '../../registry/registry-file.ts';
 import {
   clusterDir,
   readSecretFile,
@@ -33,35 +27,48 @@ import {
   writeClusterFiles,
 } from '../../registry/secrets.ts';
 import { waitFor } from '../../wait.ts';
-import type { Host, InstallFlags, Target } from '../host.ts';
 import { LiveWorker } from './live.ts';
 
-/** With the newest urlSecret that is on this machine or in the installed webhook, or else with the placeholder. */
-async function webhookUrl({ registry, cluster }: Target, snapshot?: Snapshot): Promise<string> {
-  const url = registry.url + admitPath(cluster.id);
-  if (!usesUrlSecret(cluster)) return url;
+/** The newest urlSecret that is on this machine or in the installed webhook, or else the placeholder. */
+export async function urlSecretOf({ registry, cluster }: Target, snapshot?: Snapshot): Promise<string | undefined> {
+  if (!usesUrlSecret(cluster)) return undefined;
   const local = await readSecretFile(registry.dir, `${clusterDir(cluster.id)}/${URL_SECRET_FILE}`);
   const atHand = [local, installedRoute(snapshot?.webhook)?.urlSecret];
   const secrets = cluster.callers.map((caller) =>
     atHand.find((text) => text && caller.type === 'urlSecret' && sha256Hex(text) === caller.sha256),
   );
-  return withSecret(url, secrets.findLast(Boolean) ?? URL_SECRET_PLACEHOLDER);
+  return secrets.findLast(Boolean) ?? URL_SECRET_PLACEHOLDER;
 }
 
-export async function manifestOptions(target: Target, snapshot?: Snapshot): ReturnType<Host['manifestOptions']> {
+export const admitUrl = ({ registry, cluster }: Target, urlSecret: string | undefined): string =>
+  [registry.url + admitPath(cluster.id), urlSecret].filter(Boolean).join('/');
+
+export async function workerValues(target: Target, snapshot?: Snapshot): Promise<Values> {
   const { registry, cluster } = target;
+  const urlSecret = await urlSecretOf(target, snapshot);
+  const rules = registry
+    .checkRules(cluster.id)
+    .rules.map(({ name, namespaceSelector, podSelector, onOutage, requires }) => [
+      name,
+      { namespaceSelector, podSelector, onOutage, requires },
+    ]);
+  // During a rotation, an API server may still send the urlSecret that the webhook is about to lose.
+  const readsPods = (!urlSecret && !cluster.callers.every(isProven)) || undefined;
+  const nextCredential = cluster.nextCredential?.type;
   return {
-    url: await webhookUrl(target, snapshot),
+    url: registry.url,
+    urlSecret,
     ca: registry.content.ca,
     credential: cluster.credential.type,
-    nextCredential: cluster.nextCredential?.type,
-    hasUnprovenCaller: !cluster.callers.every(isProven),
-    tunnelProtocol: cluster.apiServer.vpc ? 'quic' : undefined,
+    rules: Object.fromEntries(rules),
+    // Workers VPC needs QUIC. Left to choose, cloudflared falls back to HTTP/2, and is Ready while every read fails.
+    ...(cluster.install.tunnel && cluster.apiServer.vpc && { tunnel: { protocol: 'quic' } }),
+    ...((readsPods || nextCredential) && { transition: { readsPods, nextCredential } }),
   };
 }
 
 /** Entries that the Worker does not know would fail every call, and some of them fail closed. */
-async function checkRoutes(registry: RegistryFile, { id, rules = [] }: ManifestOptions): Promise<void> {
+async function checkRoutes({ registry, cluster: { id } }: Target, wanted: Webhook): Promise<void> {
   const routes = await LiveWorker.of(registry)
     .routes(id)
     .catch((error) => {
@@ -69,7 +76,7 @@ async function checkRoutes(registry: RegistryFile, { id, rules = [] }: ManifestO
         `the Worker must answer before the webhook is installed, but ${messageOf(error)}. Deploy first, or pass --force`,
       );
     });
-  for (const { name } of rules) {
+  for (const name of installedRules(wanted)) {
     if (!routes.rules.includes(await ruleDigest(name, registry.content.rules?.[name])))
       throw new UserError(
         `the Worker does not have the rule ${name} as it is in ${registry.file}: deploy first, or pass --force`,
@@ -78,18 +85,22 @@ async function checkRoutes(registry: RegistryFile, { id, rules = [] }: ManifestO
 }
 
 export async function checkInstall(
-  { registry }: Target,
-  snapshot: Snapshot,
-  wanted: ManifestOptions,
-  flags: InstallFlags,
+  { target, snapshot, flags }: Installation,
+  wanted: Webhook,
+  values: Values,
 ): Promise<void> {
   if (!flags.webhook) return;
-  checkHasSecret(wanted);
+  checkHasSecret(values);
   if (flags.force) return;
-  await checkRoutes(registry, wanted);
+  await checkRoutes(target, wanted);
   const before = installedRoute(snapshot.webhook)?.urlSecret;
-  const secret = secretIn(wanted.url);
-  if (snapshot.webhook && secret && secret !== before && !(await LiveWorker.of(registry).accepts(wanted.url)))
+  const secret = values.urlSecret;
+  if (
+    snapshot.webhook &&
+    secret &&
+    secret !== before &&
+    !(await LiveWorker.of(target.registry).accepts(admitUrl(target, secret)))
+  )
     throw new UserError('the Worker does not accept the new urlSecret yet: deploy first, or pass --force');
   if (!before || secret || flags.dryRun) return;
   const probes = await tryUrl(snapshot, wanted, 15_000, (found) => found.every(({ end }) => end !== 'not-called'));
@@ -101,15 +112,13 @@ export async function checkInstall(
 
 /** The stored credential of `tokenRequest`, once the cluster has put it into its Secret. */
 export async function requesterToken(kube: Kube, signal?: AbortSignal): Promise<string> {
-  const filled = async () => (await kube.call<V1Secret>(objectPath(requesterSecret()))).data?.token;
+  const filled = async () => (await kube.call<V1Secret>(objectPath(REQUESTER_SECRET))).data?.token;
   return atob(await waitFor("the requester's token", filled, { signal, timeoutMs: 60_000 }));
 }
 
-export async function saveRequesterToken(
-  { registry: { dir }, cluster }: Target,
-  { kube }: Snapshot,
-  notify: Notify,
-): Promise<void> {
+export async function saveRequesterToken({ target, snapshot: { kube }, notify }: Installation): Promise<void> {
+  const { cluster } = target;
+  const { dir } = target.registry;
   const credential = [cluster.nextCredential, cluster.credential].find((each) => each?.type === 'tokenRequest');
   if (!credential) return;
   const token = await requesterToken(kube);

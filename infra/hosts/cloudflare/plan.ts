@@ -3,7 +3,7 @@
 import { AKS_WARNING } from '../../api-server/kinds.ts';
 import { UserError } from '../../errors.ts';
 import { askedRoute, type Route, routeOf } from '../../registry/entry.ts';
-import type { JoinContext } from '../host.ts';
+import type { JoinContext } from '../joining.ts';
 import { findServiceToken, listApplications, teamName } from './access.ts';
 import { type Account, shortHash } from './account.ts';
 import { Domains } from './domains.ts';

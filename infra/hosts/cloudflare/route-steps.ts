@@ -10,7 +10,7 @@ import { namespacePath, objectPath } from '../../kube/paths.ts';
 import { IN_CLUSTER_HOST } from '../../manifests/api-server.ts';
 import { metadata, NAMESPACE } from '../../manifests/names.ts';
 import type { Route } from '../../registry/entry.ts';
-import type { JoinContext } from '../host.ts';
+import type { JoinContext } from '../joining.ts';
 import type { AccountContext } from './plan.ts';
 import * as tunnels from './tunnels.ts';
 import * as vpc from './vpc.ts';

@@ -5,13 +5,15 @@ import path from 'node:path';
 import { GKE_DNS_INSTRUCTION } from '../../api-server/kinds.ts';
 import { setupInstructions } from '../../api-server/setup.ts';
 import { idInUse } from '../../cluster/connect.ts';
+import { webhookIn } from '../../cluster/installed.ts';
 import { nodeToProbe, type Probe, probeInstalled } from '../../cluster/probe.ts';
 import { TRIAL_NAMESPACE, tryUrl } from '../../cluster/trial.ts';
 import { checkCall, checkCaller, checkWayBack } from '../../doctor/checks.ts';
 import { type Action, deleting, Manual, type Step } from '../../install/steps.ts';
+import { wantedObjects } from '../../install/wanted.ts';
 import { COMMAND, deployInstruction } from '../../instructions.ts';
 import { isOurs } from '../../kube/apply.ts';
-import { secretIn, TOKEN_FILE, URL_SECRET_PLACEHOLDER } from '../../registry/callers.ts';
+import { TOKEN_FILE, URL_SECRET_PLACEHOLDER } from '../../registry/callers.ts';
 import { type Route, routeOf } from '../../registry/entry.ts';
 import {
   clusterDir,
@@ -23,13 +25,13 @@ import {
   UNSENT_FILE,
 } from '../../registry/secrets.ts';
 import { finalSteps, installStep, recordStep } from '../common-steps.ts';
-import type { AddOptions, JoinContext, StepPurpose } from '../host.ts';
+import type { AddOptions, JoinContext, StepPurpose } from '../joining.ts';
 import { findServiceToken } from './access.ts';
 import { accessSteps, foreignRouteStep, organizationStep } from './access-steps.ts';
 import { Account, given, nameOf } from './account.ts';
 import { addToWorker } from './add.ts';
 import { deploy, refuseHarm } from './deploy.ts';
-import { manifestOptions, requesterToken } from './install.ts';
+import { admitUrl, requesterToken, urlSecretOf } from './install.ts';
 import { LiveWorker } from './live.ts';
 import {
   type AccountContext,
@@ -165,8 +167,7 @@ function apiServerStep(context: AccountContext, purpose: StepPurpose): Step {
       const target = context.target();
       const snapshot = await context.connect();
       const instructions = await byHand();
-      const endpoint = await manifestOptions(target, snapshot);
-      if (secretIn(endpoint.url) === URL_SECRET_PLACEHOLDER) {
+      if ((await urlSecretOf(target, snapshot)) === URL_SECRET_PLACEHOLDER) {
         const copy = `This machine lacks the cluster's urlSecret. Copy ${clusterDir(id)}/ from the one that began the join, or make a new one:`;
         throw new Manual([[copy, `${COMMAND} cluster rotate ${id}`]]);
       }
@@ -174,7 +175,12 @@ function apiServerStep(context: AccountContext, purpose: StepPurpose): Step {
       // A new tunnel takes a while to connect. If it never does, the checks below say so.
       const isSettled = (found: Probe[]) =>
         needsPerson(found) || found.every(({ end }) => end === 'read' || end === 'not-probed');
-      const probes = await tryUrl(snapshot, endpoint, (context.options.wait ?? 0) * 1000, isSettled);
+      const probes = await tryUrl(
+        snapshot,
+        webhookIn(await wantedObjects(target, snapshot)),
+        (context.options.wait ?? 0) * 1000,
+        isSettled,
+      );
       if (needsPerson(probes)) throw new Manual(instructions);
       const probed = { target, probes, owner: undefined, namespace: TRIAL_NAMESPACE };
       for (const check of [checkCall, checkCaller, checkWayBack]) await check(probed);
@@ -201,7 +207,7 @@ async function refuseServedElsewhere(context: AccountContext, makesRoute: boolea
   if (target.cluster.uid || snapshot.id) return;
   const node = (await isPublished(context)) && (await nodeToProbe(snapshot.kube));
   const token = await readSecretFile(registry.dir, `${clusterDir(id)}/${TOKEN_FILE}`);
-  const { url } = await manifestOptions(target);
+  const url = admitUrl(target, await urlSecretOf(target));
   const readsAnother =
     node &&
     (await LiveWorker.of(registry)

@@ -3,23 +3,12 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { V1Secret } from '@kubernetes/client-node';
 import { UserError } from '../../errors.ts';
-import { HANDLER, HANDLER_HOST, HANDLER_TLS, NAMESPACE } from '../../manifests/names.ts';
-
-const TEN_YEARS_MS = 3650 * 86_400_000;
+import { HANDLER_HOST, HANDLER_TLS, NAMESPACE } from '../../manifests/names.ts';
 
 export const SECRET_NAME = `the Secret ${NAMESPACE}/${HANDLER_TLS}`;
 
 /** A certificate with no `ca.crt` beside it is its own CA. */
 export const caIn = ({ data }: V1Secret = {}): string => atob(data?.['ca.crt'] || data?.['tls.crt'] || '');
-
-/** A Secret's data. The CA's key is thrown away, so it can sign nothing else. */
-export async function newCertificate(): Promise<Record<string, string>> {
-  const { Authority } = await import('../../registry/certificates.ts');
-  const notAfter = new Date(Date.now() + TEN_YEARS_MS);
-  const authority = await Authority.create(`${HANDLER}-ca`, notAfter);
-  const { cert, key } = await authority.issue({ name: HANDLER_HOST, hosts: [HANDLER_HOST], notAfter });
-  return { 'ca.crt': btoa(authority.cert), 'tls.crt': btoa(cert), 'tls.key': btoa(key) };
-}
 
 const certificatesIn = (pem: string): X509Certificate[] =>
   (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).map(

@@ -1,16 +1,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { REGISTRY_VERSION } from '../../../functions/registry/schema.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { isForCluster } from '../../../functions/registry/rules.ts';
+import { type ClusterEntry, type Install, REGISTRY_VERSION } from '../../../functions/registry/schema.ts';
 import { UserError } from '../../errors.ts';
 import { dig, writeWhole } from '../../files.ts';
+import { mergeValues } from '../../manifests/values.ts';
 import { checkedEntry, checkNewId, lostFields } from '../../registry/entry.ts';
 import { defaultInstall, exclusionWarnings, installChanges } from '../../registry/install-options.ts';
 import { withLock } from '../../registry/lock.ts';
 import { REGISTRY_FILE, RegistryFile } from '../../registry/registry-file.ts';
 import { finalSteps, recordStep } from '../common-steps.ts';
-import type { Added, AddOptions, Host } from '../host.ts';
+import type { Added, AddOptions, JoinableHost } from '../joining.ts';
 import { checkHandler, handlerFix } from './checks.ts';
-import { bridge, checkHandlerInstall, handlerOptions, untilReady, untilServing } from './install.ts';
+import { checkHandlerInstall, handlerValues, untilReady, untilServing } from './install.ts';
+import { registryInCluster } from './registry.ts';
 
 /** The flags that describe a way to or from the Worker. */
 const WORKER_FLAGS = [
@@ -23,6 +27,31 @@ export function refuseWorkerFlags(options: object): void {
   const name = dig(options, 'restart') === false ? 'noRestart' : WORKER_FLAGS.find((each) => dig(options, each));
   const flag = name?.replace(/[A-Z]/g, '-$&').toLowerCase();
   if (flag) throw new UserError(`--${flag} is for the Worker: leave it out, or pass --no-in-cluster`);
+}
+
+/** Copies the installed handler's rules into the registry, and gives its entry. */
+function takeOver(
+  registry: RegistryFile,
+  id: string,
+  installed: RegistryFile,
+): Pick<ClusterEntry, 'kind' | 'policy' | 'install'> {
+  const lost = Object.keys(installed.otherValues).join(', ');
+  if (lost)
+    throw new UserError(
+      `${id} is installed with values under ${lost} that an entry has no field for. Go on with "install --values", or install without them first`,
+    );
+  for (const [name, rule] of Object.entries(installed.content.rules ?? {})) {
+    const existing = dig(registry.content.rules, name);
+    if (!existing) registry.set(['rules', name], { clusters: [id], ...(rule ?? {}) });
+    else if (
+      !isForCluster(existing, id) ||
+      !isDeepStrictEqual({ ...existing, clusters: [] }, { ...(rule ?? {}), clusters: [] })
+    )
+      throw new UserError(
+        `${id} has a rule ${name}, and ${registry.file} has another of that name: rename one, or make them the same`,
+      );
+  }
+  return installed.uncheckedEntry(id) as ClusterEntry;
 }
 
 async function addEntry(registry: RegistryFile, id: string, options: AddOptions): Promise<Added> {
@@ -43,10 +72,14 @@ async function addEntry(registry: RegistryFile, id: string, options: AddOptions)
     inCluster: defaults.inCluster ? undefined : true,
     tunnel: defaults.tunnel ? false : undefined,
   };
-  const install = installChanges(flags, defaults);
+  const installed = options.installed && takeOver(registry, id, options.installed);
+  const install = {
+    ...installed?.install,
+    ...installChanges(flags, mergeValues(defaults, installed?.install ?? {}) as Install),
+  };
   const entry = {
-    kind: options.kind,
-    policy: dig(before, 'policy'),
+    kind: options.kind ?? installed?.kind,
+    policy: dig(before, 'policy') ?? installed?.policy,
     ...(Object.keys(install).length > 0 && { install }),
     context: options.context,
     uid: options.uid,
@@ -63,11 +96,14 @@ async function addEntry(registry: RegistryFile, id: string, options: AddOptions)
 }
 
 /** The handler in the cluster that it serves. */
-export const inCluster: Host = {
+export const inCluster: JoinableHost = {
   title: 'the handler',
-  manifestOptions: handlerOptions,
+  needsDeploy: false,
+  verifiesCallers: false,
+  wayBack: () => ({ route: 'in-cluster', credential: 'serviceAccount' }),
+  values: handlerValues,
+  installedRegistry: registryInCluster,
   checkInstall: checkHandlerInstall,
-  bridge,
   untilReady,
   finishInstall: untilServing,
   checkInside: checkHandler,

@@ -1,68 +1,53 @@
 // What a handler in the cluster adds to an install, which is also its deploy.
 
-import fs from 'node:fs';
-import path from 'node:path';
-import type { InCluster } from '../../../functions/registry/install.ts';
-import { admitPath } from '../../../functions/routes.ts';
-import { callsInside, installedCa, installedRules } from '../../cluster/installed.ts';
+import { mergedPolicy } from '../../../functions/registry/defaults.ts';
+import type { Installation, Target } from '../../cluster/host.ts';
+import { installedCa, type Webhook } from '../../cluster/installed.ts';
 import type { Snapshot } from '../../cluster/snapshot.ts';
-import { messageOf, type Notify, UserError } from '../../errors.ts';
-import { DEFAULT_WAIT_SECONDS, refuseUnserved, untilInForce } from '../../install/move.ts';
-import { SINGLE_FILE } from '../../instructions.ts';
-import { isOurs } from '../../kube/apply.ts';
+import { messageOf, UserError, unlessUserError } from '../../errors.ts';
+import { dig, isRecord } from '../../files.ts';
+import { DEFAULT_WAIT_SECONDS, refuseUnserved, untilInForce } from '../../install/probing.ts';
 import { unlessForbidden } from '../../kube/client.ts';
-import { PACKAGE_ROOT } from '../../launcher/launch.js';
-import type { ManifestOptions } from '../../manifests/cluster.ts';
-import { HANDLER_DEPLOYMENT, HANDLER_SECRET, SCRIPT_KEY } from '../../manifests/handler.ts';
-import { HANDLER_ORIGIN } from '../../manifests/webhook.ts';
+import { HANDLER_DEPLOYMENT, HANDLER_SECRET } from '../../manifests/names.ts';
+import { mergeValues, type Values } from '../../manifests/values.ts';
 import { waitFor } from '../../wait.ts';
-import type { Host, InstallFlags, Target } from '../host.ts';
-import { caIn, checkCertificate, newCertificate } from './certificate.ts';
-import { isDraining, PODS_FIX, readinessOf } from './readiness.ts';
-import { ownRegistry, registryInCluster, withOlderRules } from './registry.ts';
+import { caIn, checkCertificate } from './certificate.ts';
+import { hasDeadTokens, isDraining, PODS_FIX, readinessOf } from './readiness.ts';
 
-export const SCRIPT_FILE = path.join(PACKAGE_ROOT, 'infra/chart', SCRIPT_KEY);
-
-async function certificateOptions({ certManager }: InCluster, snapshot: Snapshot | undefined) {
-  if (!snapshot) return {};
-  const secret = await snapshot.find(HANDLER_SECRET).catch((error) => unlessForbidden(error) ?? null);
-  // Someone who may not read the Secret can still check the rest.
-  if (secret === null) return { ca: installedCa(snapshot.webhook) };
-  if (secret) return { ca: caIn(secret), tls: isOurs(secret) && !certManager ? secret.data : undefined };
-  if (certManager) return {};
-  const tls = await newCertificate();
-  return { ca: caIn({ data: tls }), tls };
+/** cert-manager puts its CA into the entries, and an install that left it out would take it away again. */
+async function injectedCa(snapshot: Snapshot): Promise<Values> {
+  const caBundle = await snapshot
+    .find(HANDLER_SECRET)
+    .then(caIn, (error) => unlessForbidden(error) ?? installedCa(snapshot.webhook));
+  return { transition: { caBundle } };
 }
 
-export async function handlerOptions(target: Target, snapshot?: Snapshot): ReturnType<Host['manifestOptions']> {
-  const { id, install } = target.cluster;
-  const { ca, tls } = await certificateOptions(install.inCluster ?? {}, snapshot);
-  return {
-    url: HANDLER_ORIGIN + admitPath(id),
-    ca,
-    credential: 'serviceAccount',
-    hasUnprovenCaller: true,
-    handler: {
-      script: SINGLE_FILE?.handler ?? fs.readFileSync(SCRIPT_FILE, 'utf8'),
-      registry: ownRegistry(target),
-      issuer: ca,
-      tls,
-    },
-  };
+/** The policy and the rules as they are written, with the registry's defaults merged in. They name no other cluster. */
+export async function handlerValues({ registry, cluster }: Target, snapshot?: Snapshot): Promise<Values> {
+  const { defaults, rules: written } = registry.content;
+  const policy = mergedPolicy(defaults?.policy, dig(registry.uncheckedEntry(cluster.id), 'policy'));
+  const { deny, ...others } = isRecord(policy) ? policy : {};
+  const rules = registry.checkRules(cluster.id).rules.map(({ name, onOutage }) => {
+    const { clusters: _, ...rule } = { clusters: undefined, ...(dig(written, name) ?? {}), onOutage };
+    return [name, rule];
+  });
+  return mergeValues(
+    { policy: { ...others, deny: dig(deny, '0') ? deny : undefined }, rules: Object.fromEntries(rules) },
+    snapshot && cluster.install.inCluster?.certManager ? await injectedCa(snapshot) : {},
+  );
 }
 
 export async function checkHandlerInstall(
-  _target: Target,
-  snapshot: Snapshot,
-  wanted: ManifestOptions,
-  { force }: InstallFlags,
+  { snapshot, flags }: Installation,
+  _wanted: Webhook,
+  values: Values,
 ): Promise<void> {
-  if (wanted.inCluster?.certManager && !(await snapshot.kube.servesGroupOf('/apis/cert-manager.io/v1')))
+  if (values.inCluster?.certManager && !(await snapshot.kube.servesGroupOf('/apis/cert-manager.io/v1')))
     throw new UserError(
       'nothing was installed, since the cluster has no cert-manager: install it, or pass --no-cert-manager',
     );
   const secret = await snapshot.find(HANDLER_SECRET);
-  if (!secret || force) return;
+  if (!secret || flags.force) return;
   try {
     checkCertificate(secret, caIn(secret));
   } catch (error) {
@@ -72,38 +57,11 @@ export async function checkHandlerInstall(
   }
 }
 
-/** Until the entries have changed, the pods keep the rules that those call. Until the pods have rolled, the entries trust both CAs. */
-export async function bridge(
-  wanted: ManifestOptions,
-  snapshot: Snapshot,
-  { dryRun }: InstallFlags,
-): Promise<ManifestOptions> {
-  const { webhook } = snapshot;
-  if (!wanted.handler || !webhook || !callsInside(webhook)) return wanted;
-  const registry = withOlderRules(wanted.handler.registry, await registryInCluster(snapshot), installedRules(webhook));
-  const trusted = installedCa(webhook);
-  if (wanted.ca && !trusted.includes(wanted.ca) && !dryRun) {
-    const caBundle = btoa(`${trusted}\n${wanted.ca}`);
-    const webhooks = webhook.webhooks?.map((entry) => ({
-      ...entry,
-      clientConfig: { ...entry.clientConfig, caBundle },
-    }));
-    await snapshot.patch(webhook, { webhooks });
-  }
-  const isNewCa = Boolean(wanted.ca) && trusted !== wanted.ca;
-  return { ...wanted, ...(isNewCa && { ca: installedCa(snapshot.webhook) }), handler: { ...wanted.handler, registry } };
-}
-
-export async function untilReady(
-  wanted: ManifestOptions,
-  snapshot: Snapshot,
-  { force, wait = DEFAULT_WAIT_SECONDS }: InstallFlags,
-  notify: Notify,
-): Promise<string | undefined> {
-  if (force) {
-    notify("warning: with --force, this does not wait for the handler's pods");
-    return undefined;
-  }
+async function untilRolledOut({
+  snapshot,
+  flags: { wait = DEFAULT_WAIT_SECONDS },
+  notify,
+}: Installation): Promise<void> {
   const look = async () => readinessOf(snapshot.kube, (await snapshot.reread(HANDLER_DEPLOYMENT)) ?? {});
   let told = '';
   async function isRolledOut(): Promise<boolean> {
@@ -113,25 +71,37 @@ export async function untilReady(
     told = news;
     return isRolledOut;
   }
-  await waitFor('the pods', isRolledOut, { timeoutMs: wait * 1000, intervalMs: 250 }).catch(async () => {
-    const { ready, wanted: replicas, obstacle } = await look();
-    const { message = `${ready} of ${replicas} are ready`, fix = PODS_FIX } = obstacle?.error ?? {};
-    throw new UserError(
-      `the webhook was left as it was, since the handler's pods have not rolled out after ${wait} s: ${message}\n${fix}`,
-    );
-  });
-  await waitFor("the handler's old pods to stop", async () => !(await isDraining(snapshot.kube)), { intervalMs: 250 });
-  return wanted.inCluster?.certManager ? caIn(await snapshot.reread(HANDLER_SECRET)) : undefined;
+  if (await waitFor('the pods', isRolledOut, { timeoutMs: wait * 1000, intervalMs: 250 }).catch(unlessUserError))
+    return;
+  const { ready, wanted, obstacle } = await look();
+  const { message = `${ready} of ${wanted} are ready`, fix = PODS_FIX } = obstacle?.error ?? {};
+  throw new UserError(
+    `the webhook was left as it was, since the handler's pods have not rolled out after ${wait} s: ${message}\n${fix}`,
+  );
 }
 
-export async function untilServing(
-  target: Target,
-  snapshot: Snapshot,
-  notify: Notify,
-  { force, webhook }: InstallFlags,
-): Promise<void> {
-  if (force || !webhook) return;
-  const probes = await untilInForce(snapshot);
+export async function untilReady(installation: Installation, values: Values): Promise<Values> {
+  const { snapshot, flags, notify } = installation;
+  if (await hasDeadTokens(snapshot)) {
+    notify("Restarting the handler's pods, since their tokens are for a service account that was deleted");
+    const annotations = { 'kubectl.kubernetes.io/restartedAt': new Date().toISOString() };
+    await snapshot.patch(HANDLER_DEPLOYMENT, { spec: { template: { metadata: { annotations } } } });
+  }
+  if (flags.force) {
+    notify("warning: with --force, this does not wait for the handler's pods");
+    return {};
+  }
+  await untilRolledOut(installation);
+  await waitFor("the handler's old pods to stop", async () => !(await isDraining(snapshot.kube)), { intervalMs: 250 });
+  if (!values.inCluster?.certManager) return {};
+  const issued = caIn(await snapshot.reread(HANDLER_SECRET));
+  return values.transition?.caBundle?.includes(issued) ? {} : { transition: { caBundle: issued } };
+}
+
+export async function untilServing(installation: Installation): Promise<void> {
+  const { target, snapshot, flags, notify } = installation;
+  if (flags.force || !flags.webhook || !snapshot.webhook) return;
+  const { probes } = await untilInForce(installation);
   await refuseUnserved(target, probes, 'the objects are installed, but a pod would not get its values');
   if (probes.some(({ end }) => end === 'read')) notify('Pods that ask get their values now');
   else

@@ -1,10 +1,11 @@
 // What the handler's Deployment and pods say of why it does not serve.
 
 import type { V1Deployment, V1Pod } from '@kubernetes/client-node';
+import type { Snapshot } from '../../cluster/snapshot.ts';
 import { Broken } from '../../errors.ts';
 import type { Kube } from '../../kube/client.ts';
 import { podsPath } from '../../kube/paths.ts';
-import { HANDLER, NAMESPACE } from '../../manifests/names.ts';
+import { HANDLER, HANDLER_ACCOUNT, NAMESPACE } from '../../manifests/names.ts';
 
 export interface Readiness {
   ready: number;
@@ -60,6 +61,15 @@ export const handlerPods = (kube: Kube): Promise<V1Pod[]> =>
 /** A Deployment does not count its stopping pods, which still answer calls. One that is past its grace period is on a lost node. */
 export const isDraining = async (kube: Kube): Promise<boolean> =>
   (await handlerPods(kube)).some(({ metadata }) => new Date(metadata?.deletionTimestamp ?? 0).getTime() > Date.now());
+
+/** A pod's token is for the very account that it started with, and is refused once that has been deleted. */
+export async function hasDeadTokens(snapshot: Snapshot): Promise<boolean> {
+  const account = (await snapshot.find(HANDLER_ACCOUNT))?.metadata;
+  const staying = (await handlerPods(snapshot.kube)).filter(({ metadata }) => !metadata?.deletionTimestamp);
+  return staying.some(
+    ({ metadata }) => !account || String(metadata?.creationTimestamp) < String(account.creationTimestamp),
+  );
+}
 
 export async function readinessOf(kube: Kube, deployment: V1Deployment): Promise<Readiness> {
   const { metadata, spec, status = {} } = deployment;

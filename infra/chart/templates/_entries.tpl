@@ -1,0 +1,120 @@
+{{/*
+One entry of the webhook. It takes a list of the root context and a dict:
+  name        the start of its name
+  modes       the namespaces that it is for: "open", "strict" or "all"
+  onFailure   its failure policy
+  route       what its URL has between the cluster's ID and /admit
+  condition   in CEL. An entry with none is for bindings, which say nothing of their pod.
+  updates     a resource whose updates it is for. Those are of guarded pods only.
+  once        true if it is not called again after another webhook has changed the pod
+  rule        the rule whose selectors it has
+*/}}
+{{- define "node-labels.entry" -}}
+{{- $root := first . }}
+{{- $values := $root.Values }}
+{{- $entry := last . }}
+{{- $namespaces := dig "rule" "namespaceSelector" dict $entry }}
+- name: {{ printf "%s.injector.node-labels" $entry.name | quote }}
+  clientConfig:
+    {{- include "node-labels.clientConfig" (list $root $entry.route) | nindent 4 }}
+  rules:
+    - apiGroups: [""]
+      apiVersions: [v1]
+      operations: [{{ if $entry.updates }}UPDATE{{ else }}CREATE{{ end }}]
+      resources: [{{ $entry.updates | default (ternary "pods/binding, bindings" "pods" (not $entry.condition)) }}]
+      scope: Namespaced
+  namespaceSelector:
+    {{- with $namespaces.matchLabels }}
+    matchLabels: {{ toJson . }}
+    {{- end }}
+    matchExpressions:
+      {{- with include "node-labels.excluded" $root | fromJsonArray }}
+      - { key: kubernetes.io/metadata.name, operator: NotIn, values: {{ toJson . }} }
+      {{- end }}
+      - { key: node-labels/mode, {{ include "node-labels.modes" (list $entry.modes $values.optIn) }} }
+      {{- range $namespaces.matchExpressions }}
+      - {{ toJson . }}
+      {{- end }}
+  {{- if $entry.updates }}
+  objectSelector:
+    matchLabels: { node-labels/guarded: "true" }
+  {{- end }}
+  {{- with dig "rule" "podSelector" dict $entry }}
+  objectSelector: {{ toJson . }}
+  {{- end }}
+  {{- with $entry.condition }}
+  matchConditions:
+    - name: asks
+      expression: {{ regexReplaceAll "\n *" . " " | quote }}
+  {{- end }}
+  failurePolicy: {{ $entry.onFailure }}
+  reinvocationPolicy: {{ if or $entry.once $entry.rule }}Never{{ else }}IfNeeded{{ end }}
+  timeoutSeconds: {{ $values.timeoutSeconds }}
+  admissionReviewVersions: [v1]
+  sideEffects: None
+{{- end }}
+
+{{/* The operator and the values that pick those modes of a namespace. It takes a list of an entry's modes and optIn. */}}
+{{- define "node-labels.modes" -}}
+{{- if eq (first .) "strict" }}operator: In, values: [strict]
+{{- else if last . }}operator: In, values: ["on"{{ if eq (first .) "all" }}, strict{{ end }}]
+{{- else }}operator: NotIn, values: ["off"{{ if eq (first .) "open" }}, strict{{ end }}]
+{{- end }}
+{{- end }}
+
+{{/* Where an entry calls. It takes a list of the root context and the route. The route of bindings is also that of one other entry. */}}
+{{- define "node-labels.clientConfig" -}}
+{{- $root := first . }}
+{{- $values := $root.Values }}
+{{- $route := ternary "" (last .) (eq (last .) "/best-effort/strict") }}
+{{- $path := printf "/v1/clusters/%s%s/admit" (include "node-labels.id" $root) $route }}
+{{- $ca := $values.ca }}
+{{- if $values.inCluster.enabled -}}
+service: { namespace: node-labels, name: node-labels, path: {{ quote $path }}, port: 443 }
+  {{- if not $values.inCluster.certManager }}{{ include "node-labels.certificate" $root }}{{ $ca = $root.tls.ca }}{{ end }}
+{{- else }}
+  {{- with trim $values.urlSecret }}
+    {{- /* A placeholder stays as it is, for envsubst or Flux to fill in. */}}
+    {{- $path = printf "%s/%s" $path (ternary . (urlquery .) (eq . "${NODE_LABELS_URL_SECRET}")) }}
+  {{- end -}}
+url: {{ print (regexReplaceAll "/+$" $values.url "") $path | quote }}
+{{- end }}
+{{- with $values.transition.caBundle | default $ca }}
+caBundle: {{ b64enc . | quote }}
+{{- end }}
+{{- end }}
+
+{{/*
+A rule's entries. It takes a list of the root context, the delivery, the rule's name and the rule. A pod matches at most one of
+them, and only once. It then asks for values, so one of the other entries is called again for a new sidecar, with all its rules.
+*/}}
+{{- define "node-labels.ruleEntries" -}}
+{{- $root := first . }}
+{{- $delivery := index . 1 }}
+{{- $name := index . 2 }}
+{{- $rule := last . }}
+{{- $requires := $rule.requires }}
+{{- range $rule.values }}{{ if kindIs "map" . }}{{ $requires = or $requires .required }}{{ end }}{{ end }}
+{{- $waits := or $requires (eq ($rule.onOutage | default (ternary "start" "wait" (eq $delivery "best-effort"))) "wait") }}
+{{- $takes := include "node-labels.takesRules" . }}
+{{- $critical := include "node-labels.isCritical" . }}
+{{- $spared := include "node-labels.isSpared" $requires }}
+{{- $open := dict "rule" $rule "modes" "open" "route" (printf "/%s/rules/%s" $delivery $name) }}
+
+{{- if eq $delivery "kubelet" }}
+  {{- include "node-labels.entry" (list $root (merge (dict "name" (print $name ".rule") "onFailure" "Fail" "condition" (print $takes " && !" $critical)) $open)) }}
+{{- else if $waits }}
+  {{- include "node-labels.entry" (list $root (merge (dict "name" (print $name ".rule") "onFailure" "Fail" "condition" (print $takes " && !" $spared)) $open)) }}
+  {{- include "node-labels.entry" (list $root (merge (dict "name" (print $name ".start-rule") "onFailure" "Ignore" "condition" (print $takes " && " $spared)) $open)) }}
+{{- else }}
+  {{- include "node-labels.entry" (list $root (merge (dict "name" (print $name ".rule") "onFailure" "Ignore" "condition" $takes) $open)) }}
+{{- end }}
+
+{{- /* No rule gets a critical pod refused, even in a strict namespace. */}}
+{{- include "node-labels.entry" (list $root (dict "name" (print $name ".strict-rule") "rule" $rule "modes" "strict" "onFailure" "Fail"
+  "route" (printf "/%s/strict/rules/%s" $delivery $name) "condition" (print $takes " && !" $critical))) }}
+{{- if ne $delivery "kubelet" }}
+  {{- include "node-labels.entry" (list $root (dict "name" (print $name ".critical-rule") "rule" $rule "modes" "strict" "onFailure" "Ignore"
+    "route" $open.route "condition" (print $takes " && " $critical))) }}
+{{- end }}
+{{- end }}

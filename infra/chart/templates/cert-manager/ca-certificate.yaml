@@ -1,0 +1,13 @@
+{{- /* The CA outlives the certificates that it signs, so a renewal never changes what the API server trusts. */}}
+{{- if and .Values.inCluster.enabled .Values.inCluster.certManager }}
+apiVersion: cert-manager.io/v1
+kind: Certificate
+{{ include "node-labels.namespaced" (list $ "node-labels-ca") }}
+spec:
+  isCA: true
+  commonName: node-labels-ca
+  secretName: node-labels-ca
+  duration: 87600h0m0s
+  privateKey: { rotationPolicy: Never }
+  issuerRef: { name: node-labels-self-signed }
+{{- end }}

@@ -1,0 +1,3 @@
+{{- if .Values.inCluster.enabled }}
+{{ include "node-labels.budget" (list $ "node-labels" .Values.inCluster) }}
+{{- end }}

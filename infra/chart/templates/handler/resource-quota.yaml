@@ -1,0 +1,3 @@
+{{- if .Values.inCluster.enabled }}
+{{ include "node-labels.quota" (list $ "node-labels" .Values.inCluster) }}
+{{- end }}

@@ -1,0 +1,19 @@
+{{- $isUser := include "node-labels.readsAsUser" $ }}
+{{- $isBoth := or .Values.transition.bothReaders (ne (.Values.transition.nextCredential | default .Values.credential) .Values.credential) }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+{{ include "node-labels.metadata" (list $ "node-labels-reader") }}
+  {{- if .Values.inCluster.enabled }}
+  annotations:
+    {{- /* The command line starts from these values. They are here since this object outlasts the handler's namespace. */}}
+    node-labels/values: {{ omit .Values "global" "enabled" "createNamespace" "webhook" "transition" | toRawJson | quote }}
+    kustomize.toolkit.fluxcd.io/substitute: disabled
+  {{- end }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: node-labels-reader }
+subjects:
+  {{- if or $isUser $isBoth }}
+  - { apiGroup: rbac.authorization.k8s.io, kind: User, name: "node-labels:reader" }
+  {{- end }}
+  {{- if or (not $isUser) $isBoth }}
+  - { kind: ServiceAccount, name: node-labels-reader, namespace: node-labels }
+  {{- end }}

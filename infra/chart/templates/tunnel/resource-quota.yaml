@@ -1,0 +1,3 @@
+{{- if .Values.tunnel.enabled }}
+{{ include "node-labels.quota" (list $ "cloudflared" .Values.tunnel) }}
+{{- end }}

@@ -1,0 +1,68 @@
+// What adding and joining a cluster ask of its host.
+import type { Caller } from '../../functions/registry/callers.ts';
+import type { ExistingFiles } from '../api-server/files.ts';
+import type { KindName } from '../api-server/kinds.ts';
+import type { ClusterHandle, Host } from '../cluster/host.ts';
+import type { Watcher } from '../errors.ts';
+import type { Step } from '../install/steps.ts';
+import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
+import type { CredentialType } from '../manifests/names.ts';
+import type { Route, RouteOptions } from '../registry/entry.ts';
+import type { InstallOptions } from '../registry/install-options.ts';
+import type { CallerOptions } from '../registry/next-caller.ts';
+import type { RegistryFile } from '../registry/registry-file.ts';
+
+export interface JoinableHost extends Host {
+  /** Records a new cluster in the registry, and calls nobody. */
+  add(registry: RegistryFile, id: string, options: AddOptions): Promise<Added>;
+  /** The one list of a cluster's steps. It calls nobody unless the purpose is `join` or `inspect`. */
+  steps(context: JoinContext, purpose: StepPurpose): Promise<Step[]>;
+}
+
+export interface AddOptions extends CallerOptions, RouteOptions, InstallOptions, ExistingFiles {
+  dryRun?: boolean | undefined;
+  kind?: KindName | undefined;
+  caller?: Caller['type'];
+  credential?: CredentialType;
+  restart?: boolean;
+  hostDir?: string;
+  context?: string;
+  uid?: string | undefined;
+  force?: boolean;
+  /** What a handler in the cluster has already. The new entry starts from that. */
+  installed?: RegistryFile | undefined;
+}
+
+export interface Added {
+  caller: Caller['type'] | null;
+  credential: CredentialType | null;
+  /** The files that it wrote beside the registry. */
+  files: string[];
+  warnings: string[];
+  /** Whether the API servers must be restarted with new files. */
+  needsRestart: boolean;
+}
+
+export interface JoinOptions extends AddOptions, KubeconfigOptions {
+  route?: Route | undefined;
+  zone?: string;
+  dnsDomain?: string;
+  /** False stops before a deploy, for CI to do it. */
+  deploy?: boolean;
+  /** In seconds: for the handler to go live, and for the way back to it. */
+  wait?: number;
+  /** For a teardown: false if the objects are gone already. */
+  uninstall?: boolean;
+}
+
+export type StepPurpose = 'join' | 'inspect' | 'by-hand' | 'teardown';
+
+/** What one cluster's steps work on. The entry may not be there yet, or no longer. */
+export interface JoinContext extends ClusterHandle {
+  registry: RegistryFile;
+  id: string;
+  options: JoinOptions;
+  watcher: Watcher;
+  /** Uninstalls, and removes the entry and its secrets. */
+  remove(): Promise<void>;
+}

@@ -1,0 +1,13 @@
+import { messageOf, UserError } from '../../infra/errors.ts';
+import { waitFor as waitForCondition } from '../../infra/wait.ts';
+
+/** A test looks at objects that are still being made, so here any error counts as "not yet". */
+export const waitFor = (what, ask, options) =>
+  waitForCondition(
+    what,
+    () =>
+      Promise.resolve()
+        .then(ask)
+        .catch((error) => Promise.reject(new UserError(messageOf(error)))),
+    options,
+  );
