@@ -33,7 +33,10 @@ export default defineConfig({
       project('node', ['deciding/fixtures', 'worker/{bodies,faults,strangers}', 'node/*'], [SETUP], {
         isInCluster: true,
       }),
-      ...['kubelet', 'in-cluster'].map((name) => project(name, [`${name}/*`], [SETUP])),
+      // Each of these starts a real node, so they run one after another.
+      project('kubelet', ['kubelet/*'], [SETUP]),
+      project('in-cluster', ['in-cluster/handler'], [SETUP]),
+      project('helm', ['in-cluster/helm'], [SETUP]),
     ],
     sequence: { sequencer: SlowFirst },
     // Twice the cores of a small machine, since cluster tests often wait. A fifth costs more CPU than it saves in waiting.

@@ -50,7 +50,7 @@ export function failureResponse({ reason, message }: Failure): Response {
   return new Response(status < 500 ? `${reason}: ${message}\n` : `${reason}\n`, { status });
 }
 
-/** For a mistake in the registry. An API server passes the message of a Status on to whoever creates the pod. */
+/** An API server passes the message of a Status on to whoever creates the pod. */
 export function statusResponse({ reason, message }: Failure): Response {
   const code = FAILURE_STATUS[reason];
   const status = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message: `${reason}: ${message}` };

@@ -2,6 +2,7 @@
 
 import type { Deadline } from './http/deadline.ts';
 import type { Transport } from './http/fetch.ts';
+import type { Registry } from './registry/registry.ts';
 import type { Cluster } from './registry/schema.ts';
 
 /** The way to one API server, for one request. It comes from the host and the registry, never from the request. */
@@ -29,8 +30,11 @@ export type RateLimitName = 'creations' | 'bindings';
 export interface Host {
   /** False where no caller has a credential. Every caller is then served as an unproven one. */
   verifiesCallers: boolean;
-  /** True where the entries and the rules ship together, so that an unknown rule is one that has yet to arrive. */
-  shipsRules: boolean;
+  /**
+   * Where the webhook's entries can change before the handler does: the registry as it is now. An earlier read will do if
+   * `isEnough` accepts it. Undefined if that registry is gone or wrong.
+   */
+  newestRegistry?(isEnough: (registry: Registry) => boolean, deadline: Deadline): Promise<Registry | undefined>;
   /** Throws a Failure if the host lacks something that the cluster's entry names. */
   apiServer(cluster: Cluster, deadline: Deadline): ApiServer;
   /** The SHA-256 fingerprint, in hex, of the certificate that the caller showed, if that is in force. */
@@ -42,4 +46,13 @@ export interface Host {
   /** Lets work that the answer no longer needs run to its end. */
   finishLater(work: Promise<unknown>): void;
   log(line: LogLine): void;
+}
+
+/** A line of the log as JSON, with its time and its level. */
+export const logText = (level: 'info' | 'warn' | 'error', fields: object): string =>
+  JSON.stringify({ time: new Date().toISOString(), level, ...fields });
+
+export function callLogText({ texts, numbers }: LogLine): string {
+  const isTroubled = texts.outcome === 'denied' || texts.outcome === 'refused' || texts.detail !== undefined;
+  return logText(texts.outcome === 'failed' ? 'error' : isTroubled ? 'warn' : 'info', { ...texts, ...numbers });
 }

@@ -28,7 +28,7 @@ const TASKS = {
   ]),
   bench: [[process.execPath, '--disable-warning=ExperimentalWarning', 'test/bench/run.js', ...extra]],
   // Each has a node of its own, and so namespaces of its own.
-  kubelet: ['kubelet', 'in-cluster'].map((name) => [
+  kubelet: ['kubelet', 'in-cluster', 'helm'].map((name) => [
     process.execPath,
     'test/kubelet/isolate.js',
     ...vitest(name),

@@ -15,6 +15,7 @@ import { decide, holdReport } from './decide.ts';
 import { type CallRecord, logLineOf } from './log.ts';
 import { readReview } from './parse.ts';
 import { checkRate } from './rate.ts';
+import { settingsOf } from './settings.ts';
 
 export interface Call extends AdmitRoute {
   request: Request;
@@ -54,13 +55,11 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
         reader: record.reader,
         caller: caller.name,
         isProven: isProven(caller),
-        policy: entry.cluster.policy,
         clusterId,
-        findRule: (name) => registry.findRule(name, clusterId),
+        ...settingsOf(registry, entry.cluster, host, deadline),
         route,
         deadline,
         finishLater: host.finishLater,
-        shipsRules: host.shipsRules,
       });
     } catch (error) {
       // A refused report would leave the pod with no status, and nothing to say why.
@@ -74,8 +73,7 @@ export async function admit(registry: Registry, call: Call): Promise<Response> {
   } catch (error) {
     const failure = asFailure(error);
     host.log(logLineOf(record, failure));
-    const isAboutRule = failure.reason === 'rule-not-shipped' || failure.reason === 'registry-invalid';
-    return host.shipsRules && isAboutRule ? statusResponse(failure) : failureResponse(failure);
+    return failure.reason === 'rule-not-shipped' ? statusResponse(failure) : failureResponse(failure);
   } finally {
     reservation?.release();
   }

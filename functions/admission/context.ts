@@ -4,25 +4,30 @@ import { asFailure } from '../failure.ts';
 import type { Host } from '../host.ts';
 import type { Deadline } from '../http/deadline.ts';
 import type { Metadata, Node } from '../kubernetes/objects.ts';
-import type { Checked } from '../kubernetes/validation.ts';
 import { hasValues } from '../pod/annotations.ts';
 import type { Decision } from '../pod/decision.ts';
 import { denyCopy, denyUnreadable } from '../pod/denials.ts';
 import { couldChange, isYoung, type Placement, placementOn } from '../pod/placement.ts';
 import { requiresValue, type ValueRequest } from '../pod/requests.ts';
+import { appliedRules } from '../pod/rules.ts';
 import { type ClusterFacts, needsWholeNode } from '../pod/values.ts';
 import type { ClusterReader } from '../reader/reader.ts';
-import type { Rule } from '../registry/rules.ts';
 import type { WebhookRoute } from '../routes.ts';
+import type { ClusterSettings } from './settings.ts';
 
-export interface Context extends ClusterFacts, Pick<Host, 'finishLater' | 'shipsRules'> {
+export interface Context extends ClusterFacts, ClusterSettings, Pick<Host, 'finishLater'> {
   reader: Pick<ClusterReader, 'node' | 'pod' | 'podMetadata' | 'podRow'>;
-  findRule(name: string): Checked<Rule> | undefined;
   route: WebhookRoute;
   deadline: Pick<Deadline, 'remainingMs'>;
   caller: string;
   /** False if the caller may be anyone: see witness.ts. */
   isProven: boolean;
+}
+
+/** The context for a stored pod, which a newer replica may have applied a rule to. The pod has that rule's requests itself, so it can do without. */
+export async function contextFor(pod: Metadata, context: Context): Promise<Context> {
+  const newer = await context.settingsFor?.(appliedRules(pod.annotations)).catch(() => undefined);
+  return newer ? { ...context, ...newer } : context;
 }
 
 /** What stamping needs of the cluster. */

@@ -14,26 +14,23 @@ import { type Context, causedBy, denyOrFail, readPlacement } from './context.ts'
 export const NO_RULE_FITS = 'no rule is applied, since the pod would then be past a limit';
 export const ONLY_DEFAULTS = `the pod names its node and does not wait, so in this cluster it gets only its defaults. For its values, set ${ON_OUTAGE}: wait`;
 
-/** During a rollout, a newer replica may have applied a rule to the pod. Going on without it would drop its values. */
-function refuseUnknownRules({ metadata }: Pod, { findRule, route }: Context): void {
-  if (route.rule && !findRule(route.rule))
-    throw new Failure(
-      'rule-not-shipped',
-      `this replica does not have the rule ${route.rule} yet: its pods have to roll`,
-    );
-  const earlier = hasValues(metadata) ? undefined : appliedRules(metadata?.annotations).find((name) => !findRule(name));
-  if (earlier)
-    throw new Failure(
-      'rule-not-shipped',
-      `this replica does not have the rule ${earlier}, which the pod carries. Try again, or if the pod is a copy, create it from its template`,
-    );
-}
+const notInForce = (rule: string): string =>
+  `the rule ${rule} is not applied, since it has been removed, or the new settings have a mistake`;
 
 /** The API server calls once for each rule that picks the pod, and each call applies all that have so far. */
-export async function createWithRules(pod: Pod, context: Context): Promise<Decision> {
+export async function createWithRules(pod: Pod, own: Context): Promise<Decision> {
+  const { rule } = own.route;
+  // A copy of a pod may carry a rule that is long gone.
+  const needed = [...(rule ? [rule] : []), ...(hasValues(pod.metadata) ? [] : appliedRules(pod.metadata?.annotations))];
+  const context = { ...own, ...(await own.settingsFor?.(needed)) };
+  const decision = await applyRules(pod, context);
+  decision.notes.push(...needed.filter((name) => !context.findRule(name)).map(notInForce));
+  return decision;
+}
+
+async function applyRules(pod: Pod, context: Context): Promise<Decision> {
   const { findRule, route } = context;
   const annotations = pod.metadata?.annotations;
-  if (context.shipsRules) refuseUnknownRules(pod, context);
   const called = route.rule === undefined ? undefined : findRule(route.rule);
   if (route.rule && !called)
     return { ...unchanged('rule-unknown'), detail: `the registry has no rule ${route.rule} for this cluster` };

@@ -17,7 +17,7 @@ import { decideUpdate } from '../pod/restore.ts';
 import { needsWholeNode } from '../pod/values.ts';
 import { wiringOf } from '../pod/wiring.ts';
 import type { Delivery } from '../routes.ts';
-import { type Context, causedBy, denyOrFail, readPlacement, stampingFacts } from './context.ts';
+import { type Context, causedBy, contextFor, denyOrFail, readPlacement, stampingFacts } from './context.ts';
 import { createWithRules } from './create.ts';
 import type { Review } from './parse.ts';
 import { answerProbe, isProbe, podToBind, podToServe } from './witness.ts';
@@ -51,8 +51,9 @@ async function report(namespace: string, reported: ReportedPod, context: Context
   const wired = wiredRequests(pod.metadata, name, wiringOf(pod).names);
   if (wired.decision) return holdFor(reported, wired.decision);
   const asking = { requests: wired.requests, canWait: !waitsOnlyOnce(pod, context.route.delivery) };
-  const placement = await readPlacement(name, asking, context);
-  return decideReport(reported, { ...stampingFacts(context), ...asking, pod: pod.metadata, placement }, Date.now());
+  const current = await contextFor(pod.metadata, context);
+  const placement = await readPlacement(name, asking, current);
+  return decideReport(reported, { ...stampingFacts(current), ...asking, pod: pod.metadata, placement }, Date.now());
 }
 
 /** For a report that could not be served, whatever the cause. */
@@ -74,9 +75,10 @@ async function bind(namespace: string, { metadata: binding, target }: Binding, c
     const wired = wiredRequests(pod, name);
     if (wired.decision) return wired.decision;
     const { requests } = wired;
-    isNodeReadUsed = !needsWholeNode(requests, context.policy);
-    return readPlacement(name, { requests, canWait: hasGuardLabel(pod) }, context, nodeRead).then(
-      (placement) => decideBinding({ ...stampingFacts(context), pod, requests, placement }, binding),
+    const current = await contextFor(pod, context);
+    isNodeReadUsed = !needsWholeNode(requests, current.policy);
+    return readPlacement(name, { requests, canWait: hasGuardLabel(pod) }, current, nodeRead).then(
+      (placement) => decideBinding({ ...stampingFacts(current), pod, requests, placement }, binding),
       (error) => denyOrFail(pod, requests, name, error),
     );
   } finally {

@@ -32,7 +32,11 @@ const parsedBy = <Parsed extends object>(parse: (text: string) => Parsed | strin
     }),
   );
 
-const PatternSchema = parsedBy<Source>(parsePattern);
+export const POLICY_TEXTS = {
+  policyPattern: parsedBy<Source>(parsePattern),
+  alias: parsedBy<Lookup>(parseAlias),
+  podLabel: v.pipe(v.string(), v.trim(), v.check(isLabelKey, 'is not a valid label key')),
+};
 
 const AliasNameSchema = v.pipe(
   v.string(),
@@ -43,12 +47,12 @@ const AliasNameSchema = v.pipe(
 );
 
 export const PolicySchema = v.strictObject({
-  allow: v.optional(v.array(PatternSchema), ['*', 'node:*', 'cluster:id']),
-  deny: v.optional(v.array(PatternSchema), []),
+  allow: v.optional(v.array(POLICY_TEXTS.policyPattern), ['*', 'node:*', 'cluster:id']),
+  deny: v.optional(v.array(POLICY_TEXTS.policyPattern), []),
   /** What `alias:NAME` stands for in this cluster. */
-  aliases: v.optional(mapOf(AliasNameSchema, parsedBy<Lookup>(parseAlias)), {}),
+  aliases: v.optional(mapOf(AliasNameSchema, POLICY_TEXTS.alias), {}),
   /** The node labels that are also copied onto the pods that ask for them. */
-  podLabels: v.optional(v.array(v.pipe(v.string(), v.trim(), v.check(isLabelKey, 'is not a valid label key'))), []),
+  podLabels: v.optional(v.array(POLICY_TEXTS.podLabel), []),
 });
 
 export type Policy = v.InferOutput<typeof PolicySchema>;

@@ -1,30 +1,24 @@
 import * as v from 'valibot';
-import { isDnsLabel, isKeyName, isLabelKey } from '../kubernetes/names.ts';
-import { ObjectNameSchema } from '../kubernetes/objects.ts';
+import { isDnsLabel } from '../kubernetes/names.ts';
+import { LabelKeySchema, LabelValueSchema, ObjectNameSchema } from '../kubernetes/objects.ts';
 import { mapOf } from '../kubernetes/validation.ts';
 import { DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS } from '../limits.ts';
 import { DEFAULT_DELIVERY, DELIVERIES } from '../routes.ts';
 
-const NamespaceSchema = v.pipe(v.string(), v.check(isDnsLabel, 'must be the name of a namespace'));
-
-const KeySchema = v.pipe(v.string(), v.check(isLabelKey, 'is not a valid label key'));
-const ValueSchema = v.pipe(
-  v.string(),
-  v.check((text) => text === '' || isKeyName(text), 'is not a valid label value'),
-);
+export const NamespaceSchema = v.pipe(v.string(), v.check(isDnsLabel, 'must be the name of a namespace'));
 
 /** Our pods' selectors and our own commands go by these. */
 const OWN_LABEL = /^(app\.kubernetes\.io\/(name|part-of)$|node-labels\/)/;
 const CommonKeySchema = v.pipe(
-  KeySchema,
+  LabelKeySchema,
   v.check((key) => !OWN_LABEL.test(key), 'is a label that node-labels sets itself'),
 );
 
 const TolerationSchema = v.pipe(
   v.strictObject({
-    key: v.optional(KeySchema),
+    key: v.optional(LabelKeySchema),
     operator: v.optional(v.picklist(['Equal', 'Exists'])),
-    value: v.optional(ValueSchema),
+    value: v.optional(LabelValueSchema),
     effect: v.optional(v.picklist(['NoSchedule', 'PreferNoSchedule', 'NoExecute'])),
     tolerationSeconds: v.optional(v.pipe(v.number(), v.integer('must be a whole number'))),
   }),
@@ -36,7 +30,7 @@ const TolerationSchema = v.pipe(
 
 const QUANTITY = 'must be a quantity in quotes, such as "100m" or "128Mi"';
 const QuantitiesSchema = mapOf(
-  KeySchema,
+  LabelKeySchema,
   v.pipe(v.string(QUANTITY), v.regex(/^(\d+\.?\d*|\.\d+)([numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/, QUANTITY)),
 );
 
@@ -45,7 +39,7 @@ const podSettings = {
   replicas: v.optional(v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(1))),
   tolerations: v.optional(v.array(TolerationSchema)),
   /** Added to the one for Linux. */
-  nodeSelector: v.optional(mapOf(KeySchema, ValueSchema)),
+  nodeSelector: v.optional(mapOf(LabelKeySchema, LabelValueSchema)),
   /** Replaces the default requests and limits together. */
   resources: v.optional(
     v.strictObject({ requests: v.optional(QuantitiesSchema), limits: v.optional(QuantitiesSchema) }),
@@ -59,20 +53,10 @@ const TunnelSchema = v.strictObject({
   ...podSettings,
 });
 
-export const METRICS_PORT = 9444;
-
 export const InClusterSchema = v.strictObject({
   ...podSettings,
   /** The pods' own. The Service's is always 443. */
-  port: v.optional(
-    v.pipe(
-      v.number(),
-      v.integer('must be a whole number'),
-      v.minValue(1024),
-      v.maxValue(65535),
-      v.notValue(METRICS_PORT, 'is the port of the metrics: choose another'),
-    ),
-  ),
+  port: v.optional(v.pipe(v.number(), v.integer('must be a whole number'), v.minValue(1024), v.maxValue(65535))),
   hostNetwork: v.optional(v.boolean()),
   /** cert-manager makes the certificate, so the objects are the same each time. */
   certManager: v.optional(v.boolean()),
@@ -89,7 +73,7 @@ export const InstallSchema = v.strictObject({
   ),
   paceBindings: v.optional(v.boolean()),
   /** For every object and our pods. They are in no selector. */
-  commonLabels: v.optional(mapOf(CommonKeySchema, ValueSchema)),
+  commonLabels: v.optional(mapOf(CommonKeySchema, LabelValueSchema)),
   /** Runs cloudflared in the cluster. */
   tunnel: v.optional(TunnelSchema),
   /** Runs the handler in the cluster, in place of the Worker. */

@@ -76,12 +76,11 @@ export class Registry {
   }
 
   /** Checks everything now, for a host with few entries. */
-  problems(): { entries: string[]; rules: string[] } {
-    const entries = Object.keys(this.#unchecked).map((id) => this.find(id)?.problem?.message);
-    return {
-      entries: entries.filter((problem) => problem !== undefined),
-      rules: Object.entries(this.#uncheckedRules).flatMap(([name, rule]) => checkRule(name, rule).problems ?? []),
-    };
+  problems(): string[] {
+    return [
+      ...Object.keys(this.#unchecked).flatMap((id) => this.find(id)?.problem?.message ?? []),
+      ...Object.entries(this.#uncheckedRules).flatMap(([name, rule]) => checkRule(name, rule).problems ?? []),
+    ];
   }
 
   /** An entry is checked at its first use, so start-up does not grow with the fleet. */

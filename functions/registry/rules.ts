@@ -1,21 +1,16 @@
 // The format of a rule in clusters.json.
 
 import * as v from 'valibot';
-import { isKeyName, isLabelKey, NAMESPACE_NAME_LABEL } from '../kubernetes/names.ts';
+import { NAMESPACE_NAME_LABEL } from '../kubernetes/names.ts';
+import { LabelKeySchema, LabelValueSchema } from '../kubernetes/objects.ts';
 import { type Checked, check, mapOf } from '../kubernetes/validation.ts';
 import { type RuleRequests, type RuleValue, withRules } from '../pod/rules.ts';
 import { readInjectionSpec } from '../pod/spec.ts';
 import { ClusterIdSchema } from './fields.ts';
 
-const KeySchema = v.pipe(v.string(), v.check(isLabelKey, 'is not a valid label key'));
-const LabelValueSchema = v.pipe(
-  v.string(),
-  v.check((text) => text === '' || isKeyName(text), 'is not a valid label value'),
-);
-
 const ExpressionSchema = v.pipe(
   v.strictObject({
-    key: KeySchema,
+    key: LabelKeySchema,
     operator: v.picklist(['In', 'NotIn', 'Exists', 'DoesNotExist']),
     values: v.optional(v.array(LabelValueSchema)),
   }),
@@ -31,13 +26,20 @@ const notArray = v.rawCheck<unknown>(
 );
 
 export const SelectorSchema = v.strictObject({
-  matchLabels: v.optional(mapOf(KeySchema, LabelValueSchema)),
+  matchLabels: v.optional(mapOf(LabelKeySchema, LabelValueSchema)),
   matchExpressions: v.optional(v.array(ExpressionSchema)),
 });
 
+/** `checkRule` checks these texts by the parser itself. They are named so that the chart's schema can give each a pattern. */
+export const RULE_TEXTS = { lookup: v.string(), variableName: v.string(), fileName: v.string() };
+
 const options = { default: v.optional(v.string()), required: v.optional(v.boolean()), merge: v.optional(v.string()) };
 const ValueSchema = v.union(
-  [v.string(), v.strictObject({ from: v.string(), ...options }), v.strictObject({ template: v.string(), ...options })],
+  [
+    RULE_TEXTS.lookup,
+    v.strictObject({ from: RULE_TEXTS.lookup, ...options }),
+    v.strictObject({ template: v.string(), ...options }),
+  ],
   'must be a source, or an object with "from" or "template", and perhaps a "default" or a "merge" in quotes, or "required": true',
 );
 
@@ -51,9 +53,9 @@ export const RuleSchema = v.strictObject({
   clusters: v.optional(v.array(ClusterPatternSchema)),
   namespaceSelector: v.optional(SelectorSchema),
   podSelector: v.optional(SelectorSchema),
-  values: v.optional(mapOf(v.string(), ValueSchema)),
+  values: v.optional(mapOf(RULE_TEXTS.variableName, ValueSchema)),
   mountPath: v.optional(v.string()),
-  files: v.optional(mapOf(v.string(), v.string())),
+  files: v.optional(mapOf(RULE_TEXTS.fileName, v.string())),
   /** Absent follows the cluster's delivery. */
   onOutage: v.optional(v.picklist(['start', 'wait'])),
 });

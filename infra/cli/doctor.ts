@@ -49,7 +49,7 @@ const isRepairable = (diagnosis: Diagnosis): boolean =>
   podsWith(diagnosis, 'restart', 'unserved').length > 0 || podsWith(diagnosis, 'waiting').some(({ node }) => node);
 
 /** The last line, so that checks that pass do not hide pods that were not served. */
-function summary(clusters: Diagnosis[]): string | undefined {
+function summary(clusters: Diagnosis[], hasFolder: boolean): string | undefined {
   const count = (trouble: Trouble) => clusters.reduce((sum, cluster) => sum + podsWith(cluster, trouble).length, 0);
   const words: [Trouble, string][] = [
     ['unserved', 'unserved'],
@@ -64,8 +64,10 @@ function summary(clusters: Diagnosis[]): string | undefined {
     (cluster) => cluster.delivery === 'best-effort' && podsWith(cluster, 'unserved').length > 0,
   );
   const id = exposed.length === 1 ? exposed[0]?.id : 'ID';
-  const apply = exposed.some(({ owner }) => owner) ? 'update the manifests or Helm values' : 'install';
-  const advice = ` To make pods wait for their values in an outage, run "node-labels cluster set ${id} --delivery guaranteed", deploy, and ${apply}.`;
+  const isOwned = exposed.some(({ owner }) => owner);
+  const inFolder = `run "node-labels cluster set ${id} --delivery guaranteed", deploy, and ${isOwned ? 'update the manifests or Helm values' : 'install'}`;
+  const alone = isOwned ? 'set the value delivery to guaranteed' : 'run "node-labels install --delivery guaranteed"';
+  const advice = ` To make pods wait for their values in an outage, ${hasFolder ? inFolder : alone}.`;
   const repair = clusters.some(isRepairable) ? ': see "node-labels repair --all"' : '';
   return `${found.join(', ')}${repair}.${exposed.length > 0 ? advice : ''}`;
 }
@@ -146,12 +148,12 @@ export function doctorCommand(program: Command): void {
       if (options.pod && !(named && hasFolder)) return podAlone(named, options.pod, options);
       const { registry, snapshot } = await openRegistry(options, named);
       const id = chosenId(named, options, registry, !snapshot);
-      const look = (each: string, handle: ClusterHandle) => examine(each, handle, options);
+      const look = (each: string, handle: ClusterHandle) => examine(each, handle, { ...options, hasFolder: !snapshot });
       const clusters = await lookAtEach(registry, id ? [id] : [], { ...options, snapshot }, look, PARALLEL_DIAGNOSES);
       const ok = clusters.every((cluster) => !failedCheck(cluster) && cluster.errors.length === 0);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(jsonOf) });
       else clusters.forEach(show);
-      const lastLine = options.output === 'text' && summary(clusters);
+      const lastLine = options.output === 'text' && summary(clusters, !snapshot);
       if (lastLine) print(`\n${lastLine}`);
       if (!ok) process.exitCode = 1;
     });

@@ -20,6 +20,7 @@ import {
   chosenId,
   dirOption,
   dryRunOption,
+  namespaceName,
   outputOption,
   valuesOption,
   wholeNumber,
@@ -106,6 +107,11 @@ export function installCommands(program: Command): void {
       'install even if the cluster has another ID or an owner, the handler is not ready, or pods would lose their values',
     )
     .option(
+      '--namespace <name>',
+      'in the cluster: where the handler runs (default: where it is, or node-labels)',
+      namespaceName,
+    )
+    .option(
       '--wait <seconds>',
       'how long to wait for a handler in the cluster to be ready',
       wholeNumber(0, 3600),
@@ -114,6 +120,7 @@ export function installCommands(program: Command): void {
     .action(async (named, options) => {
       const { registry, snapshot, hasFolder } = await openRegistry(options, named);
       const id = chosenId(named, options, registry, hasFolder);
+      if (options.namespace) registry.otherValues.namespaceOverride = options.namespace;
       if (id) {
         if (snapshot) await refuseLostOptions(snapshot, registry, id, options);
         const target = targetOf(registry, id, options);

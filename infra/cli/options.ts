@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option, type OptionValues } from '@commander-js/extra-typings';
+import { isDnsLabel } from '../../functions/kubernetes/names.ts';
 import { MAX_TIMEOUT_SECONDS } from '../../functions/limits.ts';
 import { splitList } from '../../functions/pod/annotations.ts';
 import { DELIVERIES } from '../../functions/routes.ts';
@@ -24,6 +25,11 @@ export const commaList = (text: string, earlier: string[] | undefined = []): str
 export function absolutePath(text: string): string {
   if (/^\/[\w./-]*\w\/*$/.test(text)) return text.replace(/\/+$/, '');
   throw new InvalidArgumentError('It must be an absolute path of letters, digits, ".", "_" and "-".');
+}
+
+export function namespaceName(text: string): string {
+  if (isDnsLabel(text)) return text;
+  throw new InvalidArgumentError('It must be the name of a namespace.');
 }
 
 export function httpsUrl(text: string): string {

@@ -6,8 +6,9 @@ import pMap, { pMapSkip } from 'p-map';
 import { NAMESPACE_NAME_LABEL } from '../../functions/kubernetes/names.ts';
 import { dig, isRecord } from '../files.ts';
 import { FIELD_MANAGER, isOurs } from '../kube/apply.ts';
+import { hasStatus } from '../kube/client.ts';
 import { objectPath } from '../kube/paths.ts';
-import type { Webhook } from './installed.ts';
+import { certificateOf, type Webhook } from './installed.ts';
 import type { Snapshot } from './snapshot.ts';
 /** Values are left out: a webhook's URL may hold a secret. */
 export interface Difference {
@@ -83,7 +84,9 @@ function asWeSetIt({ matchPolicy, ...entry }: V1MutatingWebhook, wanted: V1Mutat
   const isWanted = (expression: unknown) =>
     wanted.namespaceSelector?.matchExpressions?.some((each) => isDeepStrictEqual(each, expression));
   const matchExpressions = entry.namespaceSelector?.matchExpressions?.filter(
-    (each) => isWanted(each) || !isProviderExclusion(each),
+    (each, index, all) =>
+      !isProviderExclusion(each) ||
+      (isWanted(each) && all.findIndex((other) => isDeepStrictEqual(other, each)) === index),
   );
   return {
     ...entry,
@@ -130,11 +133,20 @@ export interface Comparison {
 /** The wanted objects in their order, and then ours that are installed and not wanted, in the order to delete them. */
 export async function compareObjects(snapshot: Snapshot, wanted: KubernetesObject[]): Promise<Comparison[]> {
   const paths = new Set(wanted.map(objectPath));
+  // A Secret that the chart no longer writes may be the user's own now.
+  const inUse = new Set([...paths, ...wanted.flatMap((object) => certificateOf(object) ?? []).map(objectPath)]);
   const unwanted = (await snapshot.candidates()).filter(
-    (object) => object.kind !== 'Namespace' && !paths.has(objectPath(object)),
+    (object) => object.kind !== 'Namespace' && !inUse.has(objectPath(object)),
   );
+  /** Most users are forbidden a kind that the cluster does not have, instead of being told that it is not there. */
+  const unlessUnknownKind = async (object: KubernetesObject, error: unknown) =>
+    hasStatus(error, 403) &&
+    object.apiVersion?.includes('.') &&
+    !(await snapshot.kube.servesGroupOf(objectPath(object)))
+      ? undefined
+      : Promise.reject(error);
   async function compareOne(object: KubernetesObject): Promise<Comparison | typeof pMapSkip> {
-    const found = await snapshot.find(object);
+    const found = await snapshot.find(object).catch((error) => unlessUnknownKind(object, error));
     if (!paths.has(objectPath(object)))
       return isOurs(found) ? { object, found, state: 'left over', differences: [] } : pMapSkip;
     if (!found) return { object, found, state: 'missing', differences: [] };

@@ -1,9 +1,9 @@
 // What `install` and `doctor` ask of the place where a cluster's handler runs. Everything else is the same on every host.
+import type { KubernetesObject } from '@kubernetes/client-node';
 import type { Cluster } from '../../functions/registry/schema.ts';
 import type { Notify } from '../errors.ts';
 import type { Values } from '../manifests/values.ts';
 import type { RegistryFile } from '../registry/registry-file.ts';
-import type { Webhook } from './installed.ts';
 import type { Owner } from './owner.ts';
 import type { Probe } from './probe.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -75,10 +75,10 @@ export interface Host {
   values(target: Target, snapshot?: Snapshot): Promise<Values>;
   /** The registry that the installed handler has, if the cluster holds it. */
   installedRegistry?(snapshot: Snapshot): Promise<RegistryFile | undefined>;
-  /** Throws if the handler could not serve the wanted webhook. Nothing has been written yet. */
-  checkInstall(installation: Installation, wanted: Webhook, values: Values): Promise<void>;
-  /** Resolves once the objects that were applied can serve. Gives any values that could not be known before. */
-  untilReady?(installation: Installation, values: Values): Promise<Values>;
+  /** Throws if the handler could not serve those objects' webhook. Nothing has been written yet. */
+  checkInstall(installation: Installation, objects: KubernetesObject[], values: Values): Promise<void>;
+  /** Resolves once the objects that were applied can serve. */
+  untilReady?(installation: Installation): Promise<void>;
   /** What is left to do once the objects are in. */
   finishInstall(installation: Installation): Promise<void>;
   /** `doctor`'s checks that need no way to the cluster. */

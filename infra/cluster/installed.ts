@@ -1,12 +1,18 @@
 // What an installed webhook says of how it was installed.
 
-import type { KubernetesObject, V1MutatingWebhook, V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
+import type {
+  KubernetesObject,
+  V1Deployment,
+  V1MutatingWebhook,
+  V1MutatingWebhookConfiguration,
+  V1Secret,
+} from '@kubernetes/client-node';
 import type { TextMap } from '../../functions/kubernetes/objects.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../functions/limits.ts';
 import type { Install } from '../../functions/registry/schema.ts';
 import { type AdmitRoute, DEFAULT_DELIVERY, type Delivery, parseAdmitPath } from '../../functions/routes.ts';
 import { selects } from '../kube/selectors.ts';
-import { MODE_LABEL, VERSION_LABEL } from '../manifests/names.ts';
+import { handlerIn, MODE_LABEL, VERSION_LABEL } from '../manifests/names.ts';
 
 export type Webhook = V1MutatingWebhookConfiguration;
 
@@ -14,6 +20,12 @@ export const isWebhook = (object: KubernetesObject): boolean => 'webhooks' in ob
 
 /** The webhook among the chart's objects. One with no entries stands for none. */
 export const webhookIn = (objects: KubernetesObject[]): Webhook => objects.find(isWebhook) ?? {};
+
+/** The Secret that the handler's Deployment takes its certificate from. Undefined for any other object. */
+export function certificateOf({ metadata, spec }: V1Deployment): V1Secret | undefined {
+  const name = spec?.template?.spec?.volumes?.find((volume) => volume.name === 'tls')?.secret?.secretName;
+  return name ? handlerIn(metadata?.namespace ?? '').secret(name) : undefined;
+}
 
 export const routeOfEntry = (entry: V1MutatingWebhook | undefined): AdmitRoute | undefined =>
   parseAdmitPath(entry?.clientConfig.url ?? entry?.clientConfig.service?.path ?? '');
@@ -24,9 +36,18 @@ export const installedRoute = (webhook: Webhook | undefined): AdmitRoute | undef
 export const installedDelivery = (webhook: Webhook | undefined): Delivery | undefined =>
   installedRoute(webhook)?.route.delivery;
 
+/** The namespace of the Service that it calls. Undefined if it calls a URL. */
+export const serviceNamespace = (webhook: Webhook | undefined): string | undefined =>
+  webhook?.webhooks?.[0]?.clientConfig.service?.namespace;
+
 /** Whether it calls a handler in the cluster. */
-export const callsInside = (webhook: Webhook | undefined): boolean =>
-  Boolean(webhook?.webhooks?.[0]?.clientConfig.service);
+export const callsInside = (webhook: Webhook | undefined): boolean => serviceNamespace(webhook) !== undefined;
+
+/** Helm keeps an entry that it cannot remove, with no rules. Nothing calls that one. */
+export const withoutRetired = (webhook: Webhook): Webhook => ({
+  ...webhook,
+  webhooks: webhook.webhooks?.filter(({ rules }) => rules?.length),
+});
 
 /** The CAs that it trusts, in PEM. */
 export const installedCa = (webhook: Webhook | undefined): string =>

@@ -1,5 +1,6 @@
 // Who applies a cluster's objects. A GitOps tool would undo `install`, and Helm would at its next upgrade.
 import type { KubernetesObject } from '@kubernetes/client-node';
+import type { RegistryFile } from '../registry/registry-file.ts';
 
 export interface Owner {
   tool: 'Argo CD' | 'Flux' | 'Helm';
@@ -45,19 +46,23 @@ export function ownerOf({ metadata }: KubernetesObject = {}): Owner | undefined 
   return undefined;
 }
 
-/** How to bring the objects up to date, as a clause. */
-export function updateAdvice(id: string, owner: Owner | undefined): string {
+/** How to bring the objects up to date, as a clause. With no folder, the owner's own values are the only ones. */
+export function updateAdvice(
+  { cluster: { id }, registry }: { cluster: { id: string }; registry: Pick<RegistryFile, 'isInFolder'> },
+  owner: Owner | undefined,
+): string {
   if (!owner) return `run "node-labels install ${id}"`;
   const manifests = `the output of "node-labels manifests ${id}"`;
   const values = `this release's chart and the values from "node-labels manifests ${id} -o helm-values"`;
-  const input = owner.takes ? { manifests, values }[owner.takes] : `${manifests}, or ${values}`;
+  const fromFolder = owner.takes ? { manifests, values }[owner.takes] : `${manifests}, or ${values}`;
+  const input = registry.isInFolder ? fromFolder : "this release's chart and your values";
   const then = owner.tool === 'Helm' ? 'by "helm upgrade"' : 'in git, and sync it';
   return `update ${owner.source} with ${input}, ${then} (${owner.tool} owns these objects)`;
 }
 
 /** How the urlSecret gets into the webhook's URL, as a clause. */
 export function urlSecretAdvice(id: string, owner: Owner | undefined, file: string): string {
-  if (!owner) return updateAdvice(id, owner);
+  if (!owner) return `run "node-labels install ${id}"`;
   const ways = {
     'Argo CD': 'as the Helm parameter urlSecret, outside git: see docs/fleet.md',
     Flux: owner.takes === 'values' ? 'as urlSecret, by valuesFrom' : 'by postBuild.substituteFrom',

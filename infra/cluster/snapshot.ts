@@ -1,6 +1,6 @@
 // What one command knows of one cluster. Nothing is read twice, and what the command writes through it is remembered.
 
-import type { KubernetesObject, V1Namespace } from '@kubernetes/client-node';
+import type { KubernetesObject, V1ClusterRoleBinding, V1Namespace } from '@kubernetes/client-node';
 import { apply, FIELD_MANAGER, untilGone } from '../kube/apply.ts';
 import { hasStatus, type Kube, type KubeError, unlessForbidden } from '../kube/client.ts';
 import {
@@ -14,7 +14,7 @@ import {
 import { allObjects, renderAsking } from '../manifests/chart.ts';
 import {
   CLUSTER_LABEL,
-  HANDLER_DEPLOYMENT,
+  handlerIn,
   NAMESPACE,
   PRODUCT,
   READER,
@@ -25,7 +25,14 @@ import {
 import type { Values } from '../manifests/values.ts';
 import { lazily } from '../wait.ts';
 import { certificateFunctions } from './chart-certificates.ts';
-import { installedCa, installedRoute, type Webhook, whyUnserved } from './installed.ts';
+import {
+  installedCa,
+  installedRoute,
+  serviceNamespace,
+  type Webhook,
+  whyUnserved,
+  withoutRetired,
+} from './installed.ts';
 import { type Owner, ownerOf } from './owner.ts';
 
 const WEBHOOK_PATH = `${WEBHOOKS_PATH}/${PRODUCT}`;
@@ -61,7 +68,9 @@ export class Snapshot {
   }
 
   #find(path: string): Promise<KubernetesObject | undefined> {
-    const found = this.#objects.get(path) ?? this.kube.find(path);
+    const found =
+      this.#objects.get(path) ??
+      this.kube.find(path).then((object) => (path === WEBHOOK_PATH ? object && withoutRetired(object) : object));
     this.#objects.set(path, found);
     return found;
   }
@@ -82,16 +91,27 @@ export class Snapshot {
     return this.find(object);
   }
 
-  /** Every object of ours that may be installed, in the order to delete them. */
-  async candidates(): Promise<KubernetesObject[]> {
-    const hasNamespace = await this.#find(namespacePath(NAMESPACE)).catch((error) => unlessForbidden(error) ?? true);
-    const hasHandler =
-      hasNamespace &&
-      ((await this.values().catch(unlessForbidden)) ?? (await this.find(HANDLER_DEPLOYMENT).catch(unlessForbidden)));
-    return [TRIAL, ...allObjects({ inCluster: Boolean(hasHandler) })].filter(
-      ({ metadata }) => hasNamespace || !metadata?.namespace,
+  /** The handler's objects. Its ClusterRoleBinding says where they are, since an emergency starts with deleting the webhook. */
+  async handler(): Promise<ReturnType<typeof handlerIn>> {
+    const binding = (await this.find(READER_BINDING).catch(unlessForbidden)) as V1ClusterRoleBinding | undefined;
+    return handlerIn(
+      binding?.subjects?.find(({ namespace }) => namespace)?.namespace ?? serviceNamespace(this.webhook) ?? NAMESPACE,
     );
   }
+
+  /** Every object of ours that was installed when the command began, or may have been, in the order to delete them. */
+  readonly candidates = lazily(async () => {
+    const hasNamespace = await this.#find(namespacePath(NAMESPACE)).catch((error) => unlessForbidden(error) ?? true);
+    const { namespace, deployment } = await this.handler();
+    const isThere = (objectNamespace: string | undefined) => hasNamespace || objectNamespace !== NAMESPACE;
+    const hasHandler =
+      isThere(namespace) &&
+      ((await this.values().catch(unlessForbidden)) ?? (await this.find(deployment).catch(unlessForbidden)));
+    const namespaces = new Set(
+      [hasHandler && namespace, serviceNamespace(this.webhook)].filter((each) => typeof each === 'string'),
+    );
+    return [TRIAL, ...allObjects([...namespaces])].filter(({ metadata }) => isThere(metadata?.namespace));
+  });
 
   /** The values that the chart has recorded in the cluster, if it has. */
   async values(): Promise<Values | undefined> {
@@ -104,7 +124,8 @@ export class Snapshot {
     const lookup = async (...args: unknown[]) => {
       const [apiVersion, kind, namespace, name] = args.map(String);
       // Someone who may not read the certificate's Secret can still check the rest.
-      const unseen = kind === 'Secret' ? { data: { 'ca.crt': btoa(installedCa(this.webhook)) } } : {};
+      const unseen =
+        name === handlerIn('').secret().metadata?.name ? { data: { 'ca.crt': btoa(installedCa(this.webhook)) } } : {};
       return (
         (await this.find({ apiVersion, kind, metadata: { namespace, name } }).catch(
           (error) => unlessForbidden(error) ?? unseen,

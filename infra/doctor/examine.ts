@@ -30,6 +30,8 @@ export interface ExamineOptions {
   workloads?: boolean | undefined;
   /** Try the cluster's admission policies only in the namespace that is probed. */
   isBrief?: boolean;
+  /** False if the registry was taken from the cluster. */
+  hasFolder?: boolean;
 }
 
 export interface Diagnosis {
@@ -89,7 +91,7 @@ class Examination implements Examiner {
     const snapshot = await this.#handle.connect();
     const owner = await snapshot.owner();
     const wanted = await wantedValues(target, snapshot);
-    const advice = updateAdvice(target.cluster.id, owner);
+    const advice = updateAdvice(target, owner);
     Object.assign(this.diagnosis, {
       owner,
       version: installedVersion(snapshot.webhook),
@@ -136,7 +138,7 @@ class Examination implements Examiner {
     if (namespace && !served.has(namespace))
       throw new Broken(
         `the namespace ${namespace} does not exist, or the webhook does not serve it`,
-        `Check its name, its label ${MODE_LABEL}, and the install's --opt-in and --exclude.`,
+        `Check its name, its label ${MODE_LABEL}, and the options optIn and exclude.`,
       );
     if (served.size === 0) throw new Broken('it serves no namespace', `Label one with ${MODE_LABEL}=on.`);
     const { tooSlow } = await this.#survey();
@@ -148,7 +150,9 @@ class Examination implements Examiner {
     const { id } = this.diagnosis;
     await this.check(
       'registry',
-      'Check the ID and --dir, and correct the file.',
+      this.#options.hasFolder === false
+        ? 'Correct that in your values, and upgrade or install again. Until then, any old replicas go on with the old settings.'
+        : 'Check the ID and --dir, and correct the file.',
       () => this.#handle.target() && 'the entry is valid',
     );
     const target = this.#handle.target();

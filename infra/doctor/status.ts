@@ -6,7 +6,7 @@ import { type Comparison, compareObjects } from '../cluster/compare.ts';
 import type { CheckName, ClusterHandle } from '../cluster/host.ts';
 import { reasonOf } from '../errors.ts';
 import { checkRules, wantedObjects } from '../install/wanted.ts';
-import { MODE_LABEL } from '../manifests/names.ts';
+import { MODE_LABEL, VALUES_ANNOTATION } from '../manifests/names.ts';
 import type { Asker } from '../pods/askers.ts';
 import type { Trouble } from '../pods/state.ts';
 import type { PodReport } from '../pods/survey.ts';
@@ -52,6 +52,10 @@ export function countPods(pods: PodReport[], nowMs: number): ClusterStatus['pods
   };
 }
 
+/** The record of the values differs with their spelling. Where an option differs, another object does too. */
+const isDrift = ({ state, differences }: Comparison): boolean =>
+  state === 'different' ? differences.some(({ field }) => !field.endsWith(VALUES_ANNOTATION)) : state !== 'same';
+
 function driftOf({ object: { kind, metadata }, state, differences }: Comparison): string {
   if (state !== 'different') return `the ${kind} ${metadata?.name} is ${state}`;
   const fields = differences.slice(0, MAX_FIELDS_NAMED).map(({ field }) => field);
@@ -77,10 +81,7 @@ async function findDrift(handle: ClusterHandle): Promise<string[]> {
   const snapshot = await handle.connect();
   checkRules(target);
   const compared = await compareObjects(snapshot, await wantedObjects(target, snapshot));
-  return [
-    ...compared.filter(({ state }) => state !== 'same').map(driftOf),
-    ...(await snapshot.namespaces()).flatMap(modeDrift),
-  ];
+  return [...compared.filter(isDrift).map(driftOf), ...(await snapshot.namespaces()).flatMap(modeDrift)];
 }
 
 export async function statusOf(id: string, handle: ClusterHandle, { workloads = false } = {}): Promise<ClusterStatus> {

@@ -54,8 +54,7 @@ export function judgeWebhook(
       return `the rule ${rule} is installed with other selectors or another onOutage${then('the change')}`;
     });
   const ofOptions = changesBetween(options, installedOptions(goal)).map(
-    ({ path, before, after }) =>
-      `the installed ${path} is ${before}, and the registry's is ${after}: ${advice}, or record it with "node-labels cluster set ${wanted.clusterId}"`,
+    ({ path, before, after }) => `the installed ${path} is ${before}, and the wanted one is ${after}: ${advice}`,
   );
   const warnings = [...ofOptions, ...ofRules];
 

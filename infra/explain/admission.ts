@@ -25,7 +25,6 @@ export async function admitOffline(written: V1Pod, rules: Rule[], settings: Sett
     reader: { node: noRead, pod: noRead, podMetadata: noRead, podRow: noRead },
     findRule: (name: string) => rules.filter((rule) => rule.name === name).map((value) => ({ value }))[0],
     caller: '',
-    shipsRules: false,
     deadline: { remainingMs: 0 },
     finishLater() {},
   };

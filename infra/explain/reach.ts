@@ -5,7 +5,7 @@ import type { TextMap } from '../../functions/kubernetes/objects.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import type { Install } from '../../functions/registry/schema.ts';
 import { holds, requirementsOf } from '../kube/selectors.ts';
-import { MODE_LABEL } from '../manifests/names.ts';
+import { AKS_LABEL, MODE_LABEL } from '../manifests/names.ts';
 import { excludedBy } from '../registry/install-options.ts';
 
 export interface Namespace {
@@ -37,6 +37,7 @@ export function reachOf(
   const labels = { ...namespace.labels, [NAMESPACE_NAME_LABEL]: name };
   const never = (whyNot: string) => ({ whyNot, rules: [], doubts: [] });
   if (excludedBy(install).includes(name)) return never(`the namespace ${name} is excluded`);
+  if (namespace.labels?.[AKS_LABEL] === 'aks') return never(`AKS manages the namespace ${name}`);
   const mode = namespace.labels?.[MODE_LABEL];
   if (namespace.labels && (optIn ? mode !== 'on' && mode !== 'strict' : mode === 'off'))
     return never(

@@ -173,12 +173,8 @@ function withShared(found: Found[]): Found[] {
 
 function foundIn(object: KubeObject): Found[] {
   const { kind } = object;
-  // A schema may describe our keys, and our own objects hold them as code.
-  if (
-    kind === 'CustomResourceDefinition' ||
-    (dig(object, 'metadata', 'labels', OWNER_LABEL) === PRODUCT && !POD_PATHS.has(kind))
-  )
-    return [];
+  // A schema may describe our keys, and our own objects hold them as code and settings.
+  if (kind === 'CustomResourceDefinition' || dig(object, 'metadata', 'labels', OWNER_LABEL) === PRODUCT) return [];
   const builtIn = isCustom(object) ? undefined : POD_PATHS.get(kind);
   // The top of a custom resource is not a pod, even where it has containers.
   const isTemplate = (map: unknown, path: string[]) => path.length > 0 && Array.isArray(dig(map, 'spec', 'containers'));

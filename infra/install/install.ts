@@ -1,14 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubernetesObject } from '@kubernetes/client-node';
 import { type Comparison, compareObjects } from '../cluster/compare.ts';
 import type { Installation, InstallFlags, Target } from '../cluster/host.ts';
-import { installedOptions, installedRules, isWebhook, type Webhook, webhookIn } from '../cluster/installed.ts';
+import {
+  installedOptions,
+  installedRules,
+  isWebhook,
+  serviceNamespace,
+  type Webhook,
+  webhookIn,
+} from '../cluster/installed.ts';
 import { Snapshot } from '../cluster/snapshot.ts';
 import type { Watcher } from '../errors.ts';
 import { dig } from '../files.ts';
 import { ownsEntries } from '../kube/apply.ts';
 import { hasStatus } from '../kube/client.ts';
+import { objectPath } from '../kube/paths.ts';
 import { withDefaults } from '../manifests/chart.ts';
-import { HANDLER_CONFIG, TRIAL } from '../manifests/names.ts';
+import { TRIAL, TUNNEL } from '../manifests/names.ts';
 import { mergeValues, type Values } from '../manifests/values.ts';
 import { freeStranded, freeUnnoticed } from '../pods/stranded.ts';
 import { podFacts } from '../pods/survey.ts';
@@ -50,7 +59,7 @@ async function applyStage(
 ): Promise<Comparison[]> {
   const { target, snapshot, flags, notify } = installation;
   const { dryRun, force } = flags;
-  let { values } = stage;
+  const { values } = stage;
   const compare = async () => compareObjects(snapshot, await snapshot.render(values));
   // If this gives up, the stage before stays, and serves every pod.
   if (stage.endsBindings && !force)
@@ -63,7 +72,7 @@ async function applyStage(
       (await compare()).filter(({ object, state }) => !isWebhook(object) && state !== 'left over'),
       onChange,
     );
-    if (!dryRun) values = mergeValues(values, (await target.host.untilReady?.(installation, values)) ?? {});
+    if (!dryRun) await target.host.untilReady?.(installation);
   }
   const compared = await compare();
   const webhook = compared.filter(({ object, state }) => isWebhook(object) && state !== 'left over');
@@ -79,10 +88,12 @@ async function applyPlan(installation: Installation, stages: Stage[], onChange: 
   const { flags, notify } = installation;
   const reported = new Map<string, string>();
   const report: Watcher['onChange'] = (change) => {
-    const key = `${change.object.kind}/${change.object.metadata?.name}`;
+    const key = objectPath(change.object);
     if (!reported.has(key) || (change.result !== 'unchanged' && change.result !== reported.get(key))) onChange(change);
     reported.set(key, change.result);
   };
+  const { snapshot } = installation;
+  const from = serviceNamespace(snapshot.webhook);
   let leftOver: Comparison[] = [];
   for (const stage of stages) {
     leftOver = await applyStage(installation, stage, report);
@@ -91,9 +102,13 @@ async function applyPlan(installation: Installation, stages: Stage[], onChange: 
         'warning: no dry run of a pod could show that every API server has seen the change. Afterwards, run "node-labels repair --all"',
       );
   }
+  const { namespace } = await snapshot.handler();
+  const leaving = from && from !== namespace ? from : null;
+  // No later command would look in the namespace that the handler has left.
+  const isAbandoned = ({ metadata }: KubernetesObject) => metadata?.namespace === leaving && metadata.name !== TUNNEL;
   // Left-overs go only when asked to: a flag that was left out this time must not take the tunnel away.
   const { deleted = [], kept = [] } = Object.groupBy(leftOver, ({ object }) =>
-    flags.prune || object === TRIAL ? 'deleted' : 'kept',
+    flags.prune || object === TRIAL || isAbandoned(object) ? 'deleted' : 'kept',
   );
   await carryOut(installation, deleted, report);
   for (const { object } of flags.webhook ? kept : [])
@@ -103,7 +118,9 @@ async function applyPlan(installation: Installation, stages: Stage[], onChange: 
 async function readInstalled(snapshot: Snapshot): Promise<Installed> {
   const { webhook } = snapshot;
   const settings =
-    installedRules(webhook).size > 0 ? (await snapshot.find(HANDLER_CONFIG))?.data?.['clusters.json'] : undefined;
+    installedRules(webhook).size > 0
+      ? (await snapshot.find((await snapshot.handler()).config))?.data?.['clusters.json']
+      : undefined;
   return { webhook, rules: JSON.parse(settings ?? '{}').rules ?? {} };
 }
 
@@ -118,7 +135,10 @@ async function announceChanges(
   const live = goal.webhooks && snapshot.webhook;
   const changes =
     registry && cluster
-      ? changesBetween(withDefaults(await wantedValues({ ...target, registry, cluster })), withDefaults(wanted))
+      ? changesBetween(
+          withDefaults(await wantedValues({ ...target, registry, cluster }, snapshot)),
+          withDefaults(wanted),
+        )
       : changesBetween(live && installedOptions(live), live && installedOptions(goal));
   for (const change of changes) notify(describeChange(change, flags.dryRun));
   for (const name of live && !cluster ? installedRules(live).difference(installedRules(goal)) : [])
@@ -139,7 +159,7 @@ async function installOnce(installation: Installation, onChange: Watcher['onChan
 
   for (const text of exclusionWarnings(install)) notify(`warning: ${text}`);
   await refuseOtherOwner(installation, objects);
-  await target.host.checkInstall(installation, goal, wanted);
+  await target.host.checkInstall(installation, objects, wanted);
   if (!goal.webhooks) refuseLostRight(snapshot, objects);
   if (!force) await refuseSlowFailOpen(snapshot, goal);
   if (!force && stages.some(({ endsBindings }) => endsBindings)) await refuseUnbound(snapshot.kube);

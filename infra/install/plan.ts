@@ -2,11 +2,12 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import {
+  callsInside,
   hasEntry,
   installedCa,
   installedOptions,
   installedRules,
-  mainEntry,
+  serviceNamespace,
   type Webhook,
 } from '../cluster/installed.ts';
 import { entryName } from '../manifests/names.ts';
@@ -30,19 +31,16 @@ export interface Stage {
   waitsForCalls?: boolean;
 }
 
-/** The namespace of the Service that a webhook calls. Undefined if it calls a URL. */
-const serviceOf = (webhook: Webhook): string | undefined => mainEntry(webhook)?.clientConfig.service?.namespace;
-
 const sendsBindings = (webhook: Webhook): boolean => hasEntry(webhook, entryName('bindings'));
 
 /** `goal` is the webhook that the wanted values give. With no entries, the installed one is left as it is. */
 export function planInstall({ webhook: live, rules }: Installed, wanted: Values, goal: Webhook): Stage[] {
   if (!goal.webhooks) return [{ values: wanted }];
   // A Worker is not tried at a first install, since the API server may not be set up for it yet.
-  if (!live) return [{ values: wanted, triesHandler: serviceOf(goal) !== undefined }];
+  if (!live) return [{ values: wanted, triesHandler: serviceNamespace(goal) !== undefined }];
 
-  const isMoving = serviceOf(live) !== serviceOf(goal);
-  const keepsService = !isMoving && serviceOf(goal) !== undefined;
+  const isMoving = serviceNamespace(live) !== serviceNamespace(goal);
+  const keepsService = !isMoving && serviceNamespace(goal) !== undefined;
   const endsBindings = sendsBindings(live) && !sendsBindings(goal);
   const startsBindings = sendsBindings(goal) && !(sendsBindings(live) && hasEntry(live, entryName('pods')));
   const [oldCa, newCa] = [installedCa(live), installedCa(goal)];
@@ -54,7 +52,8 @@ export function planInstall({ webhook: live, rules }: Installed, wanted: Values,
   // What the old entries need stays until the API servers have left them.
   const kept: Values['transition'] = {
     ...((isMoving || endsBindings) && { readsPods: true }),
-    ...(isMoving && { bothReaders: true }),
+    ...(isMoving && callsInside(live) !== callsInside(goal) && { bothReaders: true }),
+    ...(isMoving && callsInside(live) && { oldNamespace: serviceNamespace(live) }),
     ...(keepsService && newCa && oldCa !== newCa && { caBundle }),
     ...(older.length > 0 && { olderRules: Object.fromEntries(older) }),
   };

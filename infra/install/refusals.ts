@@ -25,7 +25,7 @@ export async function refuseOtherOwner(
   const installed = compared.filter(({ object, state }) => object.kind !== 'Namespace' && state !== 'left over');
   const owner = installed.map(({ found }) => ownerOf(found)).findLast(Boolean);
   if (!owner || flags.force) return;
-  const advice = `${updateAdvice(target.cluster.id, owner)}. --force installs over them`;
+  const advice = `${updateAdvice(target, owner)}. --force installs over them`;
   if (!flags.dryRun) throw new UserError(`nothing was installed: ${advice}`);
   notify(`warning: without --dry-run, this would refuse: ${advice}`);
 }

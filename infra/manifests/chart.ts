@@ -10,6 +10,7 @@ import { executor } from '../renderer/execute.ts';
 import type { TemplateFunction } from '../renderer/functions.ts';
 import { type Part, parseTemplate } from '../renderer/parse.ts';
 import { lazily } from '../wait.ts';
+import { GENERATED_SECRET, handlerIn, NAMESPACE } from './names.ts';
 import { mergeValues, type Values } from './values.ts';
 
 export const CHART_DIR = path.join(import.meta.dirname, '../chart');
@@ -53,7 +54,7 @@ export function renderChart(values: Values, outside = OFFLINE): KubernetesObject
   const root = {
     Values: withDefaults(values),
     Chart: { AppVersion: VERSION },
-    Release: { Name: '', Namespace: 'default', Service: 'node-labels' },
+    Release: { Name: 'none', Namespace: 'default', Service: 'node-labels' },
     Files: { Get: (name: string) => files[name] ?? '' },
   };
   const execute = executor(named, outside);
@@ -94,14 +95,30 @@ const withAllOn = (values: object): Values =>
     ]),
   );
 
-/** Every object that any values give, in the order to delete them. Only their names count. */
-export function allObjects({ inCluster = true } = {}): KubernetesObject[] {
+/** Every object that any values give, with a handler in each of those namespaces, in the order to delete them. Only their names count. */
+export function allObjects(handlerNamespaces = [NAMESPACE]): KubernetesObject[] {
   const allOn = withAllOn(chart().defaults);
+  const off = { enabled: false };
   const variants: Values[] = [
-    { inCluster: { enabled: false }, url: 'https://example.com', clusterId: 'any', credential: 'tokenRequest' },
-    ...(inCluster ? [true, false].map((certManager) => ({ inCluster: { certManager } })) : []),
+    {
+      url: 'https://example.com',
+      clusterId: 'any',
+      credential: 'tokenRequest',
+      serviceMonitor: off,
+      prometheusRule: off,
+      networkPolicy: off,
+    },
+    ...handlerNamespaces.flatMap((namespaceOverride) =>
+      [true, false].map((certManager) => ({ namespaceOverride, inCluster: { certManager } })),
+    ),
   ];
-  const objects = variants.flatMap((variant) => renderChart(mergeValues(allOn, variant)));
-  const distinct = new Map(objects.map((object) => [`${object.kind}/${object.metadata?.name}`, object]));
-  return [...distinct.values()].sort((a, b) => rankOf(b) - rankOf(a));
+  const objects = [
+    ...variants.flatMap((variant) => renderChart(mergeValues(allOn, variant))),
+    ...handlerNamespaces.map((namespace) => handlerIn(namespace).secret(GENERATED_SECRET)),
+    // Any other namespace may be shared.
+  ].filter(({ kind, metadata }) => kind !== 'Namespace' || metadata?.name === NAMESPACE);
+  const distinct = new Map(
+    objects.map((object) => [[object.kind, object.metadata?.namespace, object.metadata?.name].join(), object]),
+  );
+  return [...distinct.values()].reverse().sort((a, b) => rankOf(b) - rankOf(a));
 }

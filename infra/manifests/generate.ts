@@ -4,14 +4,22 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { build } from 'esbuild';
-import { SelectorSchema } from '../../functions/registry/rules.ts';
+import { LabelKeySchema, LabelValueSchema } from '../../functions/kubernetes/objects.ts';
+import { POLICY_TEXTS } from '../../functions/node/policy.ts';
+import { NamespaceSchema } from '../../functions/registry/install.ts';
+import { RULE_TEXTS, SelectorSchema } from '../../functions/registry/rules.ts';
 import { CHART_DIR } from './chart.ts';
+import { PATTERNS } from './patterns.ts';
 import { ValuesSchema } from './values.ts';
 
 const chartFile = (name: string): string => path.join(CHART_DIR, name);
 
-const valuesSchema = (): string =>
-  `${JSON.stringify(toJsonSchema(ValuesSchema, { typeMode: 'input', errorMode: 'ignore', definitions: { selector: SelectorSchema } }), null, 2)}\n`;
+function valuesSchema() {
+  const labels = { labelKey: LabelKeySchema, labelValue: LabelValueSchema, selector: SelectorSchema };
+  const definitions = { ...RULE_TEXTS, ...POLICY_TEXTS, ...labels, namespace: NamespaceSchema };
+  const schema = toJsonSchema(ValuesSchema, { typeMode: 'input', errorMode: 'ignore', definitions });
+  return { ...schema, $defs: { ...schema.$defs, ...PATTERNS } };
+}
 
 const BANNER =
   '// Made from functions/hosts/in-cluster/ by "npm run generate". Apache-2.0, with hono, @hono/node-server, jose and valibot (MIT).';
@@ -33,7 +41,7 @@ async function handlerScript(): Promise<string> {
 
 /** By each file's path. */
 export const generatedFiles = async (): Promise<Record<string, string>> => ({
-  [chartFile('values.schema.json')]: valuesSchema(),
+  [chartFile('values.schema.json')]: `${JSON.stringify(valuesSchema(), null, 2)}\n`,
   [chartFile('handler.mjs')]: await handlerScript(),
 });
 

@@ -8,18 +8,20 @@ import { VERSION } from '../../functions/version.ts';
 export type CredentialType = Cluster['credential']['type'];
 
 export const PRODUCT = 'node-labels-injector';
-/** Holds the handler, the tunnel and the service accounts, for the clusters that have any. */
+/** Holds a Worker's tunnel and service accounts, and by default the handler. */
 export const NAMESPACE = ACCOUNTS_NAMESPACE;
 export const READER = READER_ACCOUNT;
 export const REQUESTER = 'node-labels-requester';
 /** The name of the handler's Deployment, Service and ConfigMap in a cluster. */
 export const HANDLER = 'node-labels';
-export const HANDLER_TLS = 'node-labels-tls';
-export const HANDLER_HOST = `${HANDLER}.${NAMESPACE}.svc`;
+/** The name of the tunnel's objects. */
+export const TUNNEL = 'cloudflared';
 /** Where the tunnel's pods have the cluster's CA. */
 export const TUNNEL_CA_FILE = '/etc/cluster-ca/ca.crt';
 
 export const MODE_LABEL = 'node-labels/mode';
+/** On the namespaces that AKS manages, which are never served. */
+export const AKS_LABEL = 'kubernetes.azure.com/managedby';
 export const OWNER_LABEL = 'app.kubernetes.io/part-of';
 export const VERSION_LABEL = 'node-labels/version';
 /** On the reader's ClusterRole, so that a cluster knows its ID while it has no webhook. */
@@ -41,10 +43,19 @@ const named = (apiVersion: string, kind: string, name: string, namespace?: strin
   metadata: { name, namespace },
 });
 
-export const HANDLER_CONFIG: V1ConfigMap = named('v1', 'ConfigMap', HANDLER, NAMESPACE);
-export const HANDLER_DEPLOYMENT: V1Deployment = named('apps/v1', 'Deployment', HANDLER, NAMESPACE);
-export const HANDLER_SECRET: V1Secret = named('v1', 'Secret', HANDLER_TLS, NAMESPACE);
-export const HANDLER_ACCOUNT = named('v1', 'ServiceAccount', READER, NAMESPACE);
+/** The handler's objects in that namespace. */
+export const handlerIn = (namespace: string) => ({
+  namespace,
+  host: `${HANDLER}.${namespace}.svc`,
+  config: named('v1', 'ConfigMap', HANDLER, namespace) as V1ConfigMap,
+  deployment: named('apps/v1', 'Deployment', HANDLER, namespace) as V1Deployment,
+  account: named('v1', 'ServiceAccount', READER, namespace),
+  secret: (name = 'node-labels-tls') => named('v1', 'Secret', name, namespace) as V1Secret,
+});
+
+/** The chart's certificate has this name where the usual one is taken by a Secret that cert-manager has left. */
+export const GENERATED_SECRET = 'node-labels-generated-tls';
+
 export const REQUESTER_SECRET: V1Secret = named('v1', 'Secret', REQUESTER, NAMESPACE);
 export const READER_BINDING = named('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', READER);
 

@@ -1,16 +1,20 @@
 // The chart's values, which are the one shape of a cluster's options. values.schema.json is made from this schema.
 
 import * as v from 'valibot';
+import { LabelKeySchema, LabelValueSchema } from '../../functions/kubernetes/objects.ts';
 import { mapOf } from '../../functions/kubernetes/validation.ts';
 import { PolicySchema } from '../../functions/node/policy.ts';
 import { ClusterIdSchema } from '../../functions/registry/fields.ts';
-import { InClusterSchema, InstallSchema } from '../../functions/registry/install.ts';
+import { InClusterSchema, InstallSchema, NamespaceSchema } from '../../functions/registry/install.ts';
 import { RuleSchema } from '../../functions/registry/rules.ts';
 import { isRecord } from '../files.ts';
 
 const flag = v.boolean();
 const text = v.string();
 const anyMap = mapOf(text, v.unknown());
+const labels = mapOf(LabelKeySchema, LabelValueSchema);
+const annotations = mapOf(text, text);
+const port = v.unwrap(InClusterSchema.entries.port);
 const section = <Entries extends v.ObjectEntries>(entries: Entries) => v.partial(v.strictObject(entries));
 
 const CredentialSchema = v.picklist(['oidc', 'tokenRequest']);
@@ -29,7 +33,10 @@ export const ValuesSchema = section({
   ca: text,
   credential: CredentialSchema,
   webhook: flag,
+  webhookAnnotations: annotations,
+  /** It changes nothing: every cluster gets what AKS needs. */
   aks: flag,
+  namespaceOverride: v.union([NamespaceSchema, v.literal('')]),
   createNamespace: flag,
   policy: PolicySchema,
   rules: mapOf(ClusterIdSchema, ChartRuleSchema),
@@ -37,8 +44,24 @@ export const ValuesSchema = section({
     ...InClusterSchema.entries,
     enabled: flag,
     image: v.pipe(text, v.regex(/^[!-~]*$/, 'must be the name of an image')),
-    port: v.union([v.literal(0), v.unwrap(InClusterSchema.entries.port)]),
+    port: v.union([v.literal(0), port]),
+    metricsPort: port,
+    issuerRef: section({ name: text, kind: text, group: text }),
+    podAnnotations: annotations,
+    podLabels: labels,
+    priorityClassName: text,
+    affinity: section({ nodeAffinity: anyMap, podAffinity: anyMap, podAntiAffinity: anyMap }),
+    topologySpreadConstraints: v.array(anyMap),
+    podSecurityContext: anyMap,
+    securityContext: anyMap,
   }),
+  serviceMonitor: section({
+    enabled: flag,
+    labels,
+    interval: v.pipe(text, v.regex(/^(?:\d+(?:ms|[smhdwy]))*$/, 'must be a duration, such as 30s')),
+  }),
+  prometheusRule: section({ enabled: flag, labels }),
+  networkPolicy: section({ enabled: flag, webhookFrom: v.array(anyMap), metricsFrom: v.array(anyMap) }),
   tunnel: section({
     enabled: flag,
     secret: text,
@@ -56,6 +79,8 @@ export const ValuesSchema = section({
     bothDeliveries: flag,
     /** Both the Worker's user and the service account may read. */
     bothReaders: flag,
+    /** The namespace that the handler is leaving. Its account there may still read. */
+    oldNamespace: text,
     /** The reader may get pods, even if the delivery does not need that. */
     readsPods: flag,
     /** The credential that the Worker is about to use. */

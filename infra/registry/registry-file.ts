@@ -135,6 +135,11 @@ export class RegistryFile {
     return new RegistryFile(this.dir, this.#text);
   }
 
+  /** False for one that was made from values, or taken from a cluster. */
+  get isInFolder(): boolean {
+    return this.#saved !== undefined;
+  }
+
   get content() {
     return this.#content;
   }

@@ -14,9 +14,9 @@ import { DEFAULT_DIR, RegistryFile } from './registry-file.ts';
 const DEFAULT_ID = 'local';
 
 /** The values that every host takes from an entry. */
-export function valuesOfEntry({ id, kind, install }: Pick<Cluster, 'id' | 'kind' | 'install'>): Values {
+export function valuesOfEntry({ id, install }: Pick<Cluster, 'id' | 'install'>): Values {
   const switches = SWITCHES.map((key) => ({ [key]: { enabled: Boolean(install[key]) } }));
-  return mergeValues({ clusterId: id }, ...switches, install, { aks: kind === 'aks' || undefined });
+  return mergeValues({ clusterId: id }, ...switches, install);
 }
 
 /** Less each value for which `isLeftOut` holds, given its default. */

@@ -77,10 +77,6 @@ export const FUNCTIONS: Record<string, TemplateFunction> = {
     throw new UserError(textOf(message));
   },
 
-  int: Number,
-  max: (...args) => Math.max(...args.map(Number)),
-  mul: (a, b) => Number(a) * Number(b),
-
   list: (...items) => items,
   first: (list) => listOf(list)[0],
   last: (list) => listOf(list).at(-1),
@@ -102,6 +98,7 @@ export const FUNCTIONS: Record<string, TemplateFunction> = {
   printf: (format, ...args) =>
     textOf(format).replace(/%./g, (verb) => textOf(verb === '%s' ? args.shift() : undefined)),
   quote: (text) => JSON.stringify(textOf(text)).replace(/[^ -~]/g, escaped),
+  contains: (part, text) => textOf(text).includes(textOf(part)),
   trim: (text) => textOf(text).trim(),
   nindent: (width, text) => `\n${textOf(text)}`.replaceAll('\n', `\n${' '.repeat(Number(width))}`),
   regexMatch: (pattern, text) => new RegExp(textOf(pattern)).test(textOf(text)),

@@ -7,7 +7,7 @@ import { installedCa } from '../../infra/cluster/installed.ts';
 import { apply } from '../../infra/kube/apply.ts';
 import { nodePath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { renderChart } from '../../infra/manifests/chart.ts';
-import { HANDLER_HOST, PRODUCT } from '../../infra/manifests/names.ts';
+import { handlerIn, PRODUCT } from '../../infra/manifests/names.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { container, logOf } from '../kubelet/kubelet.js';
 import { containerIdOf, startNetworkedNode, stayingPods, tasks } from '../kubelet/network.js';
@@ -103,7 +103,10 @@ export async function inCluster(sandbox, { share, dir }) {
   const pids = pods.map((pod) => running.get(containerIdOf(pod)));
   const afterLoadMiB = Math.max(...pids.map((pid) => mibOf(pid, 'VmRSS')));
   const large = JSON.stringify(reviewOf(newPod('large', { ...ASKS_ZONE, filler: 'x'.repeat(7.9 * MIB) })));
-  const replica = leanClient(`https://${pods[0].status.podIP}:10250`, { ca, servername: HANDLER_HOST });
+  const replica = leanClient(`https://${pods[0].status.podIP}:10250`, {
+    ca,
+    servername: handlerIn('node-labels').host,
+  });
   const answers = await Promise.allSettled(times(32, () => replica.post(`${admitPath('local')}?timeout=10s`, large)));
   return {
     firstSeconds,

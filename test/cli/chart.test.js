@@ -8,7 +8,7 @@ import { expect, test } from 'vitest';
 import { UserError } from '../../infra/errors.ts';
 import { OFFLINE, renderChart } from '../../infra/manifests/chart.ts';
 import { cli, ok, refusal, run } from '../support/command.js';
-import { scratch, write } from '../support/files.js';
+import { read, scratch, write } from '../support/files.js';
 import { newPod, ZONE } from '../support/pods.js';
 import { describeWith } from '../support/programs.js';
 
@@ -49,7 +49,8 @@ const shared = some({
   timeoutSeconds: fc.integer({ min: 1, max: 10 }),
   paceBindings: fc.boolean(),
   commonLabels: labels,
-  aks: fc.boolean(),
+  webhookAnnotations: mapOf(word, awkwardText),
+  prometheusRule: some({ enabled: fc.boolean(), labels }),
   createNamespace: fc.boolean(),
   tunnel: some({ enabled: fc.boolean(), protocol: oneOf('', 'quic'), secret: word, ...podSettings }),
   transition: some({
@@ -72,6 +73,13 @@ const worker = fc.record({
   credential: oneOf('oidc', 'tokenRequest'),
   rules: rulesWith({ requires: fc.boolean() }),
 });
+const peers = oneOf([], [{ ipBlock: { cidr: '192.0.2.0/28' } }]);
+const insideOptions = some({
+  namespaceOverride: oneOf('platform', 'default', '007'),
+  ca: oneOf('', '', 'PEM\n'),
+  serviceMonitor: some({ enabled: fc.boolean(), labels, interval: oneOf('', '30s') }),
+  networkPolicy: some({ enabled: fc.boolean(), webhookFrom: peers, metricsFrom: peers }),
+});
 const inside = fc.record({
   inCluster: fc.record(
     {
@@ -79,6 +87,14 @@ const inside = fc.record({
       certManager: fc.boolean(),
       hostNetwork: fc.boolean(),
       port: oneOf(0, 8443),
+      metricsPort: oneOf(9444, 9555),
+      podAnnotations: mapOf(word, awkwardText),
+      podLabels: labels,
+      priorityClassName: oneOf('', 'high', 'system-node-critical'),
+      affinity: fc.constant({ podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1 }] } }),
+      topologySpreadConstraints: oneOf([], [{ topologyKey: 'rack', maxSkew: 2 }]),
+      podSecurityContext: oneOf({ runAsUser: 1000680000 }, { runAsNonRoot: false }),
+      securityContext: oneOf({ readOnlyRootFilesystem: false }),
       ...podSettings,
     },
     { requiredKeys: ['enabled'] },
@@ -97,7 +113,10 @@ const inside = fc.record({
 
 describeWith('helm', (helm) => {
   test('our renderer and Helm give the same objects for any values, or refuse them for the same cause', async () => {
-    const cases = await fc.sample(fc.tuple(shared, fc.oneof(worker, inside)), { seed: 1, numRuns: 40 });
+    const cases = await fc.sample(fc.oneof(fc.tuple(shared, worker), fc.tuple(shared, inside, insideOptions)), {
+      seed: 1,
+      numRuns: 40,
+    });
     let refused = 0;
     for (const parts of cases) {
       const values = JSON.parse(JSON.stringify(Object.assign({}, ...parts)));
@@ -114,6 +133,55 @@ describeWith('helm', (helm) => {
       if (status !== 0) refused++;
     }
     expect([refused > 0, refused < cases.length / 3]).toEqual([true, true]);
+  });
+
+  test.each([
+    [
+      { rules: { otel: { podSelector: { matchLabels: { a: 'b' } }, values: { 'node-zone': `${ZONE} | uper` } } } },
+      /rules.otel.values.node-zone/,
+    ],
+    [{ rules: { otel: { podSelector: { matchLabels: { 'a b': 'c' } }, values: { a: 'a' } } } }, /a b/],
+    [{ rules: { otel: { podSelector: { matchLabels: { a: 'b' } }, values: { '9lives': 'a' } } } }, /9lives/],
+    [{ policy: { deny: ['node:externalip'] } }, /policy.deny.0/],
+    [{ policy: { aliases: { rack: 'example.com/rack | uper' } } }, /policy.aliases.rack/],
+  ])('lint and template stop at %j, and name the value', async (values, name) => {
+    for (const command of ['lint', 'template']) {
+      const { status, stdout, stderr } = await run(helm, [command, 'infra/chart', '-f', valuesFile(values)]);
+      expect([status, stdout + stderr]).toEqual([1, expect.stringMatching(name)]);
+    }
+  });
+
+  test("explain finds nothing in the chart's own objects, and the monitoring objects fit their CRDs' schemas", async () => {
+    const values = {
+      rules: { a: { podSelector: { matchLabels: { a: 'b' } }, values: { a: 'a' } } },
+      serviceMonitor: { enabled: true, interval: '30s', labels: { release: 'stack' } },
+      prometheusRule: { enabled: true },
+    };
+    const { stdout } = await ok(run(helm, ['template', 'infra/chart', '-f', valuesFile(values)]));
+    expect(await cli(['explain'], { input: stdout })).toMatchObject({
+      status: 0,
+      stderr: '0 workloads, 0 asking for values, 0 mistakes\n',
+    });
+    const objects = byName(objectsIn(stdout));
+    const models = await import('@kubernetes-models/prometheus-operator/monitoring.coreos.com/v1');
+    for (const kind of ['ServiceMonitor', 'PrometheusRule'])
+      new models[kind](objects[`${kind}/node-labels`]).validate();
+    const { metadata, spec } = objects['ServiceMonitor/node-labels'];
+    expect(() =>
+      new models.ServiceMonitor({ metadata, spec: { ...spec, endpoints: [{ interval: 'soon' }] } }).validate(),
+    ).toThrow();
+    expect(metadata.labels.release).toBe('stack');
+  });
+
+  test.each([
+    ['argocd.yaml', ({ spec }) => [spec.source.helm.valuesObject, spec.destination.namespace]],
+    ['flux.yaml', ({ spec }) => [spec.values, spec.targetNamespace]],
+  ])('the values in examples/gitops/%s give the same bytes each time', async (file, settingsOf) => {
+    const [values, namespace] = settingsOf(objectsIn(read('examples/gitops', file)).at(-1));
+    const template = async () =>
+      (await ok(run(helm, ['template', 'infra/chart', '-n', namespace, '-f', valuesFile(values)]))).stdout;
+    expect(await template()).toBe(await template());
+    await ok(cli(['manifests', '-f', valuesFile(values)]));
   });
 
   test('a values file gives the objects that it gives with Helm', async () => {

@@ -135,7 +135,7 @@ describe.skipIf(!helm)('the chart', () => {
   });
 
   test('needs no other value, and its entries trust the certificate that it makes', async () => {
-    const objects = byName(objectsIn(await ok(template({ inCluster: { enabled: true } }))));
+    const objects = byName(objectsIn(await ok(template({}))));
     const trusted = installedCa(objects['MutatingWebhookConfiguration/node-labels-injector']);
     const { validToDate } = checkCertificate(objects['Secret/node-labels-tls'], trusted);
     expect(validToDate.getFullYear() - new Date().getFullYear()).toBeGreaterThanOrEqual(9);
@@ -146,6 +146,11 @@ describe.skipIf(!helm)('the chart', () => {
     [{ inCluster: { enabled, replicas: 0 } }, 'replicas'],
     [{ inCluster: { enabled, hostnetwork: true } }, 'hostnetwork'],
     [{ inCluster: { enabled, port: 9444 } }, 'port'],
+    [{ inCluster: { issuerRef: { name: 'own' } } }, 'needs inCluster.certManager'],
+    [
+      { url: 'https://labels.example.com', clusterId: 'prod', serviceMonitor: { enabled } },
+      'for a handler in the cluster',
+    ],
     [{ inCluster: { enabled }, policy: { denny: [] } }, 'denny'],
     [{ inCluster: { enabled }, url: 'https://labels.example.com' }, 'are for a Worker'],
     [
@@ -153,7 +158,10 @@ describe.skipIf(!helm)('the chart', () => {
       'values',
     ],
     [{ inCluster: { enabled }, rules: { a: { podSelector: { matchLabels: { a: 'b' } } } } }, 'must be the whole rule'],
-    [{ url: 'https://labels.example.com', clusterId: 'prod', policy: { deny: ['a'] } }, 'policy needs inCluster'],
+    [
+      { url: 'https://labels.example.com', clusterId: 'prod', policy: { deny: ['a'] } },
+      'policy is for a handler in the cluster',
+    ],
   ])('refuses %j', async (values, words) => {
     expect(await template(values)).toMatchObject({ status: 1, stderr: expect.stringContaining(words) });
   });

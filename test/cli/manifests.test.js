@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { installedCopies } from '../../infra/launcher/programs.js';
+import { renderChart } from '../../infra/manifests/chart.ts';
 import { ok, refusal, run } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
@@ -110,7 +111,7 @@ describeWith('helm', (helm) => {
 
   test.each([
     [{ url, clusterId: 'prod', rules: { one: { podSelector: {} } } }, 'must say what its pods do in an outage'],
-    [{ clusterId: 'prod' }, 'url'],
+    [{ url }, 'clusterId'],
     [{ url, clusterId: 'prod', optin: true }, 'optin'],
   ])('the values %j are refused', async (values, field) => {
     expect(await template(values)).toMatchObject({ status: 1, stderr: expect.stringContaining(field) });
@@ -191,6 +192,29 @@ describe.skipIf(!promtool)('promtool', () => {
       JSON.stringify({ rule_files: [`${process.cwd()}/infra/alerts.yaml`], tests }),
     );
     expect((await ok(run(promtool, ['test', 'rules', file]))).stdout).toContain('SUCCESS');
+  });
+
+  test('the alert for a missing required value fires by either metric, and not for a call that fails', async () => {
+    const rejections = (cluster, type) =>
+      `apiserver_admission_webhook_rejection_count{cluster="${cluster}",name="bindings.injector.node-labels",error_type="${type}"}`;
+    const input_series = [
+      rejections('a', 'no_error'),
+      'node_labels_calls_total{cluster="b",reason="required-missing"}',
+      rejections('c', 'calling_webhook_error'),
+    ].map((series) => ({ series, values: '0+6x30' }));
+    const firing = (minutes, clusters) => ({
+      expr: 'count by (cluster) (ALERTS{alertname="NodeLabelsRequiredValueMissing",alertstate="firing"})',
+      eval_time: `${minutes}m`,
+      exp_samples: clusters.map((cluster) => ({ labels: `{cluster="${cluster}"}`, value: 1 })),
+    });
+    const rule = renderChart({ prometheusRule: { enabled: true } }).find(({ kind }) => kind === 'PrometheusRule');
+    const content = {
+      rule_files: [write(scratch(), 'rules.json', JSON.stringify(rule.spec))],
+      tests: [{ interval: '1m', input_series, promql_expr_test: [firing(5, []), firing(15, ['a', 'b'])] }],
+    };
+    expect(
+      (await ok(run(promtool, ['test', 'rules', write(scratch(), 'test.json', JSON.stringify(content))]))).stdout,
+    ).toContain('SUCCESS');
   });
 
   test("the dashboard's queries are valid", async () => {

@@ -153,7 +153,11 @@ describeCluster('right by default', () => {
     await box.edge.stop();
     await Promise.all(releases.map((release) => release()));
     await box.deploy();
-    const { stderr } = await operator.ok('install', 'sandbox-1', '--exclude=kube-system,node-labels,leaving');
+    const { stderr } = await operator.ok(
+      'install',
+      'sandbox-1',
+      '--exclude=kube-system,kube-node-lease,node-labels,leaving',
+    );
     expect(stderr).toContain('Gave these waiting pods their values: leaving/web\n');
     expect(envOf(await box.kube.call(podPath('leaving', 'web')))).toEqual({
       NODE_LABELS_NODE: 'kube-08a',

@@ -51,14 +51,12 @@ async function expectByReport({ pod: written, expect: expected }, create, option
   else expect(withoutGuard(envLines(pod))).toEqual(withoutGuard(expected.env));
 }
 
-test.for(fixtures)('%s', async ([file, fixture], { skip }) => {
+test.for(fixtures)('%s', async ([file, fixture]) => {
   const { expect: expected, bindTo = 'kube-08a' } = v.parse(FixtureSchema, fixture);
   const options = { cluster: clusterOf(file), route: fixture.delivery && { delivery: fixture.delivery } };
   const create = (pod) => worker.admitBy(fixture.pickedBy ?? Object.keys(fixture.rules ?? {}), pod, options);
   worker.api.store(nodeWith(fixture.node));
 
-  // There, entries and rules ship together: test/node has what a call for an unknown rule gets.
-  if (worker.isInCluster && file === 'rule-gone.yaml') return skip();
   if (worker.isInCluster && fixture.pod.spec.nodeName) return expectByReport(fixture, create, options);
 
   let created = await create({ apiVersion: 'v1', kind: 'Pod', ...fixture.pod });
@@ -80,7 +78,7 @@ test.for(fixtures)('%s', async ([file, fixture], { skip }) => {
 
   let pod = created.object;
   if (!pod.spec.nodeName) {
-    expect(worker.api.requests).toEqual([]);
+    expect(worker.api.requests.filter(({ url }) => !url.includes('/configmaps/'))).toEqual([]);
     const binding = await worker.bind(pod, bindTo, options);
     if (expected.bindingDenied) {
       expect(binding).toMatchObject({ allowed: false, patch: [] });

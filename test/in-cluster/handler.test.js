@@ -3,107 +3,44 @@
 import { randomUUID, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import tls from 'node:tls';
 import { loadAll } from 'js-yaml';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { admitPath, BINDING_ROUTE } from '../../functions/routes.ts';
-import { callsInside, installedCa } from '../../infra/cluster/installed.ts';
+import { callsInside, installedCa, serviceNamespace } from '../../infra/cluster/installed.ts';
 import { caIn } from '../../infra/hosts/in-cluster/certificate.ts';
-import { readinessOf } from '../../infra/hosts/in-cluster/readiness.ts';
 import { apply } from '../../infra/kube/apply.ts';
 import { namespacePath, objectPath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
-import { findProgram } from '../../infra/launcher/programs.js';
 import { allObjects } from '../../infra/manifests/chart.ts';
-import {
-  HANDLER_ACCOUNT,
-  HANDLER_CONFIG,
-  HANDLER_DEPLOYMENT,
-  HANDLER_HOST,
-  HANDLER_SECRET,
-  NAMESPACE,
-  READER,
-  READER_BINDING,
-} from '../../infra/manifests/names.ts';
+import { handlerIn, NAMESPACE, READER, READER_BINDING } from '../../infra/manifests/names.ts';
 import { Authority } from '../../infra/registry/certificates.ts';
 import { bindingOf } from '../../infra/sandbox/caller.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
-import { container, ctr, outputOf, untilHeld } from '../kubelet/kubelet.js';
-import { containerIdOf, makeBridge, REACHABLE, startNetworkedNode, stayingPods, tasks } from '../kubelet/network.js';
+import { ctr, outputOf, untilHeld } from '../kubelet/kubelet.js';
+import { containerIdOf, stayingPods, tasks } from '../kubelet/network.js';
 import { NODE_IMAGE } from '../support/chart.js';
-import { createHeld, listPods, newNamespace, programs, useSandbox } from '../support/cluster.js';
+import { createHeld, listPods, programs } from '../support/cluster.js';
 import { ok, refusal, run, spawnCli } from '../support/command.js';
 import { reviewFor } from '../support/decider.js';
 import { Operator } from '../support/deployment.js';
-import { read, scratch, write } from '../support/files.js';
-import { adminClient } from '../support/lean-client.js';
-import { ASK, ASKS_ZONE, envOf, INSTANCE_TYPE, newPod, waitingStatus, ZONE } from '../support/pods.js';
+import { scratch, write } from '../support/files.js';
+import { ASK, ASKS_ZONE, envOf, INSTANCE_TYPE, newPod, waitingStatus } from '../support/pods.js';
 import { waitFor } from '../support/wait.js';
+import { OLD_CHART, printing, useNode, valuesFile, WEBHOOK } from './node.js';
 
-beforeAll(makeBridge);
-const box = useSandbox({ tuning: REACHABLE });
-let nobody;
-let admin;
-beforeAll(async () => {
-  const [{ plane }] = box.clusters;
-  const stop = await startNetworkedNode(plane, scratch());
-  nobody = new Operator(scratch(), { KUBECONFIG: box.kubeconfig });
-  admin = await adminClient(plane);
-  await nobody.ok('uninstall', 'sandbox-1');
-  await newNamespace(box.kube, 'load', { 'node-labels/mode': 'strict' });
-  return stop;
-});
-
-const helm = (...args) => run(findProgram('helm', ['kubernetes-helm']), [...args, '--kubeconfig', box.kubeconfig]);
-const WEBHOOK = `${WEBHOOKS_PATH}/node-labels-injector`;
-const deploymentPath = objectPath(HANDLER_DEPLOYMENT);
-const rolledOut = () =>
-  waitFor('the rollout', async () => (await readinessOf(box.kube, await box.kube.call(deploymentPath))).isRolledOut);
-const serving = () => waitFor('a pod to be served', () => isServed(box.clusters[0].plane));
-const doctor = async (operator = nobody, ...args) => (await operator.doctor(...args)).clusters[0];
+const { box, nobody, helmOf, rolledOut, serving, doctor, expectZone, deleteNamespace, underLoad } = useNode();
+const helm = helmOf('helm4');
+const {
+  host: HANDLER_HOST,
+  config: HANDLER_CONFIG,
+  deployment,
+  account: HANDLER_ACCOUNT,
+  secret,
+} = handlerIn(NAMESPACE);
+const HANDLER_SECRET = secret();
+const deploymentPath = objectPath(deployment);
 const versions = async () =>
   Promise.all(allObjects().map(async (object) => (await box.kube.find(objectPath(object)))?.metadata.generation));
-
-const printing = (name, annotations = ASKS_ZONE) =>
-  newPod(name, annotations, { restartPolicy: 'Never', containers: [container('app', ['sh', '-c', 'echo "$ZONE"'])] });
-
-async function expectZone(name) {
-  await box.kube.create(podsPath('default'), printing(name));
-  expect(await outputOf(box.kube, name, 'app')).toEqual(['pve-3']);
-}
-
-/** Creates and binds pods meanwhile, in a strict namespace, where any failed call is an error. Gives each pod's variables. */
-async function underLoad(work, labels) {
-  const seen = [];
-  const errors = [];
-  let isDone = false;
-  async function life() {
-    const pod = newPod(`load-${randomUUID()}`, ASKS_ZONE, { schedulerName: 'none' });
-    const created = JSON.parse(
-      await admin.post(podsPath('load'), JSON.stringify({ ...pod, metadata: { ...pod.metadata, labels } })),
-    );
-    const at = podPath('load', pod.metadata.name);
-    await admin.post(`${at}/binding`, JSON.stringify(bindingOf(created, 'kube-08a')));
-    seen.push(envOf(JSON.parse(await admin.delete(at))));
-  }
-  const clients = Array.from({ length: 2 }, async () => {
-    while (!isDone) await Promise.all([life().catch((error) => errors.push(error.message)), sleep(50)]);
-  });
-  try {
-    await work();
-    // The old pods' last moment is part of the change.
-    await waitFor('the old pods to end', async () =>
-      (await listPods(box.kube, NAMESPACE)).every(({ metadata }) => !metadata.deletionTimestamp),
-    );
-  } finally {
-    isDone = true;
-    await Promise.all(clients);
-  }
-  expect(errors).toEqual([]);
-  expect(seen.length).toBeGreaterThan(20);
-  expect(seen.filter(({ ZONE }) => ZONE !== 'pve-2')).toEqual([]);
-  return seen;
-}
 
 describe('with no folder', () => {
   test('an image that cannot be pulled is named, and no webhook is installed', async () => {
@@ -136,7 +73,7 @@ describe('with no folder', () => {
     expect((await nobody.ok('explain', file, '--cluster=local', '--node=real')).stdout).toMatch(/ID +local/);
   });
 
-  test('its account can only get nodes and pods', async () => {
+  test('its account can only get nodes, pods and its own ConfigMap', async () => {
     const rights = async (user) => {
       const flags = [
         'auth',
@@ -156,6 +93,7 @@ describe('with no folder', () => {
       );
     };
     expect([...(await rights(READER)).difference(await rights('default'))].sort()).toEqual([
+      'configmaps [] [node-labels] [get]',
       'nodes [] [] [get]',
       'pods [] [] [get]',
     ]);
@@ -349,14 +287,13 @@ describe('with no folder', () => {
 describe('from the objects of 0.2.0', () => {
   const rules = { pools: { podSelector: { matchLabels: { app: 'db' } }, values: { pool: INSTANCE_TYPE } } };
   const chosen = { exclude: ['kube-system', 'cilium'], timeoutSeconds: 5, policy: { deny: ['secret'] }, rules };
-  const valuesFile = (values) => write(scratch(), 'values.json', JSON.stringify(values));
   const recorded = async () =>
     JSON.parse((await box.kube.call(objectPath(READER_BINDING))).metadata.annotations['node-labels/values']);
 
   test('an install with a new certificate fails no call, keeps every option, and leaves only the new CA trusted', async () => {
     // The chart of 0.2.0 gave the same objects as its command line.
     const { stdout } = await ok(
-      helm('template', 'test/formats/0.2/chart.tgz', '-f', valuesFile({ ...chosen, inCluster: { enabled: true } })),
+      helm('template', OLD_CHART, '-f', valuesFile({ ...chosen, inCluster: { enabled: true } })),
     );
     for (const object of loadAll(stdout)) await apply(box.kube, object);
     await rolledOut();
@@ -431,67 +368,17 @@ describe('from the objects of 0.2.0', () => {
   });
 });
 
-describe('by Helm alone', () => {
-  const values = { inCluster: { enabled: true }, policy: { deny: [INSTANCE_TYPE] } };
-  const upgrade = (more, ...flags) =>
-    ok(
-      helm(
-        'upgrade',
-        '--install',
-        'node-labels',
-        'infra/chart',
-        '-f',
-        write(scratch(), 'values.json', JSON.stringify({ ...values, ...more })),
-        ...flags,
-      ),
-    );
-
-  test('a container prints its zone, running it again changes nothing, and the command line sees no drift', async () => {
-    await upgrade({}, '--wait');
-    await serving();
-    await expectZone('by-helm');
-    const before = [await versions(), (await box.kube.call(objectPath(HANDLER_SECRET))).data];
-    await upgrade();
-    expect([await versions(), (await box.kube.call(objectPath(HANDLER_SECRET))).data]).toEqual(before);
-    expect(JSON.parse((await nobody.run('status', '-ojson')).stdout).clusters).toMatchObject([{ ok: true, drift: [] }]);
-    expect(await nobody.run('install')).toMatchObject(refusal('Helm owns'));
-  });
-
-  test("a rule's pods are refused with the cause until the pods have it, and a rule's mistake is in their error and in the log", async () => {
-    const picks = (app) => ({ podSelector: { matchLabels: { app } } });
-    const rules = {
-      good: { ...picks('good'), values: { zone: ZONE } },
-      bad: { ...picks('bad'), values: { zone: `${ZONE} | shout` } },
-    };
-    const tryPod = (app) =>
-      box.kube.create(
-        podsPath('default'),
-        { ...printing(app), metadata: { name: app, labels: { app } } },
-        { dryRun: 'All' },
-      );
-    const errorOf = (app, words) =>
-      waitFor(words, () =>
-        tryPod(app).then(
-          () => false,
-          ({ message }) => message.includes(words),
-        ),
-      );
-    await box.kube.mergePatch(deploymentPath, { spec: { paused: true } });
-    await upgrade({ rules });
-    await errorOf('good', 'does not have the rule good yet');
-    await box.kube.mergePatch(deploymentPath, { spec: { paused: null } });
-    await rolledOut();
-    await errorOf('bad', 'shout');
-    expect(await waitFor('the rule', () => tryPod('good')).then(envOf)).toHaveProperty('ZONE');
-    const [{ metadata }] = await stayingPods(box.kube);
-    expect(read(`/var/log/pods/${NAMESPACE}_${metadata.name}_${metadata.uid}/handler/0.log`)).toMatch(
-      /registry-invalid.*rules\.bad.*shout/,
-    );
-    await ok(helm('uninstall', 'node-labels'));
-    // Helm leaves the namespace, and the next tests start with none.
-    await box.kube.call(namespacePath(NAMESPACE), { method: 'DELETE' });
-    await waitFor('the namespace to go', async () => !(await box.kube.find(namespacePath(NAMESPACE))));
-  });
+test('install --namespace puts the handler there, later commands find it, and a move fails no call', async () => {
+  await nobody.ok('install', '--in-cluster', '--namespace=platform');
+  await box.kube.call(WEBHOOK, { method: 'DELETE' });
+  await nobody.ok('install');
+  expect(serviceNamespace(await box.kube.call(WEBHOOK))).toBe('platform');
+  expect((await nobody.ok('status')).stdout).toMatch(/^local +yes/m);
+  await underLoad(() => nobody.ok('install', '--namespace=node-labels'));
+  expect(await box.kube.find(objectPath(handlerIn('platform').deployment))).toBeUndefined();
+  await nobody.ok('uninstall');
+  expect((await box.kube.call(namespacePath('platform'))).status.phase).toBe('Active');
+  await deleteNamespace(NAMESPACE);
 });
 
 describe('in a fleet', () => {

@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { findProgram, installedCopies } from '../../infra/launcher/programs.js';
 import { controlPlanePrograms, kubernetesProgram } from '../../infra/sandbox/programs.ts';
+import { findReleases } from '../support/setup.js';
 
 const missing = ['unshare', 'ip', 'containerd', 'ctr', 'runc', 'busybox', 'nft'].filter(
   (name) => !installedCopies(name)[0],
@@ -20,7 +21,8 @@ if (process.platform !== 'linux' || process.getuid() !== 0 || missing.length > 0
 // Inside there is no network to fetch them by.
 controlPlanePrograms();
 kubernetesProgram('kubelet');
-if (process.argv.includes('--project=in-cluster')) findProgram('helm', ['kubernetes-helm']);
+findReleases();
+findProgram('prometheus', ['prometheus']);
 
 // A kubelet rewrites these sysctls for the whole machine, unless they already read as it wants.
 const SETUP = `

@@ -68,8 +68,8 @@ export async function startNetworkedNode(plane, dir) {
   return () => Promise.all([processes.stop(), stopKubelet()]);
 }
 
-export const stayingPods = async (kube) =>
-  (await handlerPods(kube)).filter(({ metadata }) => !metadata.deletionTimestamp);
+export const stayingPods = async (kube, namespace = 'node-labels') =>
+  (await handlerPods(kube, namespace)).filter(({ metadata }) => !metadata.deletionTimestamp);
 
 export const containerIdOf = ({ status }) => status.containerStatuses[0].containerID.replace('containerd://', '');
 

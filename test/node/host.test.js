@@ -1,6 +1,6 @@
 // What only the host in a cluster does, on its real bundle.
 
-import { beforeEach, expect, inject, test } from 'vitest';
+import { beforeEach, describe, expect, inject, test } from 'vitest';
 import { RATE_LIMITS, RATE_WINDOW_MS, RateLimiter } from '../../functions/hosts/in-cluster/rate-limiter.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { read, write } from '../support/files.js';
@@ -8,10 +8,9 @@ import { ASK, ASKS_ZONE, envOf, newPod, ZONE } from '../support/pods.js';
 import { waitFor } from '../support/wait.js';
 import { useWorker } from '../support/worker.js';
 
-const rules = {
-  bad: { podSelector: { matchLabels: { a: 'b' } }, values: { zone: `${ZONE} | shout` } },
-  good: { podSelector: { matchLabels: { a: 'b' } }, values: { zone: ZONE } },
-};
+const podSelector = { matchLabels: { a: 'b' } };
+const rules = { good: { podSelector, values: { zone: ZONE } } };
+const BAD = { podSelector, values: { zone: `${ZONE} | shout` } };
 const handler = useWorker(false);
 beforeEach(() => handler.deploy({ registry: { rules } }));
 
@@ -22,30 +21,74 @@ test('a token counts for nothing: a pod that names its node is not read for', as
   expect([envOf(object).ZONE, auditAnnotations.caller, handler.api.requests]).toEqual(['', 'anyone', []]);
 });
 
+describe('a replica that meets a rule which it lacks', () => {
+  const fresh = { podSelector, values: { place: 'alias:place' } };
+  function storeSettings(newRules, policy = { aliases: { place: ZONE } }) {
+    const content = { version: 1, rules: newRules, clusters: { main: { policy, install: { inCluster: {} } } } };
+    const metadata = { name: 'node-labels', namespace: 'node-labels' };
+    handler.api.store({
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata,
+      data: { 'clusters.json': JSON.stringify(content) },
+    });
+  }
+  const reads = () => handler.api.requests.filter(({ url }) => url.includes('/configmaps/')).length;
+
+  test("goes by the ConfigMap's rules and policy, in each call about that pod and in no other", async () => {
+    storeSettings({ fresh });
+    const { object } = await handler.admit(newPod('web', {}), byRule('fresh'));
+    expect((await handler.admit(object, byRule(undefined))).patch).toEqual([]);
+    expect(envOf((await handler.bind(object, 'kube-08a')).pod).PLACE).toBe('pve-2');
+    const other = (await handler.admit(newPod('other', { [`${ASK}place`]: 'alias:place' }), byRule('good'))).object;
+    expect(envOf((await handler.bind(other, 'kube-08a')).pod)).toMatchObject({ ZONE: 'pve-2', PLACE: '' });
+  });
+
+  test('waits for a fresh read if the last one lacks the rule, and all that wait share it', async () => {
+    storeSettings({});
+    await handler.admit(newPod('web', {}), byRule('fresh'));
+    storeSettings({ fresh });
+    const answers = await Promise.all(
+      Array.from({ length: 20 }, () => handler.admit(newPod('web', {}), byRule('fresh'))),
+    );
+    expect(answers.filter(({ object }) => !('PLACE' in envOf(object)))).toEqual([]);
+    expect(reads()).toBeLessThanOrEqual(3);
+  });
+
+  test.each([
+    ['lack it', {}, undefined],
+    ['have a mistake in another rule', { fresh, bad: BAD }, undefined],
+    ['have a mistake in the policy', { fresh }, { deny: ['node:externalip'] }],
+  ])('lets the pod pass with a warning if the new settings %s', async (_, newRules, policy) => {
+    storeSettings(newRules, policy);
+    const warnings = [expect.stringContaining('the rule fresh is not applied')];
+    expect(await handler.admit(newPod('web', {}), byRule('fresh'))).toMatchObject({
+      allowed: true,
+      patch: [],
+      warnings,
+    });
+  });
+
+  test('fails the call with a Status that says why, if it cannot read the ConfigMap', async () => {
+    handler.api.intercept = (_, response) => response.writeHead(403).end();
+    const reply = await handler.post(reviewOf(newPod('web')), byRule('fresh'));
+    expect([reply.status, await reply.json()]).toMatchObject([
+      503,
+      { kind: 'Status', message: expect.stringMatching(/rule-not-shipped.*read-forbidden/) },
+    ]);
+  });
+});
+
 test.each([
-  ['new', 'does not have the rule new yet'],
-  ['bad', 'shout'],
-])('a call for the rule %s fails with a Status that says why', async (rule, words) => {
-  const reply = await handler.post(reviewOf(newPod('web')), byRule(rule));
-  expect([reply.status, await reply.json()]).toMatchObject([
-    503,
-    { kind: 'Status', message: expect.stringContaining(words) },
+  ['policy.deny.0', () => ({ clusters: { main: handler.entry({ policy: { deny: ['not a label'] } }) } })],
+  ['rules.bad', () => ({ registry: { rules: { bad: BAD } } })],
+])('a mistake in %s stops it at the start, with the cause', async (cause, release) => {
+  await handler.deploy(release());
+  const { status, stdout } = await handler.process.ended;
+  expect([status, JSON.parse(stdout)]).toEqual([
+    1,
+    { time: expect.any(String), level: 'error', event: 'registry-invalid', detail: expect.stringContaining(cause) },
   ]);
-});
-
-test('an old replica does not drop a rule that a new one has applied', async () => {
-  const { object } = await handler.admit(newPod('web', {}), byRule('good'));
-  await handler.deploy();
-  const reply = await handler.post(reviewOf(object), { route: { delivery: 'guaranteed' } });
-  expect([reply.status, (await reply.json()).message]).toEqual([
-    503,
-    expect.stringContaining('the rule good, which the pod carries'),
-  ]);
-});
-
-test('a wrong policy stops it at the start, with the cause', async () => {
-  await handler.deploy({ clusters: { main: handler.entry({ policy: { deny: ['not a label'] } }) } });
-  expect(await handler.process.ended).toMatchObject({ status: 1, stdout: expect.stringContaining('policy.deny.0') });
 });
 
 test('it reads its token again as that changes', async () => {

@@ -31,7 +31,9 @@ test("the conditions name only the handler's own keys, with every one that asks 
 });
 
 test('the chart has the objects that the commands go by, and only routes that the handler serves', () => {
-  const named = Object.values(names).filter((each) => each.kind && each !== names.TRIAL);
+  const named = Object.values({ ...names, ...names.handlerIn('node-labels') }).filter(
+    (each) => each.kind && each !== names.TRIAL,
+  );
   expect(allObjects().map(objectPath)).toEqual(expect.arrayContaining(named.map(objectPath)));
   for (const delivery of DELIVERIES) {
     const { webhooks } = webhookFor({ url, delivery, rules: [{ name: 'a', podSelector: {}, onOutage: 'wait' }] });

@@ -13,7 +13,10 @@ const INSIDE = { inCluster: { enabled: true }, clusterId: 'prod' };
 const rule = { podSelector: { matchLabels: { app: 'db' } }, values: { zone: 'zone' } };
 
 const render = (values, ca = 'old') =>
-  renderChart(values, { ...OFFLINE, lookup: (_, kind) => (kind === 'Secret' ? { data: { 'ca.crt': btoa(ca) } } : {}) });
+  renderChart(values, {
+    ...OFFLINE,
+    lookup: (...args) => (args.at(-1) === 'node-labels-tls' ? { data: { 'ca.crt': btoa(ca) } } : {}),
+  });
 
 /** Each stage as one line: what its entries call, what its reader may do, and what the install does around it. */
 function stagesFrom(installed, wanted, ca) {
@@ -88,6 +91,15 @@ test.each([
       'changing bindings User ServiceAccount reads-pods triesHandler',
       'required User ServiceAccount reads-pods endsBindings',
       'required User waitsForCalls',
+    ],
+  ],
+  [
+    'a move to another namespace',
+    INSIDE,
+    { ...INSIDE, namespaceOverride: 'platform' },
+    [
+      'required bindings ServiceAccount ServiceAccount reads-pods trusts:old triesHandler',
+      'required bindings ServiceAccount reads-pods trusts:old waitsForCalls',
     ],
   ],
   [

@@ -27,7 +27,7 @@ const findTools = () => ({
 });
 
 /** Tests need these very releases, whatever is installed. Node 26.5 matches no IPv6 address against a certificate. */
-const findReleases = () => ({
+export const findReleases = () => ({
   helm3: path.join(condaPrograms(['kubernetes-helm=3']), 'helm'),
   helm4: path.join(condaPrograms(['kubernetes-helm=4']), 'helm'),
   nodeWithIpv6Bug: path.join(condaPrograms(['nodejs=26.5']), 'node'),
@@ -40,9 +40,7 @@ const prepare = async () => ({
   tools: process.env.NODE_LABELS_ISOLATED
     ? null
     : unlessMissing('THE TESTS WITH HELM, KUSTOMIZE, KUBEADM AND ACTIONLINT', findTools),
-  releases: process.env.NODE_LABELS_ISOLATED
-    ? null
-    : unlessMissing('THE TESTS WITH HELM 3, HELM 4 AND NODE 26.5', findReleases),
+  releases: unlessMissing('THE TESTS WITH HELM 3, HELM 4 AND NODE 26.5', findReleases),
 });
 
 export default async function setup(project) {

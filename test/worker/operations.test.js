@@ -88,6 +88,8 @@ describe('what an operator sees', () => {
       });
     });
     expect(line).toEqual({
+      time: expect.stringMatching(/^\d{4}-.*Z$/),
+      level: 'info',
       cluster: 'main',
       caller: 'first',
       kind: 'Binding',

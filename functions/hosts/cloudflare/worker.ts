@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { createHandler, UNCACHED } from '../../handler.ts';
-import type { Host, LogLine } from '../../host.ts';
+import { callLogText, type Host, type LogLine } from '../../host.ts';
 import { Registry } from '../../registry/registry.ts';
 import { DISCOVERY_PATH, KEY_SET_PATH } from '../../routes.ts';
 import { apiServerOf } from './api-server.ts';
@@ -13,7 +13,7 @@ declare const NODE_LABELS_DEPLOYMENT: string | undefined;
 const deployment = typeof NODE_LABELS_DEPLOYMENT === 'string' ? NODE_LABELS_DEPLOYMENT : undefined;
 
 function log({ ANALYTICS }: Env, { texts, numbers }: LogLine): void {
-  console.log(JSON.stringify({ ...texts, ...numbers }));
+  console.log(callLogText({ texts, numbers }));
   try {
     ANALYTICS?.writeDataPoint({
       indexes: [texts.cluster ?? ''],
@@ -27,7 +27,6 @@ function log({ ANALYTICS }: Env, { texts, numbers }: LogLine): void {
 
 const hostFor = (registry: Registry, c: Context<{ Bindings: Env }>): Host => ({
   verifiesCallers: true,
-  shipsRules: false,
   apiServer: (cluster, deadline) => apiServerOf(registry, cluster, c.env, deadline),
   callerCertificate: () => presentedFingerprint(c.req.raw.cf),
   callerAddress: c.req.header('cf-connecting-ip') ?? '',

@@ -8,23 +8,25 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { createHandler } from '../../handler.ts';
+import { callLogText } from '../../host.ts';
 import { MAX_TIMEOUT_SECONDS } from '../../limits.ts';
-import { METRICS_PORT } from '../../registry/install.ts';
-import { Registry } from '../../registry/registry.ts';
 import { limitConnections } from './connections.ts';
 import { Metrics } from './metrics.ts';
 import { followFiles, say, serviceAccountAccess } from './mounts.ts';
+import { newestRegistryIn, openRegistry } from './newest-registry.ts';
 import { RateLimiter } from './rate-limiter.ts';
 
 const { values: flags } = parseArgs({
   options: {
     registry: { type: 'string', default: path.join(import.meta.dirname, 'clusters.json') },
+    /** NAMESPACE/NAME of the ConfigMap that has the newest settings. */
+    'config-map': { type: 'string', default: 'node-labels/node-labels' },
     'tls-dir': { type: 'string', default: '/etc/node-labels/tls' },
     'account-dir': { type: 'string', default: '/var/run/secrets/kubernetes.io/serviceaccount' },
     /** By default, every address. */
     address: { type: 'string' },
     port: { type: 'string', default: '10250' },
-    'metrics-port': { type: 'string', default: String(METRICS_PORT) },
+    'metrics-port': { type: 'string', default: '9444' },
   },
 });
 
@@ -35,19 +37,19 @@ const DRAIN_MS = 5000;
 /** What Node buffers of a body that waits unread. Its default is four times this, for every connection. */
 const READ_AHEAD_BYTES = 16 * 1024;
 
-const registry = new Registry(new Uint8Array(fs.readFileSync(flags.registry)).buffer);
-const { entries, rules } = registry.problems();
-for (const problem of [...entries, ...rules]) say('registry-invalid', problem);
-// A wrong entry would fail every call. Leaving now stops the rollout, and the old pods go on serving.
-if (entries.length > 0) process.exit(1);
+const { registry, problems } = openRegistry(fs.readFileSync(flags.registry, 'utf8'));
+for (const problem of problems) say('registry-invalid', problem, 'error');
+// Leaving now stops the rollout, and the old pods go on serving.
+if (!registry || problems.length > 0) process.exit(1);
 
 const metrics = new Metrics();
 const apiServer = serviceAccountAccess(flags['account-dir']);
+const newestRegistry = newestRegistryIn(flags['config-map'], apiServer);
 const limiter = new RateLimiter();
 
 const handler = createHandler<HttpBindings>(registry, (c) => ({
   verifiesCallers: false,
-  shipsRules: true,
+  newestRegistry,
   apiServer: () => apiServer,
   callerCertificate: async () => undefined,
   callerAddress: c.env.incoming.socket.remoteAddress ?? '',
@@ -55,7 +57,7 @@ const handler = createHandler<HttpBindings>(registry, (c) => ({
   // The process outlives the request, so the work runs on by itself.
   finishLater() {},
   log(line) {
-    console.log(JSON.stringify({ ...line.texts, ...line.numbers }));
+    console.log(callLogText(line));
     metrics.count(line);
   },
 }));

@@ -9,12 +9,13 @@ import path from 'node:path';
 import { Readable } from 'node:stream';
 import type { PeerCertificate } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
-import type { ApiServer } from '../../host.ts';
+import { type ApiServer, logText } from '../../host.ts';
 
 const CHECK_EVERY_MS = 1000;
 
 /** A line of the log that is about no call. */
-export const say = (event: string, detail: string): void => console.log(JSON.stringify({ event, detail }));
+export const say = (event: string, detail: string, level: 'info' | 'error' = 'info'): void =>
+  console.log(logText(level, { event, detail }));
 
 /** Uses the files now, and again whenever they change. If a later form is of no use, the last good one stays. */
 export function followFiles(dir: string, names: string[], use: (contents: string[]) => void): void {
@@ -29,7 +30,7 @@ export function followFiles(dir: string, names: string[], use: (contents: string
       use(now);
       say('reloaded', names.join(', '));
     } catch (error) {
-      say('reload-failed', `${names.join(', ')}: ${error instanceof Error ? error.message : ''}`);
+      say('reload-failed', `${names.join(', ')}: ${error instanceof Error ? error.message : ''}`, 'error');
     }
   }, CHECK_EVERY_MS);
 }

@@ -124,3 +124,8 @@ requires a value, which is the argument, it is also a pod that says "start" itse
     object.metadata.annotations['node-labels/from-rules'].contains('set:on-outage')))
   {{- end }})
 {{- end }}
+
+{{/* The Binding is not for one of the handler's own pods in the given namespace. A Deployment makes their names of these letters. */}}
+{{- define "node-labels.isNotHandler" -}}
+(request.namespace != '{{ . }}' || !object.metadata.name.matches('^node-labels-[b-df-hj-np-tv-xz24-9]{1,10}-[b-df-hj-np-tv-xz24-9]{5}$'))
+{{- end }}

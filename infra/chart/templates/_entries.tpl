@@ -4,7 +4,8 @@ One entry of the webhook. It takes a list of the root context and a dict:
   modes       the namespaces that it is for: "open", "strict" or "all"
   onFailure   its failure policy
   route       what its URL has between the cluster's ID and /admit
-  condition   in CEL. An entry with none is for bindings, which say nothing of their pod.
+  condition   in CEL
+  bindings    true if it is for bindings, and not for new pods
   updates     a resource whose updates it is for. Those are of guarded pods only.
   once        true if it is not called again after another webhook has changed the pod
   rule        the rule whose selectors it has
@@ -21,7 +22,7 @@ One entry of the webhook. It takes a list of the root context and a dict:
     - apiGroups: [""]
       apiVersions: [v1]
       operations: [{{ if $entry.updates }}UPDATE{{ else }}CREATE{{ end }}]
-      resources: [{{ $entry.updates | default (ternary "pods/binding, bindings" "pods" (not $entry.condition)) }}]
+      resources: [{{ $entry.updates | default (ternary "pods/binding, bindings" "pods" ($entry.bindings | default false)) }}]
       scope: Namespaced
   namespaceSelector:
     {{- with $namespaces.matchLabels }}
@@ -32,6 +33,8 @@ One entry of the webhook. It takes a list of the root context and a dict:
       - { key: kubernetes.io/metadata.name, operator: NotIn, values: {{ toJson . }} }
       {{- end }}
       - { key: node-labels/mode, {{ include "node-labels.modes" (list $entry.modes $values.optIn) }} }
+      {{- /* AKS leaves the webhook alone, so it must keep out of the namespaces that AKS manages by itself. */}}
+      - { key: kubernetes.azure.com/managedby, operator: NotIn, values: [aks] }
       {{- range $namespaces.matchExpressions }}
       - {{ toJson . }}
       {{- end }}
@@ -69,9 +72,10 @@ One entry of the webhook. It takes a list of the root context and a dict:
 {{- $route := ternary "" (last .) (eq (last .) "/best-effort/strict") }}
 {{- $path := printf "/v1/clusters/%s%s/admit" (include "node-labels.id" $root) $route }}
 {{- $ca := $values.ca }}
-{{- if $values.inCluster.enabled -}}
-service: { namespace: node-labels, name: node-labels, path: {{ quote $path }}, port: 443 }
-  {{- if not $values.inCluster.certManager }}{{ include "node-labels.certificate" $root }}{{ $ca = $root.tls.ca }}{{ end }}
+{{- if include "node-labels.inCluster" $root -}}
+service: { namespace: {{ include "node-labels.namespace" $root | quote }}, name: node-labels, path: {{ quote $path }}, port: 443 }
+  {{- include "node-labels.certificate" $root }}
+  {{- $ca = $root.tls.trusted }}
 {{- else }}
   {{- with trim $values.urlSecret }}
     {{- /* A placeholder stays as it is, for envsubst or Flux to fill in. */}}
@@ -116,5 +120,31 @@ them, and only once. It then asks for values, so one of the other entries is cal
 {{- if ne $delivery "kubelet" }}
   {{- include "node-labels.entry" (list $root (dict "name" (print $name ".critical-rule") "rule" $rule "modes" "strict" "onFailure" "Ignore"
     "route" $open.route "condition" (print $takes " && " $critical))) }}
+{{- end }}
+{{- end }}
+
+{{/*
+An entry cannot be removed while another applier owns a part of it, as cert-manager's injector owns its CA. So each such entry
+that is no longer wanted stays, with no rules. It takes a list of the root context and the text of the wanted entries.
+*/}}
+{{- define "node-labels.retiredEntries" -}}
+{{- $root := first . }}
+{{- $wanted := last . }}
+{{- $installed := lookup "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "" "node-labels-injector" }}
+{{- range $entry := $installed.webhooks }}
+  {{- $isShared := false }}
+  {{- range dig "metadata" "managedFields" list $installed }}
+    {{- $owned := dig "fieldsV1" "f:webhooks" (printf "k:{\"name\":\"%s\"}" $entry.name) dict . }}
+    {{- if and (eq .operation "Apply") $owned (not (hasKey $owned "f:sideEffects")) }}{{ $isShared = true }}{{ end }}
+  {{- end }}
+  {{- if and $isShared (not (contains (printf "- name: %s" (quote $entry.name)) $wanted)) }}
+- name: {{ quote $entry.name }}
+  clientConfig:
+    {{- include "node-labels.clientConfig" (list $root "") | nindent 4 }}
+  rules: []
+  failurePolicy: Ignore
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  {{- end }}
 {{- end }}
 {{- end }}

@@ -1,19 +1,47 @@
-{{/* The metadata of a cluster-wide object. It takes a list of the root context and the object's name. */}}
+{{/* The metadata of a cluster-wide object. It takes a list of the root context, any further labels, and the object's name. */}}
 {{- define "node-labels.metadata" -}}
 metadata:
-  name: {{ last . }}
+  name: {{ last . | quote }}
   labels:
-    {{- range $key, $value := (first .).Values.commonLabels }}
+    {{- $further := ternary (index . 1) dict (kindIs "map" (index . 1)) }}
+    {{- range $key, $value := merge dict $further (first .).Values.commonLabels }}
     {{ quote $key }}: {{ quote $value }}
     {{- end }}
     app.kubernetes.io/part-of: node-labels-injector
     node-labels/version: {{ quote (first .).Chart.AppVersion }}
 {{- end }}
 
-{{/* The same for an object in the namespace node-labels. */}}
+{{/* The same for an object in the handler's namespace. The tunnel's objects are always in node-labels. */}}
 {{- define "node-labels.namespaced" -}}
 {{ include "node-labels.metadata" . }}
-  namespace: node-labels
+  namespace: {{ ternary "node-labels" (include "node-labels.namespace" (first .)) (eq (last .) "cloudflared") | quote }}
+{{- end }}
+
+{{/* Not empty if the handler runs in this cluster. Unless the values say, it does where there is no Worker's url. */}}
+{{- define "node-labels.inCluster" -}}
+{{ if dig "enabled" (not .Values.url) .Values.inCluster }}true{{ end }}
+{{- end }}
+
+{{/* The namespace of the handler, or of a Worker's accounts. A handler that is installed already stays where it is. */}}
+{{- define "node-labels.namespace" -}}
+{{- if not (hasKey . "namespace") }}
+  {{- $namespace := "node-labels" }}
+  {{- if include "node-labels.inCluster" . }}
+    {{- if ne .Release.Namespace "default" }}{{ $namespace = .Release.Namespace }}{{ end }}
+    {{- range (lookup "rbac.authorization.k8s.io/v1" "ClusterRoleBinding" "" "node-labels-reader").subjects }}
+      {{- if .namespace }}{{ if lookup "apps/v1" "Deployment" .namespace "node-labels" }}{{ $namespace = .namespace }}{{ end }}{{ end }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set . "namespace" (.Values.namespaceOverride | default $namespace) }}
+{{- end }}
+{{- .namespace }}
+{{- end }}
+
+{{/* Not empty if this release owns an object that lookup has found. It takes a list of the root context and the object. */}}
+{{- define "node-labels.owns" -}}
+{{- $marks := dig "metadata" "annotations" dict (last .) }}
+{{- $release := (first .).Release }}
+{{- if and (eq (get $marks "meta.helm.sh/release-name") $release.Name) (eq (get $marks "meta.helm.sh/release-namespace") $release.Namespace) }}true{{ end }}
 {{- end }}
 
 {{/* The cluster's ID. YAML reads an ID of digits as a number. */}}
@@ -21,14 +49,15 @@ metadata:
 {{ print (.Values.clusterId | default "local") }}
 {{- end }}
 
-{{/* The namespaces that are never served, as JSON. A handler in the cluster never serves its own: its pods would wait for themselves. */}}
+{{/* The namespaces that are never served, as JSON. A handler in node-labels has that namespace to itself, so it is one of them. */}}
 {{- define "node-labels.excluded" -}}
-{{ ternary (append .Values.exclude "node-labels" | uniq) .Values.exclude .Values.inCluster.enabled | toJson }}
+{{- $isOwn := and (include "node-labels.inCluster" .) (eq (include "node-labels.namespace" .) "node-labels") }}
+{{- if $isOwn }}{{ append .Values.exclude "node-labels" | uniq | toJson }}{{ else }}{{ toJson .Values.exclude }}{{ end }}
 {{- end }}
 
 {{/* Not empty if the handler reads the cluster as a user, whose tokens the Worker signs. Otherwise it is a service account. */}}
 {{- define "node-labels.readsAsUser" -}}
-{{ if and (eq .Values.credential "oidc") (not .Values.inCluster.enabled) }}true{{ end }}
+{{ if and (eq .Values.credential "oidc") (not (include "node-labels.inCluster" .)) }}true{{ end }}
 {{- end }}
 
 {{/* Not empty if the Worker requests its tokens from the cluster, or is about to. */}}
@@ -36,25 +65,9 @@ metadata:
 {{ if has "tokenRequest" (list .Values.credential .Values.transition.nextCredential) }}true{{ end }}
 {{- end }}
 
-{{/*
-Sets .tls on the root context, once, so that every template has the same certificate. It has "ca" in PEM, and "data" if the
-Secret is ours to write. A Secret that is there already is kept. The CA's key is thrown away, so it can sign nothing else.
-*/}}
-{{- define "node-labels.certificate" -}}
-{{- if not (hasKey . "tls") }}
-  {{- $found := lookup "v1" "Secret" "node-labels" "node-labels-tls" }}
-  {{- if $found }}
-    {{- $_ := set . "tls" (dict "ca" (get $found.data "ca.crt" | default (get $found.data "tls.crt") | b64dec)) }}
-    {{- if eq (dig "metadata" "labels" "app.kubernetes.io/part-of" "" $found) "node-labels-injector" }}
-      {{- $_ := set .tls "data" $found.data }}
-    {{- end }}
-  {{- else }}
-    {{- $ca := genCA "node-labels-ca" 3650 }}
-    {{- $own := genSignedCert "node-labels.node-labels.svc" nil (list "node-labels.node-labels.svc") 3650 $ca }}
-    {{- $data := dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $own.Cert) "tls.key" (b64enc $own.Key) }}
-    {{- $_ := set . "tls" (dict "ca" $ca.Cert "data" $data) }}
-  {{- end }}
-{{- end }}
+{{/* The pods' port. A private GKE control plane reaches only 443 and 10250. On the node's own network, the kubelet has 10250. */}}
+{{- define "node-labels.port" -}}
+{{ .Values.inCluster.port | default (ternary 9443 10250 .Values.inCluster.hostNetwork) }}
 {{- end }}
 
 {{/* What a handler in the cluster needs to know, in the format of clusters.json. */}}

@@ -1,15 +1,18 @@
 {{/* What the handler's and the tunnel's pods share. Each helper takes a list of the root context, the name and the settings. */}}
 
-{{/* GKE admits a pod of critical priority only where a quota names that class. The number leaves room for a rollout. */}}
+{{/* GKE admits a pod of critical priority only where a quota names that class. This one limits nobody, since the namespace may be shared. */}}
 {{- define "node-labels.quota" -}}
+{{- $priority := dig "priorityClassName" "system-cluster-critical" (last .) }}
+{{- if has $priority (list "system-cluster-critical" "system-node-critical") }}
 apiVersion: v1
 kind: ResourceQuota
 {{ include "node-labels.namespaced" (initial .) }}
 spec:
-  hard: { pods: {{ max 10 (mul 2 (last .).replicas) | quote }} }
+  hard: { pods: 1G }
   scopeSelector:
     matchExpressions:
-      - { scopeName: PriorityClass, operator: In, values: [system-cluster-critical] }
+      - { scopeName: PriorityClass, operator: In, values: [{{ $priority }}] }
+{{- end }}
 {{- end }}
 
 {{- define "node-labels.budget" -}}
@@ -18,20 +21,32 @@ kind: PodDisruptionBudget
 {{ include "node-labels.namespaced" (initial .) }}
 spec:
   maxUnavailable: 1
+  {{- /* A replica that serves nothing must not block a drain. */}}
+  unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: { app.kubernetes.io/name: {{ index . 1 }} }
 {{- end }}
 
+{{/* A list of maps as one, in JSON. A later map's keys win. */}}
+{{- define "node-labels.overlay" -}}
+{{- $all := dict }}
+{{- range . }}{{ range $key, $value := . }}{{ $_ := set $all $key $value }}{{ end }}{{ end }}
+{{- toJson $all }}
+{{- end }}
+
 {{- define "node-labels.placement" -}}
-{{- $name := index . 1 -}}
-priorityClassName: system-cluster-critical
-nodeSelector: {{ merge (dict) (last .).nodeSelector (dict "kubernetes.io/os" "linux") | toJson }}
-{{- with (last .).tolerations }}
-tolerations: {{ toJson . }}
+{{- $name := index . 1 }}
+{{- $settings := last . -}}
+nodeSelector: {{ include "node-labels.overlay" (list (dict "kubernetes.io/os" "linux") $settings.nodeSelector) }}
+{{- with dig "priorityClassName" "system-cluster-critical" $settings }}
+priorityClassName: {{ quote . }}
 {{- end }}
-{{- with (last .).imagePullSecrets }}
-imagePullSecrets: {{ toJson . }}
+{{- range $field := list "tolerations" "affinity" "imagePullSecrets" "topologySpreadConstraints" }}
+{{- with get $settings $field }}
+{{ $field }}: {{ toJson . }}
 {{- end }}
+{{- end }}
+{{- if not $settings.topologySpreadConstraints }}
 {{- /* Never a hard rule: two replicas on one node are better than one that waits. */}}
 topologySpreadConstraints:
   {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
@@ -41,8 +56,10 @@ topologySpreadConstraints:
     labelSelector:
       matchLabels: { app.kubernetes.io/name: {{ $name }} }
   {{- end }}
+{{- end }}
 {{- /* The user is the image's, since OpenShift refuses a fixed ID. */}}
-securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
+{{- $restricted := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
+securityContext: {{ include "node-labels.overlay" (list $restricted $settings.podSecurityContext) }}
 {{- end }}
 
 {{/* A container's resources and rights. It takes only the settings. */}}
@@ -54,5 +71,6 @@ resources:
   requests: { cpu: 50m, memory: 64Mi }
   limits: { memory: 256Mi }
 {{- end }}
-securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
+{{- $restricted := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) }}
+securityContext: {{ include "node-labels.overlay" (list $restricted .securityContext) }}
 {{- end }}

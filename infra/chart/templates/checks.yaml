@@ -1,9 +1,15 @@
 {{- /* A value that the chosen host would pass over must not seem to be in force. */}}
-{{- if .Values.inCluster.enabled }}
-  {{- if or .Values.url .Values.urlSecret .Values.ca (ne .Values.credential "oidc") }}
-    {{- fail "url, urlSecret, ca and credential are for a Worker: remove them, or set inCluster.enabled=false" }}
+{{- if include "node-labels.inCluster" $ }}
+  {{- if or .Values.url .Values.urlSecret (ne .Values.credential "oidc") }}
+    {{- fail "url, urlSecret and credential are for a Worker: remove them, or give its url and leave out inCluster.enabled" }}
   {{- end }}
-  {{- if eq (int .Values.inCluster.port) 9444 }}{{ fail "inCluster.port is the port of the metrics: choose another" }}{{ end }}
+  {{- if eq (include "node-labels.port" $) (print .Values.inCluster.metricsPort) }}
+    {{- fail "inCluster.port and inCluster.metricsPort are the same: choose another for one of them" }}
+  {{- end }}
+  {{- if and .Values.inCluster.issuerRef (not .Values.inCluster.certManager) }}{{ fail "inCluster.issuerRef needs inCluster.certManager=true" }}{{ end }}
+  {{- if and .Values.ca .Values.inCluster.certManager (not .Values.inCluster.issuerRef) }}
+    {{- fail "with ca, inCluster.certManager needs the inCluster.issuerRef that issues from that CA" }}
+  {{- end }}
   {{- if and (eq .Values.delivery "kubelet") .Values.policy.podLabels }}
     {{- fail "policy.podLabels cannot work under the delivery kubelet, where no label can be written" }}
   {{- end }}
@@ -14,12 +20,15 @@
   {{- end }}
 {{- else }}
   {{- if not (and (regexMatch "^https://[^/\\s]+/*$" .Values.url) (print .Values.clusterId)) }}
-    {{- fail "a Worker needs url, such as https://labels.example.com, and clusterId. For a handler in the cluster, set inCluster.enabled=true" }}
+    {{- fail "a Worker needs url, such as https://labels.example.com, and clusterId. For a handler in the cluster, leave out url and inCluster.enabled" }}
   {{- end }}
-  {{- if .Values.policy }}{{ fail "policy needs inCluster.enabled=true: a Worker takes it from clusters.json" }}{{ end }}
+  {{- if or .Values.namespaceOverride .Values.serviceMonitor.enabled .Values.networkPolicy.enabled }}
+    {{- fail "namespaceOverride, serviceMonitor and networkPolicy are for a handler in the cluster: remove them, or remove url" }}
+  {{- end }}
+  {{- if .Values.policy }}{{ fail "policy is for a handler in the cluster: a Worker takes it from clusters.json" }}{{ end }}
   {{- range $name, $rule := .Values.rules }}
     {{- if or $rule.values $rule.files $rule.mountPath }}
-      {{- fail (printf "what rules.%s asks for needs inCluster.enabled=true: a Worker takes it from clusters.json" $name) }}
+      {{- fail (printf "what rules.%s asks for is for a handler in the cluster: a Worker takes it from clusters.json" $name) }}
     {{- end }}
   {{- end }}
 {{- end }}
@@ -44,8 +53,8 @@
   {{- end }}
 {{- end }}
 
-{{- range $key, $_ := .Values.commonLabels }}
+{{- range $key, $_ := merge dict .Values.commonLabels .Values.serviceMonitor.labels .Values.prometheusRule.labels }}
   {{- if regexMatch "^(app[.]kubernetes[.]io/(name|part-of)$|node-labels/)" $key }}
-    {{- fail (printf "commonLabels cannot have %s, which node-labels sets itself" $key) }}
+    {{- fail (printf "commonLabels, and the labels of the monitoring objects, cannot have %s, which node-labels sets itself" $key) }}
   {{- end }}
 {{- end }}

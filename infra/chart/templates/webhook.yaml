@@ -1,23 +1,9 @@
-{{- if .Values.webhook }}
+{{/* The API server goes through the entries in order, and tests each on the pod as the earlier ones left it. */}}
+{{- define "node-labels.entries" }}
 {{- /* Between "kubelet" and another delivery, every new pod waits and bindings are served too, so that no pod falls between. */}}
 {{- $isChanging := .Values.transition.bothDeliveries | default false }}
 {{- $delivery := ternary "kubelet" .Values.delivery $isChanging }}
 {{- $route := print "/" $delivery }}
-{{- $certManager := and .Values.inCluster.enabled .Values.inCluster.certManager }}
-apiVersion: admissionregistration.k8s.io/v1
-kind: MutatingWebhookConfiguration
-{{ include "node-labels.metadata" (list $ "node-labels-injector") }}
-  {{- if or .Values.aks $certManager }}
-  annotations:
-    {{- if .Values.aks }}
-    admissions.enforcer/disabled: "true"
-    {{- end }}
-    {{- if $certManager }}
-    cert-manager.io/inject-ca-from: node-labels/node-labels-tls
-    {{- end }}
-  {{- end }}
-{{- /* The API server goes through the entries in order, and tests each on the pod as the earlier ones left it. */}}
-webhooks:
 {{- range $name, $rule := .Values.rules }}
   {{- include "node-labels.ruleEntries" (list $ $delivery $name $rule) }}
 {{- end }}
@@ -37,8 +23,14 @@ webhooks:
 {{- end }}
 
 {{- if or (ne $delivery "kubelet") $isChanging }}
-  {{- include "node-labels.entry" (list $ (dict "name" "bindings" "modes" "open" "onFailure" "Ignore" "route" "")) }}
-  {{- include "node-labels.entry" (list $ (dict "name" "strict-bindings" "modes" "strict" "onFailure" "Fail" "route" "")) }}
+  {{- /* A Binding says nothing of its pod but the name. That is enough to keep the handler's own pods from waiting for it. */}}
+  {{- $namespace := include "node-labels.namespace" $ }}
+  {{- $bindings := dict "bindings" true "route" "" }}
+  {{- if and (include "node-labels.inCluster" $) (not (has $namespace (include "node-labels.excluded" $ | fromJsonArray))) }}
+    {{- $_ := set $bindings "condition" (include "node-labels.isNotHandler" $namespace) }}
+  {{- end }}
+  {{- include "node-labels.entry" (list $ (merge (dict "name" "bindings" "modes" "open" "onFailure" "Ignore") $bindings)) }}
+  {{- include "node-labels.entry" (list $ (merge (dict "name" "strict-bindings" "modes" "strict" "onFailure" "Fail") $bindings)) }}
 {{- end }}
 
 {{- include "node-labels.entry" (list $ (dict "name" "unwire" "modes" (ternary "all" "strict" (eq $delivery "kubelet")) "onFailure" "Ignore"
@@ -50,4 +42,20 @@ webhooks:
 {{- /* If this failed open, the kubelet would have nothing to report again after an outage. */}}
 {{- include "node-labels.entry" (list $ (dict "name" "reports" "modes" "all" "onFailure" "Fail"
   "route" (print $route "/reports") "updates" "pods/status" "condition" (include "node-labels.awaitsValues" $) "once" true)) }}
+{{- end }}
+
+{{- if .Values.webhook }}
+{{- /* Without this annotation, AKS rewrites every namespaceSelector, and the next upgrade conflicts with that. */}}
+{{- $annotations := dict "admissions.enforcer/disabled" "true" }}
+{{- if and (include "node-labels.inCluster" $) .Values.inCluster.certManager (not .Values.ca) }}
+  {{- $_ := set $annotations "cert-manager.io/inject-ca-from" (print (include "node-labels.namespace" $) "/node-labels-tls") }}
+{{- end }}
+{{- $entries := include "node-labels.entries" $ }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+{{ include "node-labels.metadata" (list $ "node-labels-injector") }}
+  annotations: {{ include "node-labels.overlay" (list $annotations .Values.webhookAnnotations) }}
+webhooks:
+{{- $entries }}
+{{- if eq .Release.Service "Helm" }}{{ include "node-labels.retiredEntries" (list $ $entries) }}{{ end }}
 {{- end }}

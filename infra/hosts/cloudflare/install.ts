@@ -1,11 +1,11 @@
 // What the Worker adds to an install.
 
-import type { V1Secret } from '@kubernetes/client-node';
+import type { KubernetesObject, V1Secret } from '@kubernetes/client-node';
 import { isProven } from '../../../functions/registry/callers.ts';
 import { ruleDigest } from '../../../functions/registry/registry.ts';
 import { admitPath } from '../../../functions/routes.ts';
 import type { Installation, Target } from '../../cluster/host.ts';
-import { installedRoute, installedRules, type Webhook } from '../../cluster/installed.ts';
+import { installedRoute, installedRules, type Webhook, webhookIn } from '../../cluster/installed.ts';
 import type { Snapshot } from '../../cluster/snapshot.ts';
 import { tryUrl } from '../../cluster/trial.ts';
 import { messageOf, UserError } from '../../errors.ts';
@@ -86,9 +86,10 @@ async function checkRoutes({ registry, cluster: { id } }: Target, wanted: Webhoo
 
 export async function checkInstall(
   { target, snapshot, flags }: Installation,
-  wanted: Webhook,
+  objects: KubernetesObject[],
   values: Values,
 ): Promise<void> {
+  const wanted = webhookIn(objects);
   if (!flags.webhook) return;
   checkHasSecret(values);
   if (flags.force) return;

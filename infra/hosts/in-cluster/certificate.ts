@@ -3,9 +3,10 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import type { V1Secret } from '@kubernetes/client-node';
 import { UserError } from '../../errors.ts';
-import { HANDLER_HOST, HANDLER_TLS, NAMESPACE } from '../../manifests/names.ts';
+import { handlerIn } from '../../manifests/names.ts';
 
-export const SECRET_NAME = `the Secret ${NAMESPACE}/${HANDLER_TLS}`;
+export const secretName = ({ metadata }: V1Secret = {}): string =>
+  `the Secret ${metadata?.namespace}/${metadata?.name}`;
 
 /** A certificate with no `ca.crt` beside it is its own CA. */
 export const caIn = ({ data }: V1Secret = {}): string => atob(data?.['ca.crt'] || data?.['tls.crt'] || '');
@@ -16,8 +17,9 @@ const certificatesIn = (pem: string): X509Certificate[] =>
   );
 
 /** The Secret's certificate. Throws if an API server that trusts those CAs would refuse it. */
-export function checkCertificate({ data = {} }: V1Secret, trusted: string): X509Certificate {
-  const refuse = (cause: string) => new UserError(`the certificate in ${SECRET_NAME} ${cause}`);
+export function checkCertificate({ metadata, data = {} }: V1Secret, trusted: string): X509Certificate {
+  const { host } = handlerIn(metadata?.namespace ?? '');
+  const refuse = (cause: string) => new UserError(`the certificate in ${secretName({ metadata })} ${cause}`);
   let chain: X509Certificate[];
   let roots: X509Certificate[];
   try {
@@ -28,7 +30,7 @@ export function checkCertificate({ data = {} }: V1Secret, trusted: string): X509
     throw refuse('cannot be read, or is not that of its key');
   }
   const [own] = chain;
-  if (!own?.checkHost(HANDLER_HOST, { subject: 'never' })) throw refuse(`is not for the name ${HANDLER_HOST}`);
+  if (!own?.checkHost(host, { subject: 'never' })) throw refuse(`is not for the name ${host}`);
   if (own.validToDate < new Date()) throw refuse(`expired on ${own.validToDate.toISOString().slice(0, 10)}`);
   if (
     !chain.some((each) =>

@@ -12,7 +12,8 @@ import { withLock } from '../../registry/lock.ts';
 import { REGISTRY_FILE, RegistryFile } from '../../registry/registry-file.ts';
 import { finalSteps, recordStep } from '../common-steps.ts';
 import type { Added, AddOptions, JoinableHost } from '../joining.ts';
-import { checkHandler, handlerFix } from './checks.ts';
+import { checkHandler } from './checks.ts';
+import { handlerFix } from './fixes.ts';
 import { checkHandlerInstall, handlerValues, untilReady, untilServing } from './install.ts';
 import { registryInCluster } from './registry.ts';
 

@@ -1,26 +1,18 @@
 // What a handler in the cluster adds to an install, which is also its deploy.
 
+import type { KubernetesObject } from '@kubernetes/client-node';
 import { mergedPolicy } from '../../../functions/registry/defaults.ts';
 import type { Installation, Target } from '../../cluster/host.ts';
-import { installedCa, type Webhook } from '../../cluster/installed.ts';
+import { certificateOf } from '../../cluster/installed.ts';
 import type { Snapshot } from '../../cluster/snapshot.ts';
 import { messageOf, UserError, unlessUserError } from '../../errors.ts';
 import { dig, isRecord } from '../../files.ts';
 import { DEFAULT_WAIT_SECONDS, refuseUnserved, untilInForce } from '../../install/probing.ts';
-import { unlessForbidden } from '../../kube/client.ts';
-import { HANDLER_DEPLOYMENT, HANDLER_SECRET } from '../../manifests/names.ts';
-import { mergeValues, type Values } from '../../manifests/values.ts';
+import { NAMESPACE } from '../../manifests/names.ts';
+import type { Values } from '../../manifests/values.ts';
 import { waitFor } from '../../wait.ts';
-import { caIn, checkCertificate } from './certificate.ts';
-import { hasDeadTokens, isDraining, PODS_FIX, readinessOf } from './readiness.ts';
-
-/** cert-manager puts its CA into the entries, and an install that left it out would take it away again. */
-async function injectedCa(snapshot: Snapshot): Promise<Values> {
-  const caBundle = await snapshot
-    .find(HANDLER_SECRET)
-    .then(caIn, (error) => unlessForbidden(error) ?? installedCa(snapshot.webhook));
-  return { transition: { caBundle } };
-}
+import { caIn, checkCertificate, secretName } from './certificate.ts';
+import { hasDeadTokens, isDraining, podsFix, readinessOf } from './readiness.ts';
 
 /** The policy and the rules as they are written, with the registry's defaults merged in. They name no other cluster. */
 export async function handlerValues({ registry, cluster }: Target, snapshot?: Snapshot): Promise<Values> {
@@ -31,25 +23,39 @@ export async function handlerValues({ registry, cluster }: Target, snapshot?: Sn
     const { clusters: _, ...rule } = { clusters: undefined, ...(dig(written, name) ?? {}), onOutage };
     return [name, rule];
   });
-  return mergeValues(
-    { policy: { ...others, deny: dig(deny, '0') ? deny : undefined }, rules: Object.fromEntries(rules) },
-    snapshot && cluster.install.inCluster?.certManager ? await injectedCa(snapshot) : {},
-  );
+  // An installed handler stays where it is.
+  const found = snapshot && (await snapshot.handler()).namespace;
+  return {
+    namespaceOverride: registry.otherValues.namespaceOverride ?? (found === NAMESPACE ? undefined : found),
+    policy: { ...others, deny: Array.isArray(deny) && deny.length > 0 ? deny : undefined },
+    rules: Object.fromEntries(rules),
+  };
 }
 
 export async function checkHandlerInstall(
   { snapshot, flags }: Installation,
-  _wanted: Webhook,
+  objects: KubernetesObject[],
   values: Values,
 ): Promise<void> {
-  if (values.inCluster?.certManager && !(await snapshot.kube.servesGroupOf('/apis/cert-manager.io/v1')))
+  for (const { apiVersion = '', kind } of objects.filter((object) =>
+    /cert-manager|coreos/.test(object.apiVersion ?? ''),
+  ))
+    if (!(await snapshot.kube.servesGroupOf(`/apis/${apiVersion}`)))
+      throw new UserError(
+        `nothing was installed, since the cluster has no ${kind} resource. ` +
+          (apiVersion.startsWith('cert-manager')
+            ? 'Install cert-manager, or pass --no-cert-manager'
+            : 'Install the Prometheus Operator, or turn that value off'),
+      );
+  const [wanted] = objects.flatMap((object) => certificateOf(object) ?? []);
+  const secret = wanted && (await snapshot.find(wanted));
+  if (flags.force) return;
+  if (!secret && values.ca && !values.inCluster?.certManager)
     throw new UserError(
-      'nothing was installed, since the cluster has no cert-manager: install it, or pass --no-cert-manager',
+      `nothing was installed, since the value ca needs a certificate of your own in ${secretName(wanted)}: create that first`,
     );
-  const secret = await snapshot.find(HANDLER_SECRET);
-  if (!secret || flags.force) return;
   try {
-    checkCertificate(secret, caIn(secret));
+    if (secret) checkCertificate(secret, values.ca || caIn(secret));
   } catch (error) {
     throw new UserError(
       `nothing was installed, since ${messageOf(error)}. Replace the Secret, or delete it to get a new one`,
@@ -62,7 +68,8 @@ async function untilRolledOut({
   flags: { wait = DEFAULT_WAIT_SECONDS },
   notify,
 }: Installation): Promise<void> {
-  const look = async () => readinessOf(snapshot.kube, (await snapshot.reread(HANDLER_DEPLOYMENT)) ?? {});
+  const { namespace, deployment } = await snapshot.handler();
+  const look = async () => readinessOf(snapshot.kube, (await snapshot.reread(deployment)) ?? deployment);
   let told = '';
   async function isRolledOut(): Promise<boolean> {
     const { isRolledOut, obstacle } = await look();
@@ -74,28 +81,27 @@ async function untilRolledOut({
   if (await waitFor('the pods', isRolledOut, { timeoutMs: wait * 1000, intervalMs: 250 }).catch(unlessUserError))
     return;
   const { ready, wanted, obstacle } = await look();
-  const { message = `${ready} of ${wanted} are ready`, fix = PODS_FIX } = obstacle?.error ?? {};
+  const { message = `${ready} of ${wanted} are ready`, fix = podsFix(namespace) } = obstacle?.error ?? {};
   throw new UserError(
     `the webhook was left as it was, since the handler's pods have not rolled out after ${wait} s: ${message}\n${fix}`,
   );
 }
 
-export async function untilReady(installation: Installation, values: Values): Promise<Values> {
+export async function untilReady(installation: Installation): Promise<void> {
   const { snapshot, flags, notify } = installation;
+  const { namespace, deployment, secret } = await snapshot.handler();
   if (await hasDeadTokens(snapshot)) {
     notify("Restarting the handler's pods, since their tokens are for a service account that was deleted");
     const annotations = { 'kubectl.kubernetes.io/restartedAt': new Date().toISOString() };
-    await snapshot.patch(HANDLER_DEPLOYMENT, { spec: { template: { metadata: { annotations } } } });
+    await snapshot.patch(deployment, { spec: { template: { metadata: { annotations } } } });
   }
-  if (flags.force) {
-    notify("warning: with --force, this does not wait for the handler's pods");
-    return {};
-  }
+  if (flags.force) return notify("warning: with --force, this does not wait for the handler's pods");
   await untilRolledOut(installation);
-  await waitFor("the handler's old pods to stop", async () => !(await isDraining(snapshot.kube)), { intervalMs: 250 });
-  if (!values.inCluster?.certManager) return {};
-  const issued = caIn(await snapshot.reread(HANDLER_SECRET));
-  return values.transition?.caBundle?.includes(issued) ? {} : { transition: { caBundle: issued } };
+  await waitFor("the handler's old pods to stop", async () => !(await isDraining(snapshot.kube, namespace)), {
+    intervalMs: 250,
+  });
+  // cert-manager may have issued the certificate meanwhile, and the entries must trust it.
+  await snapshot.reread(secret());
 }
 
 export async function untilServing(installation: Installation): Promise<void> {

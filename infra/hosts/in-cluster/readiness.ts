@@ -5,7 +5,7 @@ import type { Snapshot } from '../../cluster/snapshot.ts';
 import { Broken } from '../../errors.ts';
 import type { Kube } from '../../kube/client.ts';
 import { podsPath } from '../../kube/paths.ts';
-import { HANDLER, HANDLER_ACCOUNT, NAMESPACE } from '../../manifests/names.ts';
+import { HANDLER } from '../../manifests/names.ts';
 
 export interface Readiness {
   ready: number;
@@ -19,30 +19,36 @@ export interface Readiness {
 const PULL_FAILURES =
   /^(?:ErrImage|ImagePullBackOff|InvalidImageName|ImageInspectError|RegistryUnavailable|SignatureValidationFailed)/;
 
-export const LOGS = `kubectl -n ${NAMESPACE} logs -l app.kubernetes.io/name=${HANDLER}`;
-export const PODS_FIX = `See "kubectl -n ${NAMESPACE} describe pods", and "${LOGS}".`;
+export const logsCommand = (namespace: string): string =>
+  `kubectl -n ${namespace} logs -l app.kubernetes.io/name=${HANDLER}`;
+export const podsFix = (namespace: string): string =>
+  `See "kubectl -n ${namespace} describe pods", and "${logsCommand(namespace)}".`;
 
-export function obstacleOf({ status }: V1Deployment, pods: V1Pod[]): Readiness['obstacle'] {
+export function obstacleOf({ metadata, status }: V1Deployment, pods: V1Pod[]): Readiness['obstacle'] {
+  const namespace = metadata?.namespace ?? '';
   const ofPods = (cause: string, fix: string) => ({ check: 'pods' as const, error: new Broken(cause, fix) });
   const containers = pods.flatMap((pod) => pod.status?.containerStatuses ?? []);
   const unpulled = containers.find(({ state }) => PULL_FAILURES.test(state?.waiting?.reason ?? ''));
   if (unpulled) {
     const { reason, message = reason } = unpulled.state?.waiting ?? {};
     const fix =
-      'Copy the image to a registry that the nodes can reach, and name it by --image or inCluster.image. A private one needs inCluster.imagePullSecrets.';
+      'Copy the image to a registry that the nodes can reach, and name it by the value inCluster.image. A private one needs inCluster.imagePullSecrets.';
     return { check: 'image', error: new Broken(`the image ${unpulled.image} cannot be pulled: ${message}`, fix) };
   }
   const refusal = status?.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True');
   if (refusal)
     return ofPods(
       `its pods are refused: ${refusal.message}`,
-      `Let the namespace ${NAMESPACE} have such pods, in that policy or quota.`,
+      `Let the namespace ${namespace} have such pods, in that policy or quota.`,
     );
   const unplaced = pods.flatMap((pod) => pod.status?.conditions ?? []).find(({ reason }) => reason === 'Unschedulable');
+  const ports = pods.at(-1)?.spec?.containers[0]?.ports?.map(({ containerPort }) => containerPort) ?? [];
   if (unplaced)
     return ofPods(
       `a pod fits no node: ${unplaced.message}`,
-      'Make room, or set inCluster.tolerations, nodeSelector or replicas.',
+      /free ports/.test(unplaced.message ?? '')
+        ? `Each replica needs a node where the ports ${ports.join(' and ')} are free. Set inCluster.port, metricsPort or replicas.`
+        : 'Make room, or set inCluster.tolerations, nodeSelector or replicas.',
     );
   const waiting = containers
     .map(({ state }) => state?.waiting)
@@ -51,21 +57,26 @@ export function obstacleOf({ status }: V1Deployment, pods: V1Pod[]): Readiness['
   const isRoot = /non-root|as root/.test(waiting.message ?? '');
   return ofPods(
     `a pod does not start: ${waiting.reason}: ${waiting.message}`,
-    isRoot ? 'Use an image whose user is a number other than 0.' : PODS_FIX,
+    isRoot ? 'Use an image whose user is a number other than 0.' : podsFix(namespace),
   );
 }
 
-export const handlerPods = (kube: Kube): Promise<V1Pod[]> =>
-  Array.fromAsync(kube.list<V1Pod>(podsPath(NAMESPACE), { labelSelector: `app.kubernetes.io/name=${HANDLER}` }));
+export const handlerPods = (kube: Kube, namespace: string): Promise<V1Pod[]> =>
+  Array.fromAsync(kube.list<V1Pod>(podsPath(namespace), { labelSelector: `app.kubernetes.io/name=${HANDLER}` }));
 
 /** A Deployment does not count its stopping pods, which still answer calls. One that is past its grace period is on a lost node. */
-export const isDraining = async (kube: Kube): Promise<boolean> =>
-  (await handlerPods(kube)).some(({ metadata }) => new Date(metadata?.deletionTimestamp ?? 0).getTime() > Date.now());
+export const isDraining = async (kube: Kube, namespace: string): Promise<boolean> =>
+  (await handlerPods(kube, namespace)).some(
+    ({ metadata }) => new Date(metadata?.deletionTimestamp ?? 0).getTime() > Date.now(),
+  );
 
 /** A pod's token is for the very account that it started with, and is refused once that has been deleted. */
 export async function hasDeadTokens(snapshot: Snapshot): Promise<boolean> {
-  const account = (await snapshot.find(HANDLER_ACCOUNT))?.metadata;
-  const staying = (await handlerPods(snapshot.kube)).filter(({ metadata }) => !metadata?.deletionTimestamp);
+  const handler = await snapshot.handler();
+  const account = (await snapshot.find(handler.account))?.metadata;
+  const staying = (await handlerPods(snapshot.kube, handler.namespace)).filter(
+    ({ metadata }) => !metadata?.deletionTimestamp,
+  );
   return staying.some(
     ({ metadata }) => !account || String(metadata?.creationTimestamp) < String(account.creationTimestamp),
   );
@@ -79,7 +90,7 @@ export async function readinessOf(kube: Kube, deployment: V1Deployment): Promise
     observedGeneration === metadata?.generation &&
     [ready, updatedReplicas, replicas].every((count) => count === wanted);
   if (isRolledOut) return { ready, wanted, isRolledOut };
-  const pods = await handlerPods(kube);
+  const pods = await handlerPods(kube, metadata?.namespace ?? '');
   const obstacle = obstacleOf(
     deployment,
     pods.filter((pod) => !pod.metadata?.deletionTimestamp),

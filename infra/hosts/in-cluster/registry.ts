@@ -4,22 +4,24 @@ import { callsInside, installedOptions, servedBeyond } from '../../cluster/insta
 import type { Snapshot } from '../../cluster/snapshot.ts';
 import { UserError } from '../../errors.ts';
 import { COMMAND } from '../../instructions.ts';
-import { HANDLER, HANDLER_CONFIG, NAMESPACE } from '../../manifests/names.ts';
+import { HANDLER } from '../../manifests/names.ts';
 import { checkNewId } from '../../registry/entry.ts';
 import { excludedBy, type InstallOptions, withFlags } from '../../registry/install-options.ts';
 import { DEFAULT_DIR, RegistryFile } from '../../registry/registry-file.ts';
 import { registryOfValues } from '../../registry/values.ts';
 
-const ORIGIN = 'the installed handler';
+const ORIGIN = "the installed handler's values";
 
 /** Undefined if the cluster has no handler, or if its webhook has left that for a Worker. */
 export async function registryInCluster(snapshot: Snapshot): Promise<RegistryFile | undefined> {
   if (snapshot.webhook && !callsInside(snapshot.webhook)) return undefined;
   const values = await snapshot.values();
-  if (values) return registryOfValues(values, ORIGIN);
+  // The handler's namespace is found anew by each command.
+  if (values) return registryOfValues({ ...values, namespaceOverride: '' }, ORIGIN);
   // The ConfigMap has the policy and the rules. That of 0.2.0 has the options too.
-  const text = (await snapshot.find(HANDLER_CONFIG))?.data?.['clusters.json'];
-  return text === undefined ? undefined : new RegistryFile(DEFAULT_DIR, text, `the ConfigMap ${NAMESPACE}/${HANDLER}`);
+  const { namespace, config } = await snapshot.handler();
+  const text = (await snapshot.find(config))?.data?.['clusters.json'];
+  return text === undefined ? undefined : new RegistryFile(DEFAULT_DIR, text, `the ConfigMap ${namespace}/${HANDLER}`);
 }
 
 /** For a first install with no folder. */

@@ -1,5 +1,5 @@
 {{- /* The CA outlives the certificates that it signs, so a renewal never changes what the API server trusts. */}}
-{{- if and .Values.inCluster.enabled .Values.inCluster.certManager }}
+{{- if and (include "node-labels.inCluster" $) .Values.inCluster.certManager (not .Values.inCluster.issuerRef) }}
 apiVersion: cert-manager.io/v1
 kind: Certificate
 {{ include "node-labels.namespaced" (list $ "node-labels-ca") }}

@@ -1,4 +1,4 @@
-{{- if and .Values.inCluster.enabled .Values.inCluster.certManager }}
+{{- if and (include "node-labels.inCluster" $) .Values.inCluster.certManager (not .Values.inCluster.issuerRef) }}
 apiVersion: cert-manager.io/v1
 kind: Issuer
 {{ include "node-labels.namespaced" (list $ "node-labels-self-signed") }}

@@ -1,4 +1,4 @@
-{{- if .Values.inCluster.enabled }}
+{{- if include "node-labels.inCluster" $ }}
 apiVersion: v1
 kind: ConfigMap
 {{ include "node-labels.namespaced" (list $ "node-labels") }}
@@ -7,5 +7,6 @@ kind: ConfigMap
     kustomize.toolkit.fluxcd.io/substitute: disabled
 data:
   handler.mjs: {{ .Files.Get "handler.mjs" | quote }}
+  {{- /* A replica reads these settings when it meets a rule that its own lack. */}}
   clusters.json: {{ include "node-labels.settings" $ | quote }}
 {{- end }}

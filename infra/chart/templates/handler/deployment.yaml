@@ -1,10 +1,18 @@
-{{- if .Values.inCluster.enabled }}
+{{- if include "node-labels.inCluster" $ }}
 {{- $settings := .Values.inCluster }}
-{{- /* A private GKE control plane reaches only 443 and 10250. On the node's own network, the kubelet has 10250. */}}
-{{- $port := $settings.port | default (ternary 9443 10250 $settings.hostNetwork) }}
+{{- include "node-labels.certificate" $ }}
+
+{{- /* The policy and the rules travel with the pods, so an old replica keeps the old ones after a restart. No rule holds these pods. */}}
+{{- $annotations := dict "node-labels/settings" (include "node-labels.settings" $) "node-labels/skip-rules" "true" }}
+{{- $_ := set $annotations "node-labels/checksum" (.Files.Get "handler.mjs" | sha256sum) }}
+{{- /* The pods roll when the CA changes, so the end of the rollout shows that all serve the new certificate. */}}
+{{- if not $settings.certManager }}{{ $_ := set $annotations "node-labels/ca-checksum" (sha256sum .tls.ca) }}{{ end }}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "node-labels.namespaced" (list $ "node-labels") }}
+  annotations:
+    {{- /* Flux would take a rule's dollar signs for its own. */}}
+    kustomize.toolkit.fluxcd.io/substitute: disabled
 spec:
   replicas: {{ $settings.replicas }}
   selector:
@@ -15,14 +23,8 @@ spec:
     rollingUpdate: { maxSurge: {{ ternary 0 1 $settings.hostNetwork }}, maxUnavailable: {{ ternary 1 0 $settings.hostNetwork }} }
   template:
     metadata:
-      labels: {{ merge (dict "app.kubernetes.io/name" "node-labels") .Values.commonLabels | toJson }}
-      annotations:
-        node-labels/checksum: {{ print (.Files.Get "handler.mjs") (include "node-labels.settings" $) | sha256sum | quote }}
-        {{- if not $settings.certManager }}
-        {{- /* The pods roll when the CA changes, so the end of the rollout shows that all serve the new certificate. */}}
-        {{- include "node-labels.certificate" $ }}
-        node-labels/ca-checksum: {{ sha256sum .tls.ca | quote }}
-        {{- end }}
+      labels: {{ include "node-labels.overlay" (list .Values.commonLabels $settings.podLabels (dict "app.kubernetes.io/name" "node-labels")) }}
+      annotations: {{ include "node-labels.overlay" (list $settings.podAnnotations $annotations) }}
     spec:
       {{- include "node-labels.placement" (list $ "node-labels" $settings) | nindent 6 }}
       {{- if $settings.hostNetwork }}
@@ -32,26 +34,49 @@ spec:
       automountServiceAccountToken: true
       volumes:
         - { name: app, configMap: { name: node-labels } }
-        - { name: tls, secret: { secretName: node-labels-tls } }
+        - { name: tls, secret: { secretName: {{ .tls.name }} } }
+        {{- /* They come as a file, since the kubelet would rewrite $(NAME) and $$ in a variable. */}}
+        - name: settings
+          projected:
+            sources:
+              - downwardAPI:
+                  items:
+                    - { path: clusters.json, fieldRef: { apiVersion: v1, fieldPath: "metadata.annotations['node-labels/settings']" } }
       containers:
         - name: handler
           image: {{ $settings.image | default "gcr.io/distroless/nodejs24-debian13:nonroot" | quote }}
-          {{- /* Left to itself, Node sizes its heap for the machine. */}}
-          args: [--max-old-space-size=96, --max-semi-space-size=2, /app/handler.mjs, "--port={{ $port }}"]
+          args:
+            {{- /* Left to itself, Node sizes its heap for the machine. */}}
+            - --max-old-space-size=96
+            - --max-semi-space-size=2
+            - /app/handler.mjs
+            - --registry=/etc/node-labels/settings/clusters.json
+            - --config-map={{ include "node-labels.namespace" $ }}/node-labels
+            - --port={{ include "node-labels.port" $ }}
+            - --metrics-port={{ $settings.metricsPort }}
           ports:
-            - { name: https, containerPort: {{ $port }} }
-            - { name: metrics, containerPort: 9444 }
+            - { name: https, containerPort: {{ include "node-labels.port" $ }} }
+            - { name: metrics, containerPort: {{ $settings.metricsPort }} }
           volumeMounts:
             - { name: app, mountPath: /app, readOnly: true }
             - { name: tls, mountPath: /etc/node-labels/tls, readOnly: true }
+            - { name: settings, mountPath: /etc/node-labels/settings, readOnly: true }
+          startupProbe:
+            httpGet: { path: /healthz, port: https, scheme: HTTPS }
+            timeoutSeconds: 5
+            periodSeconds: 1
+            failureThreshold: 120
           readinessProbe:
             httpGet: { path: /healthz, port: https, scheme: HTTPS }
-            timeoutSeconds: 5
+            timeoutSeconds: 4
             periodSeconds: 2
-            failureThreshold: 5
+            failureThreshold: 3
+          {{- /* A frozen replica delays its node's other pods, and would not stop when asked. This replaces it within 30 s. */}}
           livenessProbe:
             httpGet: { path: /healthz, port: https, scheme: HTTPS }
-            timeoutSeconds: 5
-            failureThreshold: 6
+            timeoutSeconds: 4
+            periodSeconds: 4
+            failureThreshold: 4
+            terminationGracePeriodSeconds: 2
           {{- include "node-labels.confinement" $settings | nindent 10 }}
 {{- end }}

@@ -1,3 +1,3 @@
-{{- if .Values.inCluster.enabled }}
+{{- if include "node-labels.inCluster" $ }}
 {{ include "node-labels.quota" (list $ "node-labels" .Values.inCluster) }}
 {{- end }}

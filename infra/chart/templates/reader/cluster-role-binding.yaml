@@ -3,7 +3,7 @@
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 {{ include "node-labels.metadata" (list $ "node-labels-reader") }}
-  {{- if .Values.inCluster.enabled }}
+  {{- if include "node-labels.inCluster" $ }}
   annotations:
     {{- /* The command line starts from these values. They are here since this object outlasts the handler's namespace. */}}
     node-labels/values: {{ omit .Values "global" "enabled" "createNamespace" "webhook" "transition" | toRawJson | quote }}
@@ -14,6 +14,10 @@ subjects:
   {{- if or $isUser $isBoth }}
   - { apiGroup: rbac.authorization.k8s.io, kind: User, name: "node-labels:reader" }
   {{- end }}
-  {{- if or (not $isUser) $isBoth }}
-  - { kind: ServiceAccount, name: node-labels-reader, namespace: node-labels }
+  {{- if or (not $isUser) (and $isBoth (not .Values.transition.oldNamespace)) }}
+  {{- /* The command line, and the next upgrade, find the handler by this namespace. */}}
+  - { kind: ServiceAccount, name: node-labels-reader, namespace: {{ include "node-labels.namespace" $ | quote }} }
+  {{- end }}
+  {{- with .Values.transition.oldNamespace }}
+  - { kind: ServiceAccount, name: node-labels-reader, namespace: {{ quote . }} }
   {{- end }}

@@ -10,7 +10,7 @@ spec:
         {{- if include "node-labels.readsAsUser" $ }}
         - { kind: User, user: { name: "node-labels:reader" } }
         {{- else }}
-        - { kind: ServiceAccount, serviceAccount: { name: node-labels-reader, namespace: node-labels } }
+        - { kind: ServiceAccount, serviceAccount: { name: node-labels-reader, namespace: {{ include "node-labels.namespace" $ | quote }} } }
         - { kind: ServiceAccount, serviceAccount: { name: node-labels-requester, namespace: node-labels } }
         {{- end }}
       resourceRules:

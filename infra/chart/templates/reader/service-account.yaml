@@ -1,4 +1,4 @@
-{{- if or .Values.inCluster.enabled (include "node-labels.requestsTokens" $) }}
+{{- if or (include "node-labels.inCluster" $) (include "node-labels.requestsTokens" $) }}
 apiVersion: v1
 kind: ServiceAccount
 {{ include "node-labels.namespaced" (list $ "node-labels-reader") }}

@@ -9,7 +9,7 @@ spec:
     matchLabels: { app.kubernetes.io/name: cloudflared }
   template:
     metadata:
-      labels: {{ merge (dict "app.kubernetes.io/name" "cloudflared") .Values.commonLabels | toJson }}
+      labels: {{ include "node-labels.overlay" (list .Values.commonLabels (dict "app.kubernetes.io/name" "cloudflared")) }}
     spec:
       {{- include "node-labels.placement" (list $ "cloudflared" .Values.tunnel) | nindent 6 }}
       automountServiceAccountToken: false

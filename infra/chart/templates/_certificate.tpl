@@ -1,0 +1,48 @@
+{{/*
+Sets .tls on the root context, once, so that every template has the same certificate. It has the Secret's "name", the "ca" in PEM
+as far as that is known, and the Secret's "data" if the chart writes that.
+*/}}
+{{- define "node-labels.certificate" -}}
+{{- if not (hasKey . "tls") }}
+  {{- $namespace := include "node-labels.namespace" . }}
+  {{- $tls := dict "name" "node-labels-tls" }}
+  {{- $found := lookup "v1" "Secret" $namespace $tls.name }}
+  {{- $marks := dig "metadata" "annotations" dict $found }}
+
+  {{- if .Values.ca }}
+    {{- /* Helm deletes a Secret that leaves the release, so the release's own stays for one more upgrade, which marks it to be kept. */}}
+    {{- if and (include "node-labels.owns" (list . $found)) (not (hasKey $marks "helm.sh/resource-policy")) }}
+      {{- $_ := set $tls "data" $found.data }}
+    {{- end }}
+  {{- else if not .Values.inCluster.certManager }}
+    {{- /* cert-manager leaves its Secret behind. Nobody renews that any more, and Helm may not write to it, so ours has another name. */}}
+    {{- $generated := lookup "v1" "Secret" $namespace "node-labels-generated-tls" }}
+    {{- if or $generated (hasKey $marks "node-labels/renewed-by") (eq (get $marks "cert-manager.io/issuer-name") "node-labels-ca") }}
+      {{- $_ := set $tls "name" "node-labels-generated-tls" }}
+      {{- $found = $generated }}
+    {{- end }}
+    {{- if not $found }}
+      {{- /* The CA's key is thrown away, so it can sign nothing else. */}}
+      {{- $ca := genCA "node-labels-ca" 3650 }}
+      {{- $host := printf "node-labels.%s.svc" $namespace }}
+      {{- $own := genSignedCert $host nil (list $host) 3650 $ca }}
+      {{- $found = dict "data" (dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $own.Cert) "tls.key" (b64enc $own.Key)) }}
+      {{- $_ := set $tls "data" $found.data }}
+    {{- else if eq (dig "metadata" "labels" "app.kubernetes.io/part-of" "" $found) "node-labels-injector" }}
+      {{- $_ := set $tls "data" $found.data }}
+    {{- end }}
+  {{- end }}
+
+  {{- $data := $found.data | default dict }}
+  {{- $_ := set $tls "ca" (.Values.ca | default (get $data "ca.crt" | default (get $data "tls.crt") | b64dec)) }}
+  {{- /* Helm changes the webhook before the pods have rolled, so with a new CA the entries trust the old one until the next upgrade. */}}
+  {{- $_ := set $tls "trusted" $tls.ca }}
+  {{- if and (eq .Release.Service "Helm") (not .Values.ca) $tls.ca }}
+    {{- with (lookup "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "" "node-labels-injector").webhooks }}
+      {{- $installed := dig "clientConfig" "caBundle" "" (first .) | b64dec }}
+      {{- if and $installed (not (contains $tls.ca $installed)) }}{{ $_ := set $tls "trusted" (print $installed "\n" $tls.ca) }}{{ end }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set . "tls" $tls }}
+{{- end }}
+{{- end }}

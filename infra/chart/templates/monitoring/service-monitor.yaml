@@ -1,0 +1,14 @@
+{{- if .Values.serviceMonitor.enabled }}
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+{{ include "node-labels.namespaced" (list $ .Values.serviceMonitor.labels "node-labels") }}
+spec:
+  selector:
+    matchLabels: { app.kubernetes.io/name: node-labels }
+  endpoints:
+    - port: metrics
+      path: /metrics
+      {{- with .Values.serviceMonitor.interval }}
+      interval: {{ quote . }}
+      {{- end }}
+{{- end }}
