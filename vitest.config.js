@@ -37,6 +37,7 @@ export default defineConfig({
       project('kubelet', ['kubelet/*'], [SETUP]),
       project('in-cluster', ['in-cluster/handler'], [SETUP]),
       project('helm', ['in-cluster/helm'], [SETUP]),
+      project('release', ['in-cluster/release'], [SETUP]),
     ],
     sequence: { sequencer: SlowFirst },
     // Twice the cores of a small machine, since cluster tests often wait. A fifth costs more CPU than it saves in waiting.

@@ -4,6 +4,7 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { isRecent } from './launcher/launch.js';
+import { licences } from './manifests/bundle.ts';
 import { readChartFiles } from './manifests/chart.ts';
 
 const root = path.join(import.meta.dirname, '..');
@@ -51,24 +52,7 @@ if (!(${isRecent})(process.version)) {
   process.exit(1);
 }`;
 
-/**
- * Each package's licence, as those that are bundled ask for.
- * @param {string[]} inputs
- */
-function licences(inputs) {
-  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
-  return [...folders].sort().map((folder) => {
-    const { name, license } = JSON.parse(fs.readFileSync(path.join(root, folder, 'package.json'), 'utf8'));
-    const file = fs.readdirSync(path.join(root, folder)).find((each) => /^licen[cs]e/i.test(each));
-    const text = file ? fs.readFileSync(path.join(root, folder, file), 'utf8') : '';
-    return `\n${name} (${license})\n\n${text}`
-      .split(/\r?\n/)
-      .map((line) => `// ${line}`.trimEnd())
-      .join('\n');
-  });
-}
-
-const [outfile = path.join(root, 'dist/node-labels.mjs')] = process.argv.slice(2);
+const [outfile = path.join(root, 'dist/node-labels.mjs'), chartDir] = process.argv.slice(2);
 const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: ['infra/cli/main.ts'],
@@ -83,9 +67,9 @@ const { metafile } = await build({
   legalComments: 'none',
   metafile: true,
   banner: { js: BANNER },
-  define: { NODE_LABELS_SINGLE_FILE: JSON.stringify({ chart: readChartFiles() }) },
+  define: { NODE_LABELS_SINGLE_FILE: JSON.stringify({ chart: readChartFiles(chartDir) }) },
   plugins: [leaveOut, requireBuiltIns],
 });
-fs.appendFileSync(outfile, `${licences(Object.keys(metafile.inputs)).join('\n')}\n`);
+fs.appendFileSync(outfile, `${licences(metafile).replace(/^/gm, '// ')}\n`);
 fs.chmodSync(outfile, 0o755);
 console.error(`${outfile}: ${(fs.statSync(outfile).size / 1e6).toFixed(1)} MB`);

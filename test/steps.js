@@ -10,6 +10,8 @@ const TASKS = {
   build: [[process.execPath, 'infra/build.js', ...extra]],
   format: [['biome', 'check', '--write']],
   generate: [[process.execPath, 'infra/manifests/generate.ts']],
+  image: [[process.execPath, 'infra/release/main.ts', 'image', ...extra]],
+  release: [[process.execPath, 'infra/release/main.ts', 'release', ...extra]],
   test: [
     ['biome', 'check', '--error-on-warnings'],
     ['tsc', '-p', 'functions'],
@@ -28,7 +30,7 @@ const TASKS = {
   ]),
   bench: [[process.execPath, '--disable-warning=ExperimentalWarning', 'test/bench/run.js', ...extra]],
   // Each has a node of its own, and so namespaces of its own.
-  kubelet: ['kubelet', 'in-cluster', 'helm'].map((name) => [
+  kubelet: ['kubelet', 'in-cluster', 'helm', 'release'].map((name) => [
     process.execPath,
     'test/kubelet/isolate.js',
     ...vitest(name),

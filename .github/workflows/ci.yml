@@ -4,16 +4,22 @@ on:
   workflow_call:
   push:
     branches: [main]
-permissions:
-  contents: read
+permissions: {}
 jobs:
   test:
-    runs-on: ubuntu-latest
-    timeout-minutes: 60
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    permissions:
+      contents: read
     steps:
       - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      # The runner comes with conda, which fetches the control plane.
-      - run: sudo env "PATH=$PATH:$CONDA/bin" bash .ci/run
+      # It fetches the control plane, Helm and crane from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: sudo env "PATH=$PATH" bash .ci/run

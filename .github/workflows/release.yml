@@ -2,20 +2,23 @@ name: Release
 on:
   push:
     tags: ["v*"]
-permissions:
-  contents: read
+permissions: {}
 jobs:
   test:
-    uses: ./.github/workflows/ci.yml
-  publish:
-    needs: test
-    runs-on: ubuntu-latest
-    timeout-minutes: 15
     permissions:
-      contents: write
+      contents: read
+    uses: ./.github/workflows/ci.yml
+  build:
+    needs: test
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      contents: read
       packages: write
-    env:
-      GH_TOKEN: ${{ github.token }}
+      # These three are for the attestations.
+      id-token: write
+      attestations: write
+      artifact-metadata: write
     steps:
       - uses: actions/checkout@v5
         with:
@@ -23,19 +26,65 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-      - name: Check that the tag is the package's version
-        run: test "$GITHUB_REF_NAME" = "v$(jq -r .version package.json)"
-      - name: Build
-        run: |
-          npm ci --ignore-scripts
-          npm run build
-          npm pack --pack-destination dist
-          # It has the same file name as npm's tarball.
-          helm package infra/chart --destination "$RUNNER_TEMP"
-          cd dist && sha256sum -- * > "$RUNNER_TEMP/SHA256SUMS" && mv "$RUNNER_TEMP/SHA256SUMS" .
-      - name: Publish the chart
-        run: |
-          printf %s "$GH_TOKEN" | helm registry login ghcr.io --username "$GITHUB_ACTOR" --password-stdin
-          helm push "$RUNNER_TEMP/node-labels-injector-${GITHUB_REF_NAME#v}.tgz" "oci://ghcr.io/${GITHUB_REPOSITORY_OWNER,,}/charts"
-      - name: Publish the files
-        run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --notes-file CHANGELOG.md
+          package-manager-cache: false
+      # It fetches crane and Helm from conda-forge.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: npm ci --ignore-scripts
+      # crane, Helm and the attestations all read Docker's login.
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - name: Push the image and the chart, and make the files
+        id: release
+        run: >-
+          npm run --silent release --
+          --registry "ghcr.io/$GITHUB_REPOSITORY_OWNER"
+          --base gcr.io/distroless/nodejs24-debian13:nonroot
+          --source "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+          --tag "$GITHUB_REF_NAME" >> "$GITHUB_OUTPUT"
+      - name: Attest the image
+        uses: actions/attest@v4
+        with:
+          subject-name: ${{ steps.release.outputs.image }}
+          subject-digest: ${{ steps.release.outputs.image-digest }}
+          push-to-registry: true
+      - name: Attest the image's SBOM
+        uses: actions/attest@v4
+        with:
+          subject-name: ${{ steps.release.outputs.image }}
+          subject-digest: ${{ steps.release.outputs.image-digest }}
+          sbom-path: dist/files/sbom.cdx.json
+          push-to-registry: true
+      - name: Attest the chart
+        uses: actions/attest@v4
+        with:
+          subject-name: ${{ steps.release.outputs.chart }}
+          subject-digest: ${{ steps.release.outputs.chart-digest }}
+          push-to-registry: true
+      - name: Attest the files
+        uses: actions/attest@v4
+        with:
+          subject-checksums: dist/files/SHA256SUMS
+      - uses: actions/upload-artifact@v4
+        with:
+          name: release
+          path: dist
+          if-no-files-found: error
+  # Only this job may write to the repository, and it runs none of the project's code or dependencies.
+  publish:
+    needs: build
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          name: release
+      - run: gh release create "$GITHUB_REF_NAME" files/* --repo "$GITHUB_REPOSITORY" --verify-tag --notes-file NOTES.md
+        env:
+          GH_TOKEN: ${{ github.token }}

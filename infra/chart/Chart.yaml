@@ -4,3 +4,6 @@ description: Gives pods their node's labels as environment variables, by a handl
 version: 0.3.0
 appVersion: "0.3.0"
 kubeVersion: ">=1.30.0-0"
+annotations:
+  # A release writes its image's digest here. As a value, it would outlive the release under --reuse-values, and win over image.tag.
+  imageDigest: ""

@@ -33,11 +33,22 @@ commonLabels: {}
 # writes no Secret. For a Worker, set it only if its certificate is not publicly trusted.
 ca: ""
 
+# The handler's image.
+image:
+  # A release names its own image here. Set only this to pull the same digest from a mirror.
+  # Empty, as in a checkout, puts the code into a ConfigMap and runs it on a plain Node image.
+  repository: ""
+  # Empty means the chart's version.
+  tag: ""
+  # Empty means the digest that the release was published with, unless you set a tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+
 inCluster:
   # "enabled" is true unless there is a url, so you need not set it.
 
-  # Any image whose entry point is Node 22.19 or later, and whose user is a number other than 0.
-  # Empty means gcr.io/distroless/nodejs24-debian13:nonroot.
+  # A plain Node image that runs the code from a ConfigMap. It wins over image.repository. Its entry point must be Node 22.19 or
+  # later, and its user a number other than 0. If both are empty, it is gcr.io/distroless/nodejs24-debian13:nonroot.
   image: ""
   # Each is { name: SECRET }, in the handler's namespace.
   imagePullSecrets: []

@@ -75,6 +75,9 @@ async function applyStage(
     if (!dryRun) await target.host.untilReady?.(installation);
   }
   const compared = await compare();
+  // The chart keeps what the old replicas need only for as long as they run.
+  const outlived = compared.filter(({ object, state }) => object.kind === 'ConfigMap' && state === 'different');
+  if (!dryRun && !stage.isWebhookOnly) await carryOut(installation, outlived, onChange);
   const webhook = compared.filter(({ object, state }) => isWebhook(object) && state !== 'left over');
   if (stage.triesHandler && !force) await tryHandler(installation, webhookIn(webhook.map(({ object }) => object)));
   if (values.transition?.bothDeliveries && !stage.isWebhookOnly)

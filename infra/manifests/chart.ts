@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { KubernetesObject } from '@kubernetes/client-node';
 import { CORE_SCHEMA, load, loadAll } from 'js-yaml';
 import { VERSION } from '../../functions/version.ts';
+import { dig } from '../files.ts';
 import { SINGLE_FILE } from '../instructions.ts';
 import { executor } from '../renderer/execute.ts';
 import type { TemplateFunction } from '../renderer/functions.ts';
@@ -29,7 +30,9 @@ const chart = lazily(() => {
   const templates = Object.entries(files)
     .filter(([name]) => /^templates\/.*\.(?:yaml|tpl)$/.test(name))
     .map(([, text]) => parseTemplate(text, named));
-  return { files, named, templates, defaults: load(files['values.yaml'] ?? '', { schema: CORE_SCHEMA }) as Values };
+  const parsed = (name: string) => load(files[name] ?? '', { schema: CORE_SCHEMA });
+  const annotations = dig(parsed('Chart.yaml'), 'annotations');
+  return { files, named, templates, annotations, defaults: parsed('values.yaml') as Values };
 });
 
 export const withDefaults = (values: Values = {}): Values => mergeValues(chart().defaults, values);
@@ -50,10 +53,10 @@ const rankOf = ({ kind }: KubernetesObject): number => ORDER.indexOf(ORDER.inclu
 
 /** The objects for those values, in the order to apply them. */
 export function renderChart(values: Values, outside = OFFLINE): KubernetesObject[] {
-  const { files, named, templates } = chart();
+  const { files, named, templates, annotations } = chart();
   const root = {
     Values: withDefaults(values),
-    Chart: { AppVersion: VERSION },
+    Chart: { AppVersion: VERSION, Annotations: annotations },
     Release: { Name: 'none', Namespace: 'default', Service: 'node-labels' },
     Files: { Get: (name: string) => files[name] ?? '' },
   };

@@ -3,11 +3,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
-import { build } from 'esbuild';
 import { LabelKeySchema, LabelValueSchema } from '../../functions/kubernetes/objects.ts';
 import { POLICY_TEXTS } from '../../functions/node/policy.ts';
 import { NamespaceSchema } from '../../functions/registry/install.ts';
 import { RULE_TEXTS, SelectorSchema } from '../../functions/registry/rules.ts';
+import { bundleHandler } from './bundle.ts';
 import { CHART_DIR } from './chart.ts';
 import { PATTERNS } from './patterns.ts';
 import { ValuesSchema } from './values.ts';
@@ -21,28 +21,10 @@ function valuesSchema() {
   return { ...schema, $defs: { ...schema.$defs, ...PATTERNS } };
 }
 
-const BANNER =
-  '// Made from functions/hosts/in-cluster/ by "npm run generate". Apache-2.0, with hono, @hono/node-server, jose and valibot (MIT).';
-
-async function handlerScript(): Promise<string> {
-  const { outputFiles } = await build({
-    entryPoints: [chartFile('../../functions/hosts/in-cluster/main.ts')],
-    bundle: true,
-    platform: 'node',
-    format: 'esm',
-    target: 'node22',
-    minify: true,
-    lineLimit: 500,
-    banner: { js: BANNER },
-    write: false,
-  });
-  return outputFiles.map(({ text }) => text).join('');
-}
-
 /** By each file's path. */
 export const generatedFiles = async (): Promise<Record<string, string>> => ({
   [chartFile('values.schema.json')]: `${JSON.stringify(valuesSchema(), null, 2)}\n`,
-  [chartFile('handler.mjs')]: await handlerScript(),
+  [chartFile('handler.mjs')]: (await bundleHandler()).script,
 });
 
 if (import.meta.main) for (const [file, text] of Object.entries(await generatedFiles())) fs.writeFileSync(file, text);

@@ -40,6 +40,18 @@ export const ValuesSchema = section({
   createNamespace: flag,
   policy: PolicySchema,
   rules: mapOf(ClusterIdSchema, ChartRuleSchema),
+  image: section({
+    repository: v.pipe(
+      text,
+      v.regex(
+        /^(?:(?:[\w.:[\]-]+\/)?[a-z0-9._/-]+)?$/,
+        'must be a repository with no tag or digest, such as registry.example.com/node-labels-injector',
+      ),
+    ),
+    tag: v.pipe(text, v.regex(/^(?:\w[\w.-]{0,127})?$/, 'must be the tag of an image')),
+    digest: v.pipe(text, v.regex(/^(?:sha256:[0-9a-f]{64})?$/, 'must be sha256: and 64 hexadecimal digits')),
+    pullPolicy: v.picklist(['IfNotPresent', 'Always', 'Never']),
+  }),
   inCluster: section({
     ...InClusterSchema.entries,
     enabled: flag,

@@ -7,7 +7,7 @@ permissions:
   contents: read
 jobs:
   check:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 10
     steps:
       - uses: actions/checkout@v5
@@ -19,7 +19,7 @@ jobs:
   deploy:
     if: github.event_name == 'push'
     needs: check
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 10
     # Keep the two secrets in this environment and limit it to main, so that no pull request can read them.
     environment: production

@@ -77,6 +77,12 @@ const peers = oneOf([], [{ ipBlock: { cidr: '192.0.2.0/28' } }]);
 const insideOptions = some({
   namespaceOverride: oneOf('platform', 'default', '007'),
   ca: oneOf('', '', 'PEM\n'),
+  image: some({
+    repository: oneOf('', 'mirror.example.com:5000/labels'),
+    tag: word,
+    digest: oneOf('', `sha256:${'0'.repeat(64)}`),
+    pullPolicy: oneOf('Always'),
+  }),
   serviceMonitor: some({ enabled: fc.boolean(), labels, interval: oneOf('', '30s') }),
   networkPolicy: some({ enabled: fc.boolean(), webhookFrom: peers, metricsFrom: peers }),
 });

@@ -20,19 +20,25 @@ export function busyboxArchive(dir) {
   return archive(dir, IMAGE, { Env: ['PATH=/bin'], Cmd: ['sleep', '3600'] });
 }
 
-/** This Node and its libraries, with the name, the entry point and the user of the handler's default image. */
-export function nodeArchive(dir) {
+/** Copies this Node and its libraries into `root` in `dir`. Gives settings like those of the handler's default image. */
+function copyNode(dir) {
   const program = fs.realpathSync(process.execPath);
   const libraries = execFileSync('ldd', [program], { encoding: 'utf8' }).match(/\/\S+(?= \(0x)/g);
   for (const file of [program, ...libraries].map(path.normalize))
     fs.cpSync(fs.realpathSync(file), path.join(dir, 'root', file));
   const folders = new Set(libraries.map((file) => path.dirname(path.normalize(file))));
-  const config = { User: '65532', Entrypoint: [program], Env: [`LD_LIBRARY_PATH=${[...folders].join(':')}`] };
-  return archive(dir, NODE_IMAGE, config);
+  return { User: '65532', Entrypoint: [program], Env: [`LD_LIBRARY_PATH=${[...folders].join(':')}`] };
 }
 
-/** An OCI archive of the folder `root` in `dir`. */
-function archive(dir, name, settings) {
+export const nodeArchive = (dir) => archive(dir, NODE_IMAGE, copyNode(dir));
+
+/** The same image as a folder in the OCI layout. */
+export const nodeLayout = (dir) => layoutOf(dir, NODE_IMAGE, copyNode(dir));
+
+const archive = (dir, name, settings) => write(dir, 'image.tar', tar(layoutOf(dir, name, settings)));
+
+/** An OCI layout of the folder `root` in `dir`. */
+function layoutOf(dir, name, settings) {
   const root = path.join(dir, 'root');
   const layout = path.join(dir, 'layout');
   const blob = (type, content) => {
@@ -57,5 +63,5 @@ function archive(dir, name, settings) {
   const manifests = [{ ...manifest, annotations: { 'io.containerd.image.name': name } }];
   write(layout, 'index.json', JSON.stringify({ schemaVersion: 2, manifests }));
   write(layout, 'oci-layout', JSON.stringify({ imageLayoutVersion: '1.0.0' }));
-  return write(dir, 'image.tar', tar(layout));
+  return layout;
 }

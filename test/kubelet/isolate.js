@@ -23,6 +23,7 @@ controlPlanePrograms();
 kubernetesProgram('kubelet');
 findReleases();
 findProgram('prometheus', ['prometheus']);
+findProgram('crane', ['crane']);
 
 // A kubelet rewrites these sysctls for the whole machine, unless they already read as it wants.
 const SETUP = `

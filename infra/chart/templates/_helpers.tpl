@@ -70,6 +70,15 @@ metadata:
 {{ .Values.inCluster.port | default (ternary 9443 10250 .Values.inCluster.hostNetwork) }}
 {{- end }}
 
+{{/* The image that has the handler's code. It is empty if the code comes from the ConfigMap. */}}
+{{- define "node-labels.image" -}}
+{{- $image := .Values.image }}
+{{- if and $image.repository (not .Values.inCluster.image) }}
+  {{- $image.repository }}:{{ $image.tag | default .Chart.AppVersion }}
+  {{- with $image.digest | default (ternary "" .Chart.Annotations.imageDigest (ne $image.tag "")) }}@{{ . }}{{ end }}
+{{- end }}
+{{- end }}
+
 {{/* What a handler in the cluster needs to know, in the format of clusters.json. */}}
 {{- define "node-labels.settings" -}}
 {{- $entry := dict "policy" .Values.policy "install" (dict "inCluster" dict) }}

@@ -1,6 +1,7 @@
 // What `doctor` checks of a handler in the cluster. It reaches the handler only through the API server.
 
 import type { V1Deployment, V1Pod, V1Secret } from '@kubernetes/client-node';
+import { VERSION } from '../../../functions/version.ts';
 import type { Examiner, Target } from '../../cluster/host.ts';
 import { callsInside, certificateOf, installedCa } from '../../cluster/installed.ts';
 import { ownerOf, updateAdvice } from '../../cluster/owner.ts';
@@ -13,7 +14,7 @@ import { sentence } from '../../instructions.ts';
 import { FIELD_MANAGER, isOurs } from '../../kube/apply.ts';
 import { unlessForbidden } from '../../kube/client.ts';
 import { podsPath } from '../../kube/paths.ts';
-import { HANDLER, READER, TUNNEL } from '../../manifests/names.ts';
+import { HANDLER, READER, TUNNEL, VERSION_LABEL } from '../../manifests/names.ts';
 import { DEFAULT_DIR, RegistryFile } from '../../registry/registry-file.ts';
 import { lazily } from '../../wait.ts';
 import { caIn, checkCertificate, secretName } from './certificate.ts';
@@ -29,7 +30,7 @@ interface Examination {
 }
 
 async function checkConfig({ target, snapshot, examiner, advice }: Examination): Promise<void> {
-  const installed = (await snapshot.find((await snapshot.handler()).config))?.data;
+  const { data: installed, metadata } = (await snapshot.find((await snapshot.handler()).config)) ?? {};
   if (!installed)
     throw new Broken(`the ConfigMap ${HANDLER} is gone, so no replica could start again`, sentence(advice));
   const settings = new RegistryFile(DEFAULT_DIR, installed['clusters.json'] ?? '', `the ConfigMap ${HANDLER}`);
@@ -41,7 +42,7 @@ async function checkConfig({ target, snapshot, examiner, advice }: Examination):
     );
   const wanted = (await wantedObjects(target, snapshot)).find(({ kind }) => kind === 'ConfigMap');
   const differs = (key: string) => installed[key] !== dig(wanted, 'data', key);
-  if (differs('handler.mjs'))
+  if (metadata?.labels?.[VERSION_LABEL] !== VERSION || (dig(wanted, 'data', 'handler.mjs') && differs('handler.mjs')))
     examiner.warn(`the handler in the cluster is of another release than this command: ${advice}`);
   else if (differs('clusters.json'))
     examiner.warn(`the handler in the cluster has other rules or another policy than the entry: ${advice}`);

@@ -24,15 +24,16 @@ export const logsCommand = (namespace: string): string =>
 export const podsFix = (namespace: string): string =>
   `See "kubectl -n ${namespace} describe pods", and "${logsCommand(namespace)}".`;
 
-export function obstacleOf({ metadata, status }: V1Deployment, pods: V1Pod[]): Readiness['obstacle'] {
+export function obstacleOf({ metadata, spec, status }: V1Deployment, pods: V1Pod[]): Readiness['obstacle'] {
   const namespace = metadata?.namespace ?? '';
   const ofPods = (cause: string, fix: string) => ({ check: 'pods' as const, error: new Broken(cause, fix) });
   const containers = pods.flatMap((pod) => pod.status?.containerStatuses ?? []);
   const unpulled = containers.find(({ state }) => PULL_FAILURES.test(state?.waiting?.reason ?? ''));
   if (unpulled) {
     const { reason, message = reason } = unpulled.state?.waiting ?? {};
-    const fix =
-      'Copy the image to a registry that the nodes can reach, and name it by the value inCluster.image. A private one needs inCluster.imagePullSecrets.';
+    const isPlainNode = spec?.template.spec?.volumes?.some(({ configMap }) => configMap);
+    const value = isPlainNode ? 'inCluster.image' : 'image.repository';
+    const fix = `Copy the image to a registry that the nodes can reach, and name it by the value ${value}. A private one needs inCluster.imagePullSecrets.`;
     return { check: 'image', error: new Broken(`the image ${unpulled.image} cannot be pulled: ${message}`, fix) };
   }
   const refusal = status?.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True');

@@ -1,10 +1,11 @@
 {{- if include "node-labels.inCluster" $ }}
 {{- $settings := .Values.inCluster }}
+{{- $image := include "node-labels.image" $ }}
 {{- include "node-labels.certificate" $ }}
 
 {{- /* The policy and the rules travel with the pods, so an old replica keeps the old ones after a restart. No rule holds these pods. */}}
 {{- $annotations := dict "node-labels/settings" (include "node-labels.settings" $) "node-labels/skip-rules" "true" }}
-{{- $_ := set $annotations "node-labels/checksum" (.Files.Get "handler.mjs" | sha256sum) }}
+{{- if not $image }}{{ $_ := set $annotations "node-labels/checksum" (.Files.Get "handler.mjs" | sha256sum) }}{{ end }}
 {{- /* The pods roll when the CA changes, so the end of the rollout shows that all serve the new certificate. */}}
 {{- if not $settings.certManager }}{{ $_ := set $annotations "node-labels/ca-checksum" (sha256sum .tls.ca) }}{{ end }}
 apiVersion: apps/v1
@@ -33,7 +34,9 @@ spec:
       serviceAccountName: node-labels-reader
       automountServiceAccountToken: true
       volumes:
+        {{- if not $image }}
         - { name: app, configMap: { name: node-labels } }
+        {{- end }}
         - { name: tls, secret: { secretName: {{ .tls.name }} } }
         {{- /* They come as a file, since the kubelet would rewrite $(NAME) and $$ in a variable. */}}
         - name: settings
@@ -44,7 +47,12 @@ spec:
                     - { path: clusters.json, fieldRef: { apiVersion: v1, fieldPath: "metadata.annotations['node-labels/settings']" } }
       containers:
         - name: handler
+          {{- if $image }}
+          image: {{ quote $image }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- else }}
           image: {{ $settings.image | default "gcr.io/distroless/nodejs24-debian13:nonroot" | quote }}
+          {{- end }}
           args:
             {{- /* Left to itself, Node sizes its heap for the machine. */}}
             - --max-old-space-size=96
@@ -58,7 +66,9 @@ spec:
             - { name: https, containerPort: {{ include "node-labels.port" $ }} }
             - { name: metrics, containerPort: {{ $settings.metricsPort }} }
           volumeMounts:
+            {{- if not $image }}
             - { name: app, mountPath: /app, readOnly: true }
+            {{- end }}
             - { name: tls, mountPath: /etc/node-labels/tls, readOnly: true }
             - { name: settings, mountPath: /etc/node-labels/settings, readOnly: true }
           startupProbe:
