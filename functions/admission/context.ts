@@ -45,10 +45,11 @@ export async function readPlacement(
   name: string,
   { requests, canWait }: { requests: ValueRequest[]; canWait: boolean },
   { reader, policy }: Context,
-  metadataRead?: Promise<Node | null>,
+  started?: { nodeRead: Promise<Node | null>; isWhole: boolean },
 ): Promise<Placement> {
+  if (started?.isWhole) return placementOn(name, await started.nodeRead, Date.now());
   if (!needsWholeNode(requests, policy)) {
-    const node = await (metadataRead ?? reader.node(name));
+    const node = await (started?.nodeRead ?? reader.node(name));
     if (!node || !canWait || !isYoung(node, Date.now()) || !couldChange(requests, node, policy)) return { name, node };
   }
   return placementOn(name, await reader.node(name, { whole: true }), Date.now());

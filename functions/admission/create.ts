@@ -3,6 +3,7 @@ import { lookUp, type Pod } from '../kubernetes/objects.ts';
 import { hasForeignValues, hasValues, INJECTED, MIRROR, ON_OUTAGE } from '../pod/annotations.ts';
 import { decideCreation, decideUnwiring } from '../pod/creation.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
+import { injectionUnder } from '../pod/exclusions.ts';
 import { isCritical, needsGuard, waits } from '../pod/outage.ts';
 import { patchMap } from '../pod/patch.ts';
 import { requiresValue } from '../pod/requests.ts';
@@ -55,7 +56,7 @@ async function applyRules(pod: Pod, context: Context): Promise<Decision> {
     const canDefer = called && lookUp(annotations, INJECTED) === undefined && !hasForeignValues(pod);
     if (canDefer && readInjectionSpec(metadata)?.unsatisfiableRequirements.length)
       return { ...unchanged('not-wired'), patch };
-    const decision = await create({ ...pod, metadata }, context);
+    const decision = await create({ ...pod, metadata }, context, applied);
     return decision.denial ? decision : { ...decision, patch: [...patch, ...decision.patch] };
   }
   const decision = await applying(rules);
@@ -65,10 +66,10 @@ async function applyRules(pod: Pod, context: Context): Promise<Decision> {
   return { ...own, warnings: [NO_RULE_FITS, ...own.warnings] };
 }
 
-async function create(pod: Pod, context: Context): Promise<Decision> {
+async function create(pod: Pod, context: Context, rules: Rule[] = []): Promise<Decision> {
   const { policy, clusterId, route, isProven } = context;
   const { delivery } = route;
-  const injection = readInjectionSpec(pod.metadata);
+  const injection = injectionUnder(pod, rules);
   if (!injection) return decideUnwiring(pod);
   const settings = { policy, clusterId, delivery, isProven };
   const { requests, unsatisfiableRequirements } = injection;

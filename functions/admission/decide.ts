@@ -1,8 +1,8 @@
 import { asFailure } from '../failure.ts';
 import { sleep } from '../http/deadline.ts';
-import type { Binding, Pod, ReportedPod } from '../kubernetes/objects.ts';
+import type { Pod, ReportedPod } from '../kubernetes/objects.ts';
 import { PROBE_NOTES } from '../pod/annotations.ts';
-import { decideBinding, hasGuardLabel, wiredRequests } from '../pod/binding.ts';
+import { wiredRequests } from '../pod/binding.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
 import {
   decideReport,
@@ -14,13 +14,13 @@ import {
   waitsOnlyOnce,
 } from '../pod/report.ts';
 import { decideUpdate } from '../pod/restore.ts';
-import { needsWholeNode } from '../pod/values.ts';
 import { wiringOf } from '../pod/wiring.ts';
 import type { Delivery } from '../routes.ts';
-import { type Context, causedBy, contextFor, denyOrFail, readPlacement, stampingFacts } from './context.ts';
+import { bind } from './bind.ts';
+import { type Context, causedBy, contextFor, readPlacement, stampingFacts } from './context.ts';
 import { createWithRules } from './create.ts';
 import type { Review } from './parse.ts';
-import { answerProbe, isProbe, podToBind, podToServe } from './witness.ts';
+import { answerProbe, isProbe, podToServe } from './witness.ts';
 
 export async function decide(review: Review, context: Context): Promise<Decision> {
   if (review.kind === 'other') return unchanged('not-ours');
@@ -59,29 +59,3 @@ async function report(namespace: string, reported: ReportedPod, context: Context
 /** For a report that could not be served, whatever the cause. */
 export const holdReport = (pod: ReportedPod, error: unknown, delivery: Delivery): Decision =>
   causedBy(error, decideUnread(pod, delivery, asFailure(error).reason));
-
-async function bind(namespace: string, { metadata: binding, target }: Binding, context: Context): Promise<Decision> {
-  if (target.kind && target.kind !== 'Node') return unchanged('not-ours');
-  if (!context.isProven && !binding.uid) return unchanged('pod-gone');
-  const { name } = target;
-  const podRead = podToBind(namespace, binding.name, binding.uid, context);
-  const nodeRead = context.reader.node(name);
-  const nodeReadEnd = nodeRead.catch(() => {});
-  let isNodeReadUsed = false;
-  try {
-    const pod = await podRead;
-    if (!pod) return unchanged('pod-gone');
-    if (binding.uid && binding.uid !== pod.uid) return unchanged('pod-replaced');
-    const wired = wiredRequests(pod, name);
-    if (wired.decision) return wired.decision;
-    const { requests } = wired;
-    const current = await contextFor(pod, context);
-    isNodeReadUsed = !needsWholeNode(requests, current.policy);
-    return readPlacement(name, { requests, canWait: hasGuardLabel(pod) }, current, nodeRead).then(
-      (placement) => decideBinding({ ...stampingFacts(current), pod, requests, placement }, binding),
-      (error) => denyOrFail(pod, requests, name, error),
-    );
-  } finally {
-    if (!isNodeReadUsed) context.finishLater(nodeReadEnd);
-  }
-}

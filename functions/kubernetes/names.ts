@@ -10,6 +10,8 @@ export const isDnsSubdomain = (text: string): boolean =>
 /** The part of a label's or an annotation's key after the slash. */
 export const isKeyName = (text: string): boolean => text.length <= 63 && KEY_NAME.test(text);
 
+export const isLabelValue = (text: string): boolean => text === '' || isKeyName(text);
+
 export function isLabelKey(text: string): boolean {
   const slash = text.indexOf('/');
   return isKeyName(text.slice(slash + 1)) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));

@@ -1,6 +1,6 @@
 // The parts of Kubernetes' objects that we read. Patches address the object as received, so the rest can be dropped.
 import * as v from 'valibot';
-import { isDnsSubdomain, isKeyName, isLabelKey } from './names.ts';
+import { isDnsSubdomain, isLabelKey, isLabelValue } from './names.ts';
 
 export type TextMap = Readonly<Record<string, string>>;
 
@@ -29,10 +29,7 @@ const record = <Entries extends v.ObjectEntries>(entries: Entries) =>
 export const ObjectNameSchema = v.pipe(v.string(), v.check(isDnsSubdomain, 'is not a valid name'));
 
 export const LabelKeySchema = v.pipe(v.string(), v.check(isLabelKey, 'is not a valid label key'));
-export const LabelValueSchema = v.pipe(
-  v.string(),
-  v.check((text) => text === '' || isKeyName(text), 'is not a valid label value'),
-);
+export const LabelValueSchema = v.pipe(v.string(), v.check(isLabelValue, 'is not a valid label value'));
 
 const metadataEntries = {
   name: text,

@@ -2,6 +2,7 @@
 
 import * as v from 'valibot';
 import { isLabelKey } from '../kubernetes/names.ts';
+import { LabelKeySchema, LabelValueSchema } from '../kubernetes/objects.ts';
 import { mapOf } from '../kubernetes/validation.ts';
 import { FACTS } from './facts.ts';
 import { type Lookup, parseLookup } from './lookup.ts';
@@ -35,6 +36,11 @@ const parsedBy = <Parsed extends object>(parse: (text: string) => Parsed | strin
 export const POLICY_TEXTS = {
   policyPattern: parsedBy<Source>(parsePattern),
   alias: parsedBy<Lookup>(parseAlias),
+  labelLookup: parsedBy<Lookup>(parseLookup),
+  keyForAllPods: v.pipe(
+    LabelKeySchema,
+    v.check((key) => !key.startsWith('node-labels/'), 'cannot start with node-labels/, which the webhook goes by'),
+  ),
   podLabel: v.pipe(v.string(), v.trim(), v.check(isLabelKey, 'is not a valid label key')),
 };
 
@@ -46,6 +52,14 @@ const AliasNameSchema = v.pipe(
   ),
 );
 
+const FullLabelSourceSchema = v.strictObject({ from: POLICY_TEXTS.labelLookup, default: v.optional(LabelValueSchema) });
+
+/** A union would not say what is wrong with a source. So that is only for JSON Schema, which passes no input. */
+const LabelSourceSchema = v.lazy((input) => {
+  if (input === undefined) return v.union([POLICY_TEXTS.labelLookup, FullLabelSourceSchema]);
+  return typeof input === 'string' ? POLICY_TEXTS.labelLookup : FullLabelSourceSchema;
+});
+
 export const PolicySchema = v.strictObject({
   allow: v.optional(v.array(POLICY_TEXTS.policyPattern), ['*', 'node:*', 'cluster:id']),
   deny: v.optional(v.array(POLICY_TEXTS.policyPattern), []),
@@ -53,11 +67,19 @@ export const PolicySchema = v.strictObject({
   aliases: v.optional(mapOf(AliasNameSchema, POLICY_TEXTS.alias), {}),
   /** The node labels that are also copied onto the pods that ask for them. */
   podLabels: v.optional(v.array(POLICY_TEXTS.podLabel), []),
+  /** The labels that every pod gets as it is bound, each with its sources. */
+  labelAllPods: v.optional(mapOf(POLICY_TEXTS.keyForAllPods, LabelSourceSchema), {}),
 });
 
 export type Policy = v.InferOutput<typeof PolicySchema>;
 
 export const defaultPolicy = (): Policy => v.parse(PolicySchema, {});
+
+/** The policy's fields that put labels on pods, as far as it uses them. */
+export const labellingFields = ({ podLabels, labelAllPods }: Policy): string[] => [
+  ...(podLabels.length > 0 ? ['policy.podLabels'] : []),
+  ...(Object.keys(labelAllPods).length > 0 ? ['policy.labelAllPods'] : []),
+];
 
 /** Undefined if the cluster has no such alias. */
 export const aliasOf = ({ aliases }: Policy, { key }: Source): Lookup | undefined =>

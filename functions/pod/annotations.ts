@@ -46,6 +46,8 @@ export const RESTART = 'node-labels/restart';
 export const REPAIR = 'node-labels/repair';
 /** The pod's first preferred term of node affinity is ours. */
 export const STEERED = 'node-labels/steered';
+/** "NODE KEY,…": the labels that `labelAllPods` has written for that node. A new pod keeps it, so that a copy is labelled anew. */
+export const LABELLED = 'node-labels/labelled';
 /** A label, by which the API server picks the pods whose status reports it sends. */
 export const GUARDED_LABEL = 'node-labels/guarded';
 /** Reads NODE, in the containers of a pod that waits for its values. */

@@ -92,6 +92,10 @@ export const hasGuardLabel = ({ labels }: Metadata): boolean => lookUp(labels, G
 const waitingAnnotations = (pod: Metadata, cause: string): Map<string, string> =>
   new Map([[WAITING, cause], ...(hasValues(pod) ? [[NODE, ''] as const] : [])]);
 
+/** With no UID, the Binding would put its values onto whichever pod has the name by the time it is stored. */
+export const uidPatch = (pod: Metadata, binding: Metadata): Operation[] =>
+  !binding.uid && pod.uid ? [{ op: 'add', path: '/metadata/uid', value: pod.uid }] : [];
+
 /** Patches the Binding, whose annotations the API server copies to the pod as it sets the node. */
 export function decideBinding({ pod, ...rest }: Omit<Stamping, 'canWait'>, binding: Metadata): Decision {
   const stamp = stampFor({
@@ -105,8 +109,7 @@ export function decideBinding({ pod, ...rest }: Omit<Stamping, 'canWait'>, bindi
     return [
       ...patchMap('/metadata/annotations', binding.annotations, annotations),
       ...patchMap('/metadata/labels', binding.labels, labels),
-      // With no UID, the Binding would put these values onto whichever pod has the name by the time it is stored.
-      ...(!binding.uid && pod.uid ? [{ op: 'add' as const, path: '/metadata/uid', value: pod.uid }] : []),
+      ...uidPatch(pod, binding),
     ];
   }
   if (!stamp.decision)

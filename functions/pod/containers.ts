@@ -5,6 +5,8 @@ export interface PlacedContainer {
   /** Its JSON Pointer in the pod. */
   path: string;
   chosen: boolean;
+  /** For a chosen container that a rule excludes: what the pod's own requests and the other rules give it. */
+  only?: { variables: ReadonlySet<string | undefined>; hasFiles: boolean; waits: boolean };
 }
 
 /** Init containers, sidecars among them, and then the main ones. With no names, all are chosen. */

@@ -36,6 +36,17 @@ export interface Settings extends ClusterFacts {
 
 export const UNKNOWN_ALIAS = "names an alias that the cluster's policy does not have:";
 
+function containersFor(pod: Pod, { containers, forExcluded }: InjectionSpec, settings: Settings): PlacedContainer[] {
+  return containersOf(pod, containers).map((placed) => {
+    if (!placed.chosen || !forExcluded?.has(placed.container.name)) return placed;
+    const rest = forExcluded.get(placed.container.name);
+    if (!rest?.requests.length) return { ...placed, chosen: false };
+    const variables = new Set(rest.requests.map(({ variable }) => variable));
+    const waits = needsGuard(rest, pod.spec, settings.delivery, settings.isProven);
+    return { ...placed, only: { variables, hasFiles: rest.mountPath !== undefined, waits } };
+  });
+}
+
 /** Wires the variables in. With a placement, the pod will never be bound, so it gets its values too. */
 export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Settings, given?: Placement): Decision {
   const { policy, delivery, isProven } = settings;
@@ -44,7 +55,7 @@ export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Set
   if (injection.unsatisfiableRequirements.length > 0)
     return { ...denyUnsatisfiable(injection.unsatisfiableRequirements), warnings };
 
-  const containers = containersOf(pod, injection.containers);
+  const containers = containersFor(pod, injection, settings);
   const present = new Set(containers.map(({ container }) => container.name));
   for (const name of injection.containers) {
     if (!present.has(name)) warnings.push(`${CONTAINERS} names ${quote(name)}, which is not a container of this pod`);
@@ -76,7 +87,7 @@ export function decideCreation(pod: Pod, injection: InjectionSpec, settings: Set
   if (excess) warnings.push(`every request is skipped: ${excess}`);
   const requests = excess ? [] : injection.requests;
 
-  const isGuarded = requests.length > 0 && isWaiting && containers.some(({ chosen }) => chosen);
+  const isGuarded = requests.length > 0 && isWaiting && containers.some(({ chosen, only }) => only?.waits ?? chosen);
   const resolved = resolveValues(requests, given?.node, settings, budget);
   const refusal = given && denyMissing(resolved, given);
   if (refusal) return { ...refusal, warnings, notes };

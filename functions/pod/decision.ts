@@ -5,6 +5,8 @@ import type { Value } from './values.ts';
 export const DECISION_REASONS = [
   'wired',
   'stamped',
+  'labelled',
+  'labels-unread',
   'wired-unread',
   'unwired',
   'restored',

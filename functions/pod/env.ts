@@ -126,8 +126,8 @@ export function patchEnv(
 ): Operation[] {
   const all: Requests = new Map(requests.flatMap((request) => (request.variable ? [[request.variable, request]] : [])));
   return containers.flatMap((each): Operation[] => {
-    const { container, path, chosen } = each;
-    const asked = chosen ? all : NONE;
+    const { container, path, chosen, only } = each;
+    const asked = only ? new Map([...all].filter(([variable]) => only.variables.has(variable))) : chosen ? all : NONE;
     const current = container.env ?? [];
     const noteReplaced = (variable: string) =>
       notes.push(

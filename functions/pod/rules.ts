@@ -40,6 +40,7 @@ export interface RuleRequests {
   name: string;
   values: RuleValue[];
   mountPath?: string | undefined;
+  excludeContainers?: string[] | undefined;
   /** Undefined follows the cluster's delivery. */
   onOutage?: OnOutage | undefined;
   requires: boolean;
@@ -61,6 +62,9 @@ const PREFIXES = {
 
 /** The item for an annotation such as `node-labels/on-outage`. */
 export const settingItem = (key: string): string => `set:${key.slice(PREFIXES.set.length)}`;
+
+/** It stands for no annotation. It is in the record so that a change to the list shows as a change to the rule. */
+export const exclusionItem = (rule: string, container: string): string => `exclude:${rule}/${container}`;
 
 /** From "KIND:NAME" to the rule's name. */
 export const readRecord = (annotations: TextMap | null | undefined): Map<string, string> =>
@@ -148,6 +152,7 @@ export function withRules(
     }
     if (rule.mountPath && !result.get(MOUNT_PATH)?.trim())
       write(rule, settingItem(MOUNT_PATH), MOUNT_PATH, rule.mountPath);
+    for (const container of rule.excludeContainers ?? []) record.set(exclusionItem(rule.name, container), rule.name);
   }
   const waiting = inOrder.find(({ requires, onOutage }) => requires || onOutage === 'wait');
   // A rule's "start" must not weaken the pod's own requests, or another rule, that follow the cluster's delivery.

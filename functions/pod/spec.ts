@@ -29,6 +29,8 @@ export interface InjectionSpec {
   requests: ValueRequest[];
   /** Empty means all. */
   containers: Set<string>;
+  /** What the pod asks for each container that a rule excludes. */
+  forExcluded?: ReadonlyMap<string, InjectionSpec | undefined>;
   mountPath: string | undefined;
   onOutage: OnOutage | undefined;
   warnings: string[];

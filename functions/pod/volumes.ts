@@ -65,8 +65,8 @@ function patchMounts(
 }
 
 /** Another webhook may give its sidecar a copy of our guard, which needs the variable too. A cloned pod starts afresh. */
-export const getsGuard = (pod: Pod, { container, chosen }: PlacedContainer): boolean =>
-  chosen || (!hasForeignValues(pod) && Boolean(container.volumeMounts?.some(isGuardMount)));
+export const getsGuard = (pod: Pod, { container, chosen, only }: PlacedContainer): boolean =>
+  (only?.waits ?? chosen) || (!hasForeignValues(pod) && Boolean(container.volumeMounts?.some(isGuardMount)));
 
 export interface WantedVolumes extends Pick<InjectionSpec, 'requests' | 'mountPath'> {
   isGuarded: boolean;
@@ -94,11 +94,12 @@ export function patchVolumes(
     isInPlace && isFiles(mount) && (mount.mountPath !== mountPath || !hasForeignValues(pod));
 
   function wantedMounts(placed: PlacedContainer): Mount[] {
-    const { container, chosen } = placed;
+    const { container, chosen, only } = placed;
     const devices = (container.volumeDevices ?? []).map(({ devicePath }) => devicePath);
     const paths = [...ownMounts(container).map((mount) => mount.mountPath), ...devices].map(cleanPath);
     const mounts = container.volumeMounts?.filter(isCopy) ?? [];
-    const lacksFiles = chosen && mountPath && !mounts.some((mount) => mount.mountPath === mountPath);
+    const lacksFiles =
+      (only?.hasFiles ?? chosen) && mountPath && !mounts.some((mount) => mount.mountPath === mountPath);
     const obstacle = lacksFiles && findObstacle(mountPath, ownMounts(container), devices);
     if (obstacle) {
       warnings.push(`container ${quote(container.name)} gets no files: ${obstacle}. Choose another ${MOUNT_PATH}`);

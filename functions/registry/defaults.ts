@@ -45,8 +45,10 @@ const isObject = (input: unknown): input is Record<string, unknown> => typeof in
 
 export function mergedPolicy(defaults: Defaults['policy'], own: unknown = {}): unknown {
   if (!isObject(own)) return own;
-  const { deny = [], aliases } = own;
-  const both = isObject(aliases) && !Array.isArray(aliases) && { aliases: { ...defaults?.aliases, ...aliases } };
+  const { deny = [] } = own;
+  const both: Record<string, object> = {};
+  for (const key of ['aliases', 'labelAllPods'] as const)
+    if (isObject(own[key]) && !Array.isArray(own[key])) both[key] = { ...defaults?.[key], ...own[key] };
   // The entry's come first, so that an error gives the index that the file has.
   return { ...defaults, ...own, ...both, deny: Array.isArray(deny) ? [...deny, ...(defaults?.deny ?? [])] : deny };
 }

@@ -1,7 +1,7 @@
 // The format of a rule in clusters.json.
 
 import * as v from 'valibot';
-import { NAMESPACE_NAME_LABEL } from '../kubernetes/names.ts';
+import { isDnsLabel, NAMESPACE_NAME_LABEL } from '../kubernetes/names.ts';
 import { LabelKeySchema, LabelValueSchema } from '../kubernetes/objects.ts';
 import { type Checked, check, mapOf } from '../kubernetes/validation.ts';
 import { type RuleRequests, type RuleValue, withRules } from '../pod/rules.ts';
@@ -30,8 +30,13 @@ export const SelectorSchema = v.strictObject({
   matchExpressions: v.optional(v.array(ExpressionSchema)),
 });
 
-/** `checkRule` checks these texts by the parser itself. They are named so that the chart's schema can give each a pattern. */
-export const RULE_TEXTS = { lookup: v.string(), variableName: v.string(), fileName: v.string() };
+/** `checkRule` checks the first three by the parser itself. They are named so that the chart's schema can give each a pattern. */
+export const RULE_TEXTS = {
+  lookup: v.string(),
+  variableName: v.string(),
+  fileName: v.string(),
+  containerName: v.pipe(v.string(), v.check(isDnsLabel, 'is not the name of a container')),
+};
 
 const options = { default: v.optional(v.string()), required: v.optional(v.boolean()), merge: v.optional(v.string()) };
 const ValueSchema = v.union(
@@ -56,6 +61,7 @@ export const RuleSchema = v.strictObject({
   values: v.optional(mapOf(RULE_TEXTS.variableName, ValueSchema)),
   mountPath: v.optional(v.string()),
   files: v.optional(mapOf(RULE_TEXTS.fileName, v.string())),
+  excludeContainers: v.optional(v.array(RULE_TEXTS.containerName)),
   /** Absent follows the cluster's delivery. */
   onOutage: v.optional(v.picklist(['start', 'wait'])),
 });

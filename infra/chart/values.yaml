@@ -7,7 +7,7 @@ namespaceOverride: ""
 # False if the chart should never create a namespace. No upgrade or uninstall deletes one.
 createNamespace: true
 
-# What pods may read from their nodes: allow, deny, aliases and podLabels.
+# What pods may read from their nodes, and which labels they get: allow, deny, aliases, labelAllPods and podLabels.
 policy: {}
 # Rules by name. Each asks for values on behalf of the pods that its selectors pick.
 rules: {}

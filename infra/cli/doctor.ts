@@ -17,7 +17,7 @@ const MAX_PODS_SHOWN = 20;
 
 const HEADINGS: [Trouble, string][] = [
   ['missing', 'with an empty value, since the node has none and there is no default'],
-  ['stale', 'with values that their node or a rule has changed since'],
+  ['stale', 'with values or labels that differ from what their node or a rule gives now'],
   ['restart', 'in need of a restart'],
   ['waiting', 'waiting for values'],
   ['unserved', 'asked for values and never got them'],
@@ -76,7 +76,9 @@ function show(diagnosis: Diagnosis): void {
   const { id, checks, warnings, errors, pod } = diagnosis;
   const broken = failedCheck(diagnosis);
   const but = podsWith(diagnosis, 'unserved', 'waiting', 'restart').length > 0 ? ', but some pods need attention' : '';
-  const verdict = checks.at(-1)?.name === 'policies' ? `all checks pass${but}` : 'some checks could not be run';
+  const verdict = checks.some(({ name }) => name === 'policies')
+    ? `all checks pass${but}`
+    : 'some checks could not be run';
   print(`${id}: ${broken ? `the check "${broken}" failed` : verdict}`);
   for (const { name, ok, detail, fix } of checks) {
     print(`  ${ok ? 'ok    ' : 'BROKEN'}  ${name.padEnd(11)}  ${shown(detail.replace(/\s*\n\s*/g, ' '))}`);
@@ -101,8 +103,8 @@ function show(diagnosis: Diagnosis): void {
   }
 }
 
-function showPod({ namespace, name, variables, notes, unseen }: PodExplanation): void {
-  print(`Pod ${namespace}/${name}`);
+function showPod({ kind = 'Pod', namespace, name, variables, notes, unseen }: PodExplanation): void {
+  print(`${kind} ${namespace}/${name}`);
   const rows = variables.map(({ variable, value, containers = [], why }) => [
     variable,
     value ?? '-',
@@ -140,7 +142,10 @@ export function doctorCommand(program: Command): void {
     .argument('[id]', CLUSTER_ID)
     .addOption(outputOption('text', 'json'))
     .addOption(new Option('--all', 'every cluster in clusters.json').conflicts(['pod', 'context']))
-    .option('--pod <name>', 'explain each variable of this pod; with no ID, it needs only the right to get that pod')
+    .option(
+      '--pod <name>',
+      'explain each variable of this pod, or of a workload such as deploy/web; with no ID, it needs only the right to get that',
+    )
     .option('-n, --namespace <name>', 'the namespace to test in, and to look for pods in')
     .option('--probes <n>', 'how many dry-run pods to test with (default: 12)', wholeNumber(1, 100))
     .action(async (named, options) => {

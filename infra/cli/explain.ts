@@ -16,7 +16,7 @@ const USUAL_PATH = /^(?:(?:spec\.jobTemplate\.)?(?:spec\.)?template\.)?metadata\
 /** `origin` starts each complaint. */
 function show(prediction: Omit<Prediction, 'file'>, hasNode: boolean, title: string, origin: string): void {
   const { variables, files, labels, onOutage, rules, mistakes, warnings } = prediction;
-  if (variables.length + files.length + rules.length > 0) {
+  if (variables.length + files.length + rules.length + Object.keys(labels).length > 0) {
     const rows = variables.map(({ container, variable, value, source, missing, rule }) => [
       container,
       variable,
@@ -28,7 +28,8 @@ function show(prediction: Omit<Prediction, 'file'>, hasNode: boolean, title: str
     const contents = new Map(files.map(({ path, content }) => [shown(path), content]));
     if (contents.size > 0) print(`Files: ${[...contents.keys()].join(', ')}`);
     for (const [path, content] of contents) if (content !== undefined) print(`${path}: ${shown(content)}`);
-    for (const [key, value] of Object.entries(labels)) print(`Pod label: ${key}=${value}`);
+    for (const [key, value] of Object.entries(labels))
+      print(`Pod label: ${key}${value === null ? ', from its node' : `=${value}`}`);
     if (rules.length > 0) print(`Rules: ${rules.join(', ')}`);
     if (onOutage === 'wait') print('In an outage, its pods wait for their values.');
     print('');

@@ -14,17 +14,18 @@ const HEADER = ['NAMESPACE', 'POD', 'NODE', 'RESULT', 'DETAIL'];
 
 const rowOf = ({ namespace, name, node, result, detail }: PodReport) => [namespace, name, node ?? '-', result, detail];
 
-const jsonOf = ({ namespace, name, node, result, detail, write }: PodReport) => ({
+const jsonOf = ({ namespace, name, node, result, detail, write, labelling }: PodReport) => ({
   namespace,
   name,
   node,
   result,
   detail,
   annotations: Object.fromEntries(write?.annotations ?? []),
+  ...(labelling && { labels: Object.fromEntries(labelling.labels) }),
 });
 
 function summarise(done: PodReport[], { evict, dryRun }: { evict?: boolean; dryRun?: boolean }): void {
-  const written = counted(done.filter(({ write }) => write).length, 'pod');
+  const written = counted(done.filter(({ write, labelling }) => write ?? labelling).length, 'pod');
   const evicted = evict ? `, and ${done.filter(({ result }) => result === 'evicted').length} evicted` : '';
   progress(dryRun ? `Dry run: ${written} would be repaired${evicted}` : `${written} repaired${evicted}`);
   if (done.some(({ result }) => result === 'blocked' || result === 'failed')) process.exitCode = 1;

@@ -28,7 +28,8 @@ export type CheckName =
   | 'caller'
   | 'way-back'
   | 'rights'
-  | 'policies';
+  | 'policies'
+  | 'pod-labels';
 
 /** Takes a host's findings for `doctor`. */
 export interface Examiner {

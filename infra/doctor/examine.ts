@@ -1,8 +1,10 @@
+import { labellingFields } from '../../functions/node/policy.ts';
 import type { Delivery } from '../../functions/routes.ts';
 import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
 import type { CheckName, ClusterHandle, Examiner } from '../cluster/host.ts';
 import { installedDelivery, installedRoute, installedVersion } from '../cluster/installed.ts';
 import { type Owner, updateAdvice } from '../cluster/owner.ts';
+import { checkPodLabels } from '../cluster/pod-labels.ts';
 import { DEFAULT_PROBES, namespaceToProbe, nodeToProbe, probe } from '../cluster/probe.ts';
 import { Broken, reasonOf, UserError } from '../errors.ts';
 import { readResources, wantedValues } from '../install/wanted.ts';
@@ -194,6 +196,11 @@ class Examination implements Examiner {
     });
     const others = this.#options.namespace || this.#options.isBrief ? [] : await snapshot.served();
     await this.check('policies', RIGHTS_FIX, () => checkPolicies(snapshot.kube, new Set([namespace, ...others]), this));
+    const fields = labellingFields(target.cluster.policy);
+    if (fields.length > 0)
+      await this.check('pod-labels', RIGHTS_FIX, () =>
+        checkPodLabels(snapshot.kube, fields, (text) => this.warn(text)),
+      );
   }
 
   /** An outage is just when pods go without their values, so they are looked at even then. */

@@ -14,6 +14,7 @@ import { nodeReader } from '../kube/nodes.ts';
 import { namespacePath } from '../kube/paths.ts';
 import { readPod } from '../pods/survey.ts';
 import { explainPod, type PodExplanation } from './pod.ts';
+import { explainPodless, podOf, readWorkload } from './workload.ts';
 
 /** Whether the default policy gives the pod what any other gave it. */
 function needsNoPolicy({ metadata }: V1Pod): boolean {
@@ -35,7 +36,9 @@ export async function examinePod(
   where: string | undefined,
 ): Promise<PodExplanation> {
   const { kube } = snapshot;
-  const pod = await readPod(kube, typed, where);
+  const workload = await readWorkload(kube, typed, where);
+  const pod = workload ? await podOf(kube, workload) : await readPod(kube, typed, where);
+  if (!pod) return explainPodless(kube, workload ?? {});
   const { namespace = '', uid } = pod.metadata ?? {};
   const nodeName = pod.spec?.nodeName;
   const unseen: string[] = [];

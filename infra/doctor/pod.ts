@@ -17,7 +17,7 @@ import {
 import { hasOurValue, isOurEntry, referencesIn } from '../../functions/pod/entries.ts';
 import { envFromReferences, keepsEnvFrom } from '../../functions/pod/env-from.ts';
 import type { ValueRequest } from '../../functions/pod/requests.ts';
-import { appliedRules } from '../../functions/pod/rules.ts';
+import { appliedRules, exclusionItem, readRecord } from '../../functions/pod/rules.ts';
 import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { isStatic, STATIC_POD } from '../explain/lint.ts';
 import { workloadsIn } from '../explain/workloads.ts';
@@ -37,6 +37,8 @@ export interface PodContext {
 }
 
 export interface PodExplanation {
+  /** Only for a workload that has no pod. */
+  kind?: string;
   namespace: string;
   name: string;
   rules: string[];
@@ -149,6 +151,10 @@ export function explainPod({ pod, node, facts, isComparable, events, unseen }: P
   }
 
   const unserved = injected.size > 0 ? allContainers(pod).filter(({ env }) => !env?.some(hasOurValue)) : [];
+  function whyLeftOut(container: string): string {
+    const rule = appliedRules(annotations).find((each) => readRecord(annotations).has(exclusionItem(each, container)));
+    return rule ? `the rule ${rule} excludes it` : `see ${CONTAINERS}`;
+  }
   const mistakes = workloadsIn({ file: '', object: { ...pod, apiVersion: 'v1', kind: 'Pod' } })[0]?.mistakes ?? [];
   const mayBeMisplaced = mistakes.length === 0 && pod.metadata?.ownerReferences?.length;
   const asksNothing = `it asks for nothing${mayBeMisplaced ? ": a workload's annotations belong on its pod template" : ''}`;
@@ -165,7 +171,7 @@ export function explainPod({ pod, node, facts, isComparable, events, unseen }: P
       ...[troubles.restart, troubles.stale].flatMap((note) => note ?? []),
       ...mistakes,
       ...events,
-      ...unserved.map((container) => `the container ${container.name} has none of the variables: see ${CONTAINERS}`),
+      ...unserved.map(({ name }) => `the container ${name} has none of the variables: ${whyLeftOut(name)}`),
     ],
   };
 }

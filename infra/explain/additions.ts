@@ -23,7 +23,8 @@ export interface Additions {
   variables: Variable[];
   /** A whole file has no variable. It has its content where that is known, and the rule that asks for it. */
   files: { container: string; path: string; variable: string | null; content?: string; rule?: string }[];
-  labels: Record<string, string>;
+  /** A label that every pod gets is null while no node is named. */
+  labels: Record<string, string | null>;
 }
 
 function origin({ request, won, missing }: Value, hasNode: boolean): Pick<Variable, 'source' | 'missing'> {

@@ -11,7 +11,14 @@ interface Impatient {
   /** `waits`: whenever it has a guard. `is denied`: only if its binding can be denied. */
   harmedIf: 'waits' | 'is denied';
   /** Any one of these marks such a pod. */
-  marks: { groups?: string[]; labels?: string[][]; os?: string; scheduler?: string; tolerates?: string };
+  marks: {
+    groups?: string[];
+    labels?: string[][];
+    os?: string;
+    runtime?: string;
+    scheduler?: string;
+    tolerates?: string;
+  };
 }
 
 export const CANNOT_WAIT: Impatient[] = [
@@ -20,6 +27,12 @@ export const CANNOT_WAIT: Impatient[] = [
     why: "Kubernetes does not support the guard's sub-path mount there",
     harmedIf: 'waits',
     marks: { os: 'windows' },
+  },
+  {
+    pods: 'Pods in Kata Containers',
+    why: "That runtime does not support the guard's sub-path mount",
+    harmedIf: 'waits',
+    marks: { runtime: 'kata' },
   },
   {
     pods: "Tekton's pods",
@@ -49,10 +62,11 @@ export const CANNOT_WAIT: Impatient[] = [
 
 export function cannotWait({ workload, pod, requests, delivery, isWaiting }: Subject): string[] {
   const tolerations = dig(workload.spec, 'tolerations');
-  const isMarked = ({ marks: { groups, labels, os, scheduler, tolerates } }: Impatient) =>
+  const isMarked = ({ marks: { groups, labels, os, runtime, scheduler, tolerates } }: Impatient) =>
     groups?.some((group) => workload.groups.includes(group)) ||
     labels?.some((keys) => keys.every((key) => dig(workload.labels, key) !== undefined)) ||
     (os && isWindows(pod.spec)) ||
+    (runtime && String(dig(workload.spec, 'runtimeClassName')).includes(runtime)) ||
     (scheduler && dig(workload.spec, 'schedulerName') === scheduler) ||
     (tolerates && Array.isArray(tolerations) && tolerations.some((each) => dig(each, 'key') === tolerates));
   const requires = requiresValue(requests);

@@ -10,6 +10,7 @@ import {
   GUARDED_LABEL,
   isOurAnnotation,
   isWrittenByUs,
+  LABELLED,
   MIRROR,
   NAMING_PREFIXES,
   REQUEST_PREFIX,
@@ -22,10 +23,11 @@ import { MODE_LABEL } from '../manifests/names.ts';
 import { pathText } from './places.ts';
 
 export const ON_NAMESPACE =
-  'does nothing there. To serve all the pods of a namespace, add a rule to clusters.json: see docs/rules.md';
+  'does nothing there. To serve all the pods of a namespace, ask its operator for a rule: see docs/rules.md';
 
 /** A pod that was read from a cluster has these. */
-const isRecordOfOurs = (key: string): boolean => isWrittenByUs(key) || [RULES, FROM_RULES, GUARDED_LABEL].includes(key);
+const isRecordOfOurs = (key: string): boolean =>
+  isWrittenByUs(key) || [RULES, FROM_RULES, LABELLED, GUARDED_LABEL].includes(key);
 
 const nameOf = (key: string) => key.slice(key.lastIndexOf('/') + 1);
 const isNear = (typed: string, right: string) =>

@@ -5,10 +5,10 @@ import { check, quote } from '../../functions/kubernetes/validation.ts';
 import { expandAliases, withholds } from '../../functions/node/policy.ts';
 import { FROM_RULES, isOurAnnotation, MIRROR, RULES, SKIP_RULES } from '../../functions/pod/annotations.ts';
 import { decideCreation, type Settings, UNKNOWN_ALIAS } from '../../functions/pod/creation.ts';
+import { injectionUnder } from '../../functions/pod/exclusions.ts';
 import { isCritical, type OnOutage } from '../../functions/pod/outage.ts';
 import { waitsOnlyOnce } from '../../functions/pod/report.ts';
 import { appliedRules, skipsRules } from '../../functions/pod/rules.ts';
-import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { wiringOf } from '../../functions/pod/wiring.ts';
 import type { Rule } from '../../functions/registry/rules.ts';
 import type { Install } from '../../functions/registry/schema.ts';
@@ -17,6 +17,7 @@ import { patched } from '../kube/apply.ts';
 import { type Additions, additionsTo } from './additions.ts';
 import { admitOffline } from './admission.ts';
 import { hiddenVariables, type KnownSources, keyReader } from './env-from.ts';
+import { labelsForAll } from './labels.ts';
 import { isStatic, STATIC_POD, STATIC_POD_FOLDER } from './lint.ts';
 import { textsIn } from './namespaces.ts';
 import { containersIn } from './objects.ts';
@@ -65,15 +66,16 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   const reach: Reach = cluster
     ? reachOf(cluster.install, rules, { name, labels: cluster.labels.get(name) }, textsIn(labels), kind !== 'Pod')
     : { rules: [], doubts: [] };
+  const forAll = reach.whyNot || isStatic(own) ? { labels: {}, warnings: [] } : labelsForAll(workload, target, node);
   const nothing = {
     ...identity,
     variables: [],
     files: [],
-    labels: {},
+    labels: forAll.labels,
     onOutage: null,
     rules: [],
     mistakes,
-    warnings: [...workload.warnings, ...reach.doubts],
+    warnings: [...workload.warnings, ...reach.doubts, ...forAll.warnings],
   };
   if (ours.length > 0 && (isStatic(own) || (kind === 'Pod' && STATIC_POD_FOLDER.test(file))))
     return { ...nothing, mistakes: [...mistakes, STATIC_POD] };
@@ -96,7 +98,10 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   if (!cluster) written.metadata.annotations = withoutRules;
   const admitted = await admitOffline(written as V1Pod, reach.rules, target);
   const wired = v.parse(PodSchema, admitted.pod);
-  const injection = readInjectionSpec(wired.metadata);
+  const injection = injectionUnder(
+    wired,
+    reach.rules.filter(({ name }) => appliedRules(wired.metadata?.annotations).includes(name)),
+  );
   mistakes.push(...admitted.decision.warnings);
   if (!injection) {
     // They may be meant for a rule, and a pod from a cluster may have them from one.
@@ -154,6 +159,7 @@ async function predictPod(workload: Workload, target: Destination, node: Node | 
   return {
     ...identity,
     ...additions,
+    labels: { ...additions.labels, ...forAll.labels },
     onOutage: isWaiting ? 'wait' : 'start',
     rules: appliedRules(wired.metadata?.annotations),
     mistakes: [...new Set(mistakes)],

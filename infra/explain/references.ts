@@ -118,5 +118,5 @@ export const referencesInOtherContainers = inEachContainer((container, ours, ask
   return (dig(container, 'envFrom') ? [] : [...wordsOf(container), ...textsOfEach(entries, 'value')])
     .flatMap(referencesIn)
     .filter((name) => asked.has(name) && !ours.has(name) && !own.has(name))
-    .map((name) => `$(${name}) is not filled in, since the pod's list of containers leaves this one out`);
+    .map((name) => `$(${name}) is not filled in, since the pod's list of containers, or a rule, leaves this one out`);
 });

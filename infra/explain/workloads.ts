@@ -1,18 +1,12 @@
 // The pods that an object describes: by a whole template, or in an operator's resource, perhaps by their annotations alone.
 
 import { quote } from '../../functions/kubernetes/validation.ts';
-import {
-  ASKING_PREFIXES,
-  CONTAINERS,
-  EXPORTER_CONTAINERS,
-  isOurAnnotation,
-  splitList,
-} from '../../functions/pod/annotations.ts';
+import { CONTAINERS, EXPORTER_CONTAINERS, isOurAnnotation, splitList } from '../../functions/pod/annotations.ts';
 import { dig, isRecord } from '../files.ts';
 import { OWNER_LABEL, PRODUCT } from '../manifests/names.ts';
+import { withBorrowed } from './borrowed.ts';
 import { disguisedKeys, withoutAnchors } from './disguised.ts';
 import { lintAnnotations, lintPlaces, ON_NAMESPACE, seemsOurs } from './lint.ts';
-import { textsIn } from './namespaces.ts';
 import { containersIn, isCustom, type KubeObject, type Manifest } from './objects.ts';
 import { type Place, POD_PATHS, pathText, placesIn, wrongPlaces } from './places.ts';
 
@@ -149,28 +143,6 @@ function fromAnnotations(object: KubeObject, { path, map: written }: Place): Fou
   };
 }
 
-/** Such as Argo's `podMetadata`: annotations for all the pods that are described beside and below it. Gives that scope. */
-const sharedScope = (path: string): string | undefined =>
-  /^(.*\.)(?:(?:podMetadata|inheritedMetadata|commonMetadata|templateDefaults\.metadata)\.annotations|(?:pod|common)Annotations|annotations\.all)$/.exec(
-    path,
-  )?.[1];
-
-/** The operator merges those with each template's own. Alone, they count only if they ask for something. */
-function withShared(found: Found[]): Found[] {
-  const shared = found.filter(({ path }) => sharedScope(path));
-  if (shared.length === 0) return found;
-  const covers = (outer: Found, inner: Found) =>
-    outer !== inner && !sharedScope(inner.path) && inner.path.startsWith(sharedScope(outer.path) ?? '');
-  const asks = ({ annotations }: Found) =>
-    Object.keys(textsIn(annotations)).some((key) => ASKING_PREFIXES.some((prefix) => key.startsWith(prefix)));
-  return found.flatMap((each) => {
-    if (shared.includes(each) && !asks(each) && found.some((inner) => covers(each, inner)))
-      return each.mistakes.length > 0 ? { ...each, annotations: {} } : [];
-    const inherited = shared.filter((outer) => covers(outer, each)).map(({ annotations }) => annotations);
-    return inherited.length > 0 ? { ...each, annotations: Object.assign({}, ...inherited, each.annotations) } : each;
-  });
-}
-
 function foundIn(object: KubeObject): Found[] {
   const { kind } = object;
   // A schema may describe our keys, and our own objects hold them as code and settings.
@@ -196,7 +168,7 @@ function foundIn(object: KubeObject): Found[] {
     return [{ ...found, mistakes: [...found.mistakes, ...mistakes], warnings }];
   }
   return [
-    ...withShared([
+    ...withBorrowed([
       ...templates.map((path) => fromTemplate(object, path, [])),
       ...[...others, ...prefixed].map((place) => fromAnnotations(object, place)),
     ]),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubernetesObject } from '@kubernetes/client-node';
+import { labellingFields } from '../../functions/node/policy.ts';
 import { type Comparison, compareObjects } from '../cluster/compare.ts';
 import type { Installation, InstallFlags, Target } from '../cluster/host.ts';
 import {
@@ -10,8 +11,9 @@ import {
   type Webhook,
   webhookIn,
 } from '../cluster/installed.ts';
+import { checkPodLabels } from '../cluster/pod-labels.ts';
 import { Snapshot } from '../cluster/snapshot.ts';
-import type { Watcher } from '../errors.ts';
+import { Broken, type Watcher } from '../errors.ts';
 import { dig } from '../files.ts';
 import { ownsEntries } from '../kube/apply.ts';
 import { hasStatus } from '../kube/client.ts';
@@ -150,6 +152,15 @@ async function announceChanges(
     );
 }
 
+async function warnOfDroppedLabels({ target, snapshot, notify }: Installation): Promise<void> {
+  const fields = labellingFields(target.cluster.policy);
+  const warn = (text: string) => notify(`warning: ${text}`);
+  if (fields.length > 0)
+    await checkPodLabels(snapshot.kube, fields, warn).catch((error) =>
+      error instanceof Broken ? warn(`${error.message}. ${error.fix}`) : Promise.reject(error),
+    );
+}
+
 async function installOnce(installation: Installation, onChange: Watcher['onChange']): Promise<void> {
   const { target, snapshot, flags, notify } = installation;
   const { id, install } = target.cluster;
@@ -167,6 +178,7 @@ async function installOnce(installation: Installation, onChange: Watcher['onChan
   if (!force) await refuseSlowFailOpen(snapshot, goal);
   if (!force && stages.some(({ endsBindings }) => endsBindings)) await refuseUnbound(snapshot.kube);
   await announceChanges(installation, wanted, goal);
+  await warnOfDroppedLabels(installation);
 
   const [before, after] = goal.webhooks
     ? [await snapshot.served(), await snapshot.served(goal)]

@@ -18,6 +18,7 @@ const keyWith = (letters: string): string => {
   const dnsLabel = `[${letters}](?:[-${letters}]*[${letters}])?`;
   return `(?:${dnsLabel}(?:[.]${dnsLabel})*/)?${KEY_NAME}`;
 };
+const DNS_LABEL = '[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?';
 const LABEL_KEY = keyWith('a-z0-9');
 const WILDCARD = '[-A-Za-z0-9_./]*[*]';
 
@@ -50,12 +51,15 @@ const asName = (variable: string): string => inAnyCase(variable).replaceAll('_',
 /** By the name that each has among the schema's definitions. */
 export const PATTERNS = {
   lookup: whole(lookupOf(...SOURCES, from('alias', KEY_NAME))),
+  labelLookup: { $ref: '#/$defs/lookup' },
+  keyForAllPods: { ...whole(LABEL_KEY), not: { pattern: '^node-labels/' } },
   alias: whole(lookupOf(...SOURCES)),
   policyPattern: whole(BLANKS + oneOf(...SOURCES, from('node', '[*]'), from('cluster', '[*]')) + BLANKS),
   podLabel: whole(BLANKS + LABEL_KEY + BLANKS),
   labelKey: whole(LABEL_KEY),
   labelValue: whole(`(?:${KEY_NAME})?`),
-  namespace: whole('[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?'),
+  namespace: whole(DNS_LABEL),
+  containerName: whole(DNS_LABEL),
   fileName: whole(KEY_NAME),
   variableName: {
     ...whole(KEY_NAME),

@@ -27,6 +27,7 @@ import { installedDelivery, installedRules, type Webhook, whyUnserved } from '..
 import { withoutUrlSecret } from '../cluster/probe.ts';
 import { dig } from '../files.ts';
 import { selects } from '../kube/selectors.ts';
+import { copiedLabelsState, type LabelsState, labelsState } from './labels.ts';
 import { containersToRestart, startOf, statusesOf } from './restart.ts';
 import { changedVariables, lossBy, rewrite, type Write } from './rewrite.ts';
 
@@ -41,6 +42,8 @@ export interface PodState {
   /** What is wrong with the pod as it is now, each with its particulars. */
   troubles: Partial<Record<Trouble, string>>;
   write?: Write;
+  /** The labels to write, apart from any values. */
+  labelling?: LabelsState['labelling'];
   /** What its node would give now, by name. */
   values?: Map<string, string>;
   /** A new pod from the same template would be no better off. */
@@ -111,7 +114,11 @@ function stampedState(pod: V1Pod, name: string, node: FoundNode, requests: Value
     return { result: refresh ? 'blocked' : 'stale', detail: stale, troubles: { ...troubles, stale }, values };
   }
   const changed = changedVariables(pod, stamp).join(', ');
-  if (!changed) return { ...asItIs('its values are current'), values };
+  if (!changed)
+    return withLabelsState(
+      { ...asItIs('its values are current'), values },
+      copiedLabelsState(valueLabels(stamp.values, policy, metadata.labels)),
+    );
   const stale = `its node would give other values now for ${changed}`;
   const loss = !force && lossBy(pod, stamp);
   if (loss) {
@@ -271,11 +278,33 @@ function missedBy({ metadata = {}, spec = { containers: [] } }: V1Pod, facts: Po
 }
 
 /** Whether `stateOf` needs the pod's node. */
-export const needsNode = (pod: V1Pod): boolean =>
-  !hasEnded(pod) && !wiredRequests(pod.metadata ?? {}, '', wiringOfPod(pod).names).decision;
+export const needsNode = (pod: V1Pod, facts: PodFacts): boolean =>
+  !hasEnded(pod) && (getsLabels(pod, facts) || !wiredRequests(pod.metadata ?? {}, '', wiringOfPod(pod).names).decision);
+
+const getsLabels = (pod: V1Pod, facts: PodFacts): boolean =>
+  Object.keys(facts.policy.labelAllPods).length > 0 && !whyNamespaceUnserved(pod, facts);
 
 export function stateOf(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
   if (hasEnded(pod)) return leave('it has ended');
+  const state = stateUnderRules(pod, node, facts);
+  if (!node || !getsLabels(pod, facts)) return state;
+  const { policy, clusterId = '', refresh } = facts;
+  const placement = placementOn(node.metadata.name, node, Date.now());
+  return withLabelsState(state, labelsState(pod.metadata ?? {}, placement, { policy, clusterId }, refresh));
+}
+
+/** A trouble with the pod's values says more than one with its labels, so it keeps its result. */
+function withLabelsState(state: PodState, { stale, labelling, remaining }: LabelsState): PodState {
+  if (!stale) return state;
+  const troubles = { ...state.troubles, stale: [state.troubles.stale ?? [], stale].flat().join('; ') };
+  const labels = new Map([...(state.labelling?.labels ?? []), ...(labelling?.labels ?? [])]);
+  const merged = { ...state, troubles, labelling: labels.size > 0 ? { ...labelling, labels } : undefined };
+  if (state.result !== 'unchanged') return merged;
+  if (remaining) return { ...merged, result: 'stale', detail: remaining };
+  return { ...merged, result: 'repaired', detail: `it gets its node's labels: ${[...labels.keys()].join(', ')}` };
+}
+
+function stateUnderRules(pod: V1Pod, node: FoundNode, facts: PodFacts): PodState {
   const state = valuesState(pod, node, facts);
   if (whyNamespaceUnserved(pod, facts)) return { ...state, isBeyondRecreating: true };
   const missed = missedBy(pod, facts);

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import pRetry from 'p-retry';
 import { lookUp } from '../../functions/kubernetes/objects.ts';
-import { NODE, REPAIR, RESTART, STORED, WAITING } from '../../functions/pod/annotations.ts';
+import { LABELLED, NODE, REPAIR, RESTART, STORED, WAITING } from '../../functions/pod/annotations.ts';
 import { FILES_LEAD_MS, storedRecord, withGuardShut } from '../../functions/pod/report.ts';
 import { repairMark } from '../../functions/pod/restore.ts';
 import { UserError } from '../errors.ts';
@@ -20,7 +20,8 @@ export const eachPod = (plans: PodReport[], act: (plan: PodReport) => Promise<Po
     (plan) =>
       act(plan).catch((error): PodReport => {
         if (!(error instanceof UserError)) throw error;
-        return { ...plan, write: keepsWrite ? plan.write : undefined, result: 'failed', detail: error.message };
+        const unwritten = keepsWrite ? {} : { write: undefined, labelling: undefined };
+        return { ...plan, ...unwritten, result: 'failed', detail: error.message };
       }),
     { concurrency: PARALLEL_WRITES },
   );
@@ -44,9 +45,12 @@ async function patchPod(
     const stored = number === 1 ? planned : ((await kube.call(path)).metadata ?? {});
     if (stored.uid !== planned.uid) throw new UserError('another pod of its name has replaced it');
     const untouched = [...(labels ?? [])].filter(([key]) => lookUp(stored.labels, key) === lookUp(planned.labels, key));
+    if (LABELLED in annotations && untouched.length !== labels?.size)
+      throw new UserError('its labels were changed meanwhile: run this again');
+    const hasValues = NODE in annotations || STORED in annotations;
     const metadata = {
       resourceVersion: stored.resourceVersion,
-      annotations: { ...annotations, [REPAIR]: repairMark(stored) },
+      annotations: { ...annotations, ...(hasValues && { [REPAIR]: repairMark(stored) }) },
       ...(untouched.length > 0 && { labels: Object.fromEntries(untouched) }),
     };
     await kube.mergePatch(path, { metadata });
@@ -56,15 +60,19 @@ async function patchPod(
 
 export async function writeValues(kube: Kube, plans: PodReport[]): Promise<PodReport[]> {
   const written = await eachPod(plans, async (plan) => {
-    if (!plan.write) return plan;
-    const { annotations, labels, containers, inTwoSteps } = plan.write;
+    const { write, labelling } = plan;
+    const record = labelling?.record ? { [LABELLED]: labelling.record } : {};
+    if (!write && labelling) await patchPod(kube, plan, record, labelling.labels);
+    if (!write) return plan;
+    const { annotations, labels, containers, inTwoSteps } = write;
     const changes = {
+      ...record,
       [STORED]: null,
       [WAITING]: null,
       ...Object.fromEntries(inTwoSteps ? withGuardShut(annotations, Date.now(), true) : annotations),
       ...(containers.length > 0 && { [RESTART]: restartRecord(plan.pod, containers, new Date()) }),
     };
-    await patchPod(kube, plan, changes, labels);
+    await patchPod(kube, plan, changes, new Map([...labels, ...(labelling?.labels ?? [])]));
     return plan;
   });
   if (!written.some(({ write }) => write?.inTwoSteps)) return written;

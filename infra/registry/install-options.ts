@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { check } from '../../functions/kubernetes/validation.ts';
+import { labellingFields } from '../../functions/node/policy.ts';
 import { mergedInstall } from '../../functions/registry/defaults.ts';
 import { isForCluster, type Rule } from '../../functions/registry/rules.ts';
 import { type Cluster, type ClusterEntry, type Install, InstallSchema } from '../../functions/registry/schema.ts';
@@ -93,8 +94,9 @@ export function deliveryProblem({ id, install, policy }: Cluster, rules: Rule[])
   const hasty = rules.find((rule) => rule.onOutage === 'start' && isForCluster(rule, id));
   if (hasty)
     return `rules.${hasty.name} must say "onOutage": "wait", or leave ${id} out of its clusters: under the delivery "kubelet" every pod waits`;
-  if (policy.podLabels.length === 0) return undefined;
-  return `clusters.${id}.policy.podLabels cannot work under the delivery "kubelet", where no label can be written: remove it, or use "guaranteed"`;
+  const [field] = labellingFields(policy);
+  if (!field) return undefined;
+  return `clusters.${id}.${field} cannot work under the delivery "kubelet", where no label can be written: remove it, or use "guaranteed"`;
 }
 
 /** Such a rule also picks what nobody has thought of, so neither waiting nor starting is a safe default. */

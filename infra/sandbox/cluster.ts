@@ -21,6 +21,8 @@ export interface ClusterKind {
   credential?: CredentialType;
   policy?: ClusterEntry['policy'];
   install?: ClusterEntry['install'];
+  /** Further flags for its API server. */
+  flags?: Flags;
 }
 
 export interface SandboxCluster {
@@ -66,7 +68,7 @@ export async function prepareCluster(id: string, dir: string, edge: Edge, kind: 
     webhookUrl,
     token: files[TOKEN_FILE],
     files: { ...files, ...host.files },
-    flags: host.flags,
+    flags: { ...host.flags, ...kind.flags },
   };
 }
 

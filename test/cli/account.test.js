@@ -95,6 +95,7 @@ describe('a hostname', () => {
     operator = new Operator(scratch(), cloudflare.env);
     await operator.ok('init', '--url', `https://${hostname}`);
     Object.assign(account, { domains: [] }).items.dns_records = [];
+    cloudflare.secrets = {};
     lookedUp = [];
     const { lookup } = dns;
     const spy = vi.spyOn(dns, 'lookup').mockImplementation((name, options, done) => {
@@ -108,7 +109,6 @@ describe('a hostname', () => {
   const record = { id: 'shop', type: 'A', name: hostname, content: '192.0.2.1' };
 
   test.each([
-    ['a DNS record', () => account.items.dns_records.push(record), 'has a DNS record'],
     ['another Worker', () => account.domains.push({ hostname, service: 'shop' }), 'belongs to the Worker shop'],
     [
       "another deployment of this Worker's name",
@@ -122,12 +122,26 @@ describe('a hostname', () => {
     expect(writes()).toHaveLength(before);
   });
 
-  test('is not taken unseen by a token that may not read DNS, and is taken by --force', async () => {
+  test('is not taken from a DNS record, by a first deploy or a later one, and is taken by --force', async () => {
     account.items.dns_records.push(record);
-    cloudflare.fault = ({ request }) => request.includes('dns_records') && apiError(403, 10000, 'Authentication error');
-    expect(await deploy()).toMatchObject(refusal('DNS'));
+    expect(await deploy()).toMatchObject(
+      refusal(`only an empty Worker named node-labels-injector was made: ${hostname} has a DNS`),
+    );
+    expect(cloudflare.secrets).toEqual({ 'node-labels-injector': {} });
+    expect(await deploy()).toMatchObject(refusal(`nothing was deployed: ${hostname} has a DNS record`));
     expect(account.items.dns_records).toEqual([record]);
     await deploy('--force');
+    expect(account.domains).toEqual([{ hostname, service: 'node-labels-injector' }]);
+  });
+
+  test('is given to a first deploy after "wrangler login", whose refusals blame no token', async () => {
+    operator.env = cloudflare.afterLogin();
+    cloudflare.fault = ({ request }) => request.endsWith('changeset') && apiError(403, 10000, 'Authentication error');
+    const refused = await deploy();
+    expect(refused).toMatchObject(refusal('your "wrangler login" has expired, or lacks the permission'));
+    expect(refused.stderr).not.toContain('--force');
+    cloudflare.fault = undefined;
+    expect(await deploy()).toMatchObject(refusal('no such host'));
     expect(account.domains).toEqual([{ hostname, service: 'node-labels-injector' }]);
   });
 

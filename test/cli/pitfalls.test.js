@@ -64,10 +64,30 @@ test('our own objects, and a pod as it is stored, draw no such warning', async (
   expect((await explain(withApp({ env }, applied))).warnings).toEqual([]);
 });
 
-test("an operator's shared annotations are merged with each template's", async () => {
+test.each([
+  { 'template.node-labels/placement': 'readers-$(ZONE)' },
+  { 'file.node-labels/placement': '$(ZONE)' },
+  { 'default.node-labels/zone': 'none' },
+  { 'node-labels/on-outage': 'start' },
+])(
+  '%j, beside another template of the object that asks for it, is a warning, and alone a mistake',
+  async (annotations) => {
+    const metadata = { annotations: { ...ASKS_ZONE, 'node-labels/mount-path': '/node' } };
+    const template = { metadata, spec: { containers: [{ name: 'store' }] } };
+    const groups = [{ name: 'readers', template: { metadata: { annotations } } }];
+    const { status, warnings } = await explain(custom('example.com/v1', { template, groups }));
+    expect(status).toBe(0);
+    expect(warnings.join()).toContain(
+      'from spec.template.metadata.annotations, so it works only if the operator merges',
+    );
+    expect((await explain(custom('example.com/v1', { groups }))).status).toBe(1);
+  },
+);
+
+test("a name that none of an object's templates asks for is a mistake", async () => {
   const templates = [{ metadata: { annotations: { 'template.node-labels/bucket': 'in-$(ZONE)' } } }];
   const workflow = (annotations) => custom('argoproj.io/v1alpha1', { podMetadata: { annotations }, templates });
-  expect(await explain(workflow(ASKS_ZONE))).toMatchObject({ status: 0, warnings: [] });
+  expect(await explain(workflow(ASKS_ZONE))).toMatchObject({ status: 0, warnings: saying('merges the two') });
   expect((await explain(workflow({ [`${ASK}rack`]: 'rack' }))).mistakes).toEqual(saying('"ZONE" is not a variable'));
 });
 
@@ -76,7 +96,7 @@ test("Rook's annotations for all pods, and Kyverno's anchors, are read as those 
   const placement = { all: { nodeSelector: { [ZONE]: 'a' } } };
   expect(await explain(custom('ceph.rook.io/v1', { annotations, placement }))).toMatchObject({
     status: 0,
-    warnings: [],
+    warnings: saying('merges the two'),
   });
   const policy = (text) => custom('kyverno.io/v1', { metadata: { annotations: { '+(env.node-labels/zone)': text } } });
   expect((await explain(policy(ZONE))).mistakes).toEqual([]);
@@ -207,6 +227,7 @@ test.each([
     custom('tekton.dev/v1', {}, { annotations: ASKS_ZONE }),
     custom('tekton.dev/v1', {}, { annotations: STARTS }),
   ],
+  ['Kata', ...[ASKS_ZONE, STARTS].map((asks) => newPod('web', asks, { runtimeClassName: 'kata-qemu' }))],
   ['Flyte', labelled(ASKS_ZONE, FLYTE), labelled(STARTS, FLYTE)],
   [
     'Windows',

@@ -45,6 +45,9 @@ test("an entry's aliases add to the defaults', and win", () => {
 test.each([
   [{ aliases: { a: 'alias:zone' } }, 'policy.aliases.a cannot name another alias'],
   [{ aliases: { a: 'zone | shout' } }, '"shout" is not a filter'],
+  [{ labelAllPods: { a: 'zone | shout' } }, '"shout" is not a filter'],
+  [{ labelAllPods: { a: { from: 'zone', default: 'not valid' } } }, 'is not a valid label value'],
+  [{ labelAllPods: { 'node-labels/guarded': 'zone' } }, 'cannot start with node-labels/'],
   [{ aliases: [] }, 'policy.aliases must be an object'],
   [{ deny: ['alias:zone'] }, 'cannot be an alias'],
 ])('the policy %j is refused', (policy, words) => {
@@ -69,4 +72,15 @@ test.each(['constructor', 'prototype', 'toString'])('every map keeps the key %s'
 test('a selector with the key __proto__ is refused, and does not pick every pod', () => {
   const rule = JSON.parse('{ "podSelector": { "matchLabels": { "__proto__": "x" } }, "values": { "a": "a" } }');
   expect(checkRule('a', rule).problems).toEqual([expect.stringContaining('is not a valid label key')]);
+});
+
+test("an entry's labelAllPods adds to the defaults', and the example's alias is the defaults' one", () => {
+  const { policy } = parse(read('examples/aliases/label-all-pods.yaml'));
+  expect(policy.aliases['capacity-type']).toBe(defaults.policy.aliases['capacity-type']);
+  const { value } = checkCluster(
+    'a',
+    { policy: { labelAllPods: { rack: 'rack' } }, install: { inCluster: true } },
+    { policy },
+  );
+  expect(Object.keys(value.policy.labelAllPods)).toEqual([...Object.keys(policy.labelAllPods), 'rack']);
 });

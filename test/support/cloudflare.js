@@ -4,9 +4,11 @@ import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll } from 'vitest';
 import { Edge } from '../../infra/sandbox/edge.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
-import { AccountState } from './account.js';
+import { AccountState, apiError } from './account.js';
 import { scratch, write } from './files.js';
 import { Zone } from './zone.js';
+
+const LOGIN_TOKEN = 'from-wrangler-login';
 
 class Cloudflare {
   /** Each with the Worker's name, its metadata and its modules. */
@@ -47,6 +49,14 @@ class Cloudflare {
     };
   }
 
+  /** The environment of someone who has run "wrangler login", and has no API token. */
+  afterLogin() {
+    const home = scratch();
+    const login = `oauth_token = "${LOGIN_TOKEN}"\nexpiration_time = "2999-01-01T00:00:00Z"\nrefresh_token = "unused"\n`;
+    write(home, '.wrangler/config/default.toml', login);
+    return { ...this.env, CLOUDFLARE_API_TOKEN: '', HOME: home, XDG_CONFIG_HOME: home };
+  }
+
   async #faulty(message, body) {
     const request = `${message.method} ${message.url.split('?')[0].replace('/accounts/account/workers', '')}`;
     const fail = (isAnswered) => {
@@ -55,6 +65,9 @@ class Cloudflare {
     };
     this.requests.push(request);
     fail(false);
+    // The scopes of "wrangler login" cover Workers, and reading zones.
+    if (message.headers.authorization === `Bearer ${LOGIN_TOKEN}` && /dns_records|cfd_tunnel|\/access\//.test(request))
+      throw apiError(403, 10000, 'Authentication error');
     const answer =
       this.account.answer(message.method, new URL(message.url, 'http://api'), body) ??
       (await this.#answer(message, body));
@@ -77,7 +90,7 @@ class Cloudflare {
       return Object.keys(this.secrets[name] ?? {}).map((secret) => ({ name: secret, type: 'secret_text' }));
     if (part === 'domains/changeset') {
       const conflicting = JSON.parse(body).filter(({ hostname }) =>
-        this.account.items.dns_records.some((record) => record.name === hostname),
+        this.account.items.dns_records.some((record) => record.name === hostname && record.type !== 'TXT'),
       );
       return { added: [], removed: [], updated: [], conflicting };
     }
@@ -141,7 +154,7 @@ class Cloudflare {
       publicCas: this.publicCas,
       vpcServices: Object.fromEntries(services.filter(([, service]) => service)),
     };
-    if (this.goesLive) await this.edge.deploy(this.release);
+    if (this.goesLive && registryModule) await this.edge.deploy(this.release);
     return { id: '0'.repeat(32), deployment_id: '0'.repeat(32), resources: { script: {} } };
   }
 }

@@ -103,8 +103,8 @@ export class Harness extends Admissions {
   }
 
   /** A binding may be answered before its node read arrives, which the next test would then count as its own. */
-  untilNodeRead(from = 0) {
-    const isIt = ({ url, headers }) => url.includes('/nodes/') && headers.accept.includes('Partial');
+  untilNodeRead(from = 0, isWhole = false) {
+    const isIt = ({ url, headers }) => url.includes('/nodes/') && (isWhole || headers.accept.includes('Partial'));
     return waitFor('the node read', () => this.api.requests.slice(from).some(isIt), { intervalMs: 1 });
   }
 
@@ -113,7 +113,7 @@ export class Harness extends Admissions {
     const answer = await super.admit(object, options);
     const isRead = object.metadata?.uid || !(options?.unproven || this.isInCluster);
     if (object.kind === 'Binding' && isRead && answer.auditAnnotations.reason !== 'not-ours')
-      await this.untilNodeRead(from);
+      await this.untilNodeRead(from, options?.readsWhole);
     return answer;
   }
 }

@@ -10,6 +10,7 @@ import { useWorker } from '../support/worker.js';
 const worker = useWorker(async (harness) => ({
   clusters: {
     refusing: harness.entry({ apiServer: { url: `https://127.0.0.1:${await freePort()}` } }),
+    labelling: harness.entry({ policy: { labelAllPods: { zone: { from: ZONE, default: 'none' } } } }),
     hanging: harness.entry({ apiServer: { url: `${harness.api.url}/hang` } }),
   },
 }));
@@ -141,3 +142,21 @@ test('a certificate from an unknown CA gets no token', async ({ onTestFinished }
   expect((await worker.post(reviewOf(await worker.pending(newPod('web'))))).status).toBe(503);
   expect(impostor.requests).toEqual([]);
 });
+
+test.each([500, 'silent for ever'])(
+  '%s, on reading the node only for labels: the pod is bound, and a copy loses its old label',
+  async (name) => {
+    const options = { cluster: 'labelling', suffix: '?timeout=1s' };
+    const { pod } = await worker.bind(newPod('web', {}), 'kube-08a', options);
+    expect(pod.metadata.labels).toEqual({ zone: 'pve-2' });
+    worker.api.intercept = ({ url }, response, serve) =>
+      url.includes('/nodes/') ? FAULTS[name][0](response) : serve();
+    expect(await worker.bind(newPod('web', {}), 'kube-01b', options)).toMatchObject({
+      allowed: true,
+      patch: [],
+      auditAnnotations: { reason: 'labels-unread' },
+    });
+    const copy = { ...newPod('copy'), metadata: pod.metadata };
+    expect((await worker.bind(copy, 'kube-01b', options)).pod.metadata.labels).toEqual({ zone: '' });
+  },
+);

@@ -10,8 +10,10 @@
   {{- if and .Values.ca .Values.inCluster.certManager (not .Values.inCluster.issuerRef) }}
     {{- fail "with ca, inCluster.certManager needs the inCluster.issuerRef that issues from that CA" }}
   {{- end }}
-  {{- if and (eq .Values.delivery "kubelet") .Values.policy.podLabels }}
-    {{- fail "policy.podLabels cannot work under the delivery kubelet, where no label can be written" }}
+  {{- range list "podLabels" "labelAllPods" }}
+    {{- if and (eq $.Values.delivery "kubelet") (get $.Values.policy .) }}
+      {{- fail (printf "policy.%s cannot work under the delivery kubelet, where no label can be written" .) }}
+    {{- end }}
   {{- end }}
   {{- range $name, $rule := .Values.rules }}
     {{- if or (hasKey $rule "requires") (not (or $rule.values $rule.files)) }}
@@ -27,7 +29,7 @@
   {{- end }}
   {{- if .Values.policy }}{{ fail "policy is for a handler in the cluster: a Worker takes it from clusters.json" }}{{ end }}
   {{- range $name, $rule := .Values.rules }}
-    {{- if or $rule.values $rule.files $rule.mountPath }}
+    {{- if or $rule.values $rule.files $rule.mountPath $rule.excludeContainers }}
       {{- fail (printf "what rules.%s asks for is for a handler in the cluster: a Worker takes it from clusters.json" $name) }}
     {{- end }}
   {{- end }}

@@ -38,6 +38,8 @@ const THINGS: Partial<Record<Permission, string>> = {
   services: 'VPC services',
 };
 
+export const NO_SUCH_WORKER = 10007;
+
 export const NO_WORKERS_YET = {
   code: 10063,
   advice:
@@ -50,6 +52,8 @@ function meaningOf(status: number | undefined, codes: number[], said: string, pe
   if (codes.includes(NO_WORKERS_YET.code)) return NO_WORKERS_YET.advice;
   if (status < 500 && status !== 429 && /quota|limit|maximum|too many/i.test(said))
     return `the account has reached its limit on ${THINGS[permission] ?? permission}. Delete some that are unused or have Cloudflare raise it, and run this again`;
+  if ((status === 401 || status === 403) && !process.env.CLOUDFLARE_API_TOKEN?.trim())
+    return `your "wrangler login" has expired, or ${lacks}. Log in again, or set CLOUDFLARE_API_TOKEN`;
   if (status === 401) return `CLOUDFLARE_API_TOKEN is wrong or has expired, or it ${lacks}`;
   return status === 403 ? `CLOUDFLARE_API_TOKEN ${lacks}` : `Cloudflare answered with status ${status}`;
 }
@@ -200,7 +204,7 @@ export class Account {
   /** The names of a Worker's secrets. One that was never deployed has none. */
   async workerSecrets(script: string): Promise<string[]> {
     const secrets = await this.list('workers', (api, scope) => api.workers.scripts.secrets.list(script, scope)).catch(
-      (error) => (hasCode(error, 10007) ? [] : Promise.reject(error)),
+      (error) => (hasCode(error, NO_SUCH_WORKER) ? [] : Promise.reject(error)),
     );
     return secrets.map(({ name }) => name);
   }

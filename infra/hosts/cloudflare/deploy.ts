@@ -71,10 +71,10 @@ async function checkRenaming(live: LiveWorker, names: string[], { errors, warnin
 /** Throws if a deploy would take a hostname, or undo a change. It writes nothing at Cloudflare. Gives the live Worker, if there may be one. */
 export async function refuseHarm(
   registry: RegistryFile,
-  { env, url }: { env?: string | undefined; url?: string | undefined },
+  { env, url, ...known }: { env?: string | undefined; url?: string | undefined; domains?: Domains },
   notify: Notify,
 ): Promise<LiveWorker | undefined> {
-  const domains = await Domains.read(registry.dir, env, notify);
+  const domains = known.domains ?? (await Domains.read(registry.dir, env, notify));
   await domains.refuseTaking();
   if (env && !url) {
     notify(
@@ -128,9 +128,10 @@ async function checkAndDeploy(
     ? await secretsToSend(dir, options.onlySecrets ?? neededSecrets(signing, registry.references()), findings)
     : undefined;
   if (secrets) checkSecrets(signing, secrets, findings);
+  const domains = await Domains.read(dir, env, notify);
   const ruleNames = registry.rules().map(({ name }) => name);
   if (!dryRun && !options.force && findings.errors.length === 0) {
-    const live = await refuseHarm(registry, { env, url: options.url }, notify);
+    const live = await refuseHarm(registry, { env, url: options.url, domains }, notify);
     if (live && ruleNames.length > 0 && clusters.length > 0) await checkRenaming(live, ruleNames, findings);
   }
   for (const warning of findings.warnings) notify(`warning: ${warning}`);
@@ -143,6 +144,7 @@ async function checkAndDeploy(
   const deployment = randomUUID();
   let url = options.url ?? mainUrl;
   try {
+    if (!dryRun && !options.force) await domains.refuseTakingAtFirst(dir, scratch);
     if (secrets) fs.writeFileSync(secretsFile, JSON.stringify(secrets), { mode: 0o600 });
     const flags = [
       `--config=${path.resolve(file)}`,

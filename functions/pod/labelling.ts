@@ -1,0 +1,82 @@
+// The labels that the policy's `labelAllPods` puts on every pod.
+
+import { isLabelKey, isLabelValue } from '../kubernetes/names.ts';
+import { lookUp, type Metadata } from '../kubernetes/objects.ts';
+import { bytesOf, MAX_ANNOTATIONS_BYTES } from '../limits.ts';
+import type { Policy } from '../node/policy.ts';
+import { GUARDED_LABEL, LABELLED, splitList } from './annotations.ts';
+import { uidPatch } from './binding.ts';
+import { AnnotationBudget } from './budget.ts';
+import type { Decision } from './decision.ts';
+import { patchMap } from './patch.ts';
+import type { Placement } from './placement.ts';
+import type { ValueRequest } from './requests.ts';
+import { type ClusterFacts, resolveValues } from './values.ts';
+
+/** Each has its label's key as its name. */
+export const labelRequests = ({ labelAllPods }: Policy): ValueRequest[] =>
+  Object.entries(labelAllPods).map(([name, label]) => ({
+    ...('from' in label ? { ...label.from, default: label.default } : label),
+    name,
+    variable: undefined,
+    required: false,
+  }));
+
+/** The labels that a node gives. A default stands in only for what the node is known to lack. */
+export function nodeGives({ node, startupTaint }: Placement, cluster: ClusterFacts): Map<string, string> {
+  const requests = labelRequests(cluster.policy);
+  const values = resolveValues(requests, node, cluster, new AnnotationBudget([], requests));
+  const takesDefaults = Boolean(node) && !startupTaint;
+  const given = values.filter(
+    ({ request, missing, text }) =>
+      // The API server does not check a Binding's labels, and would refuse the pod's next update.
+      isLabelValue(text) && (!missing || (takesDefaults && missing !== 'too-large' && request.default !== undefined)),
+  );
+  return new Map(given.map(({ request, text }) => [request.name, text]));
+}
+
+/** The node that the pod was labelled for, and the keys that were written. */
+export function readLabelRecord({ annotations }: Metadata): { node: string; keys: Set<string> } {
+  const [node = '', list] = lookUp(annotations, LABELLED)?.split(' ') ?? [];
+  return { node, keys: new Set(splitList(list).filter((key) => isLabelKey(key) && key !== GUARDED_LABEL)) };
+}
+
+export interface Labelling {
+  labels: Map<string, string>;
+  /** The text of LABELLED. */
+  record: string;
+}
+
+/** The pod's own labels stay. One that we wrote, and that the node does not give, becomes empty: a Binding cannot delete it. */
+export function labellingOf(pod: Metadata, nodeName: string, given: ReadonlyMap<string, string>): Labelling {
+  const { keys } = readLabelRecord(pod);
+  const has = (key: string) => lookUp(pod.labels, key) !== undefined;
+  const labels = new Map([...keys].filter(has).map((key) => [key, '']));
+  for (const [key, text] of given) if (keys.has(key) || !has(key)) labels.set(key, text);
+  return { labels, record: `${nodeName} ${[...labels.keys()].sort().join(',')}` };
+}
+
+/** Adds the labels to what has been decided for a Binding. It never turns that into a denial. */
+export function withLabels(
+  decision: Decision,
+  { pod, binding, placement, ...cluster }: { pod: Metadata; binding: Metadata; placement: Placement } & ClusterFacts,
+): Decision {
+  const annotations = { ...pod.annotations, ...binding.annotations };
+  const bound = { annotations, labels: { ...pod.labels, ...binding.labels } };
+  const { labels, record } = labellingOf(bound, placement.name, nodeGives(placement, cluster));
+  if (decision.denial || labels.size === 0) return decision;
+  const earlier = decision.patch;
+  const texts = Object.entries({ ...annotations, [LABELLED]: record }).flat();
+  if (bytesOf(texts.join('') + JSON.stringify(earlier)) > MAX_ANNOTATIONS_BYTES) return decision;
+
+  const isAdded = (path: string) => earlier.some((operation) => operation.path === path);
+  const patchOf = (field: 'labels' | 'annotations', wanted: Map<string, string>) =>
+    patchMap(`/metadata/${field}`, binding[field] ?? (isAdded(`/metadata/${field}`) ? {} : undefined), wanted);
+  const patch = [
+    ...earlier,
+    ...patchOf('labels', labels),
+    ...patchOf('annotations', new Map([[LABELLED, record]])),
+    ...(isAdded('/metadata/uid') ? [] : uidPatch(pod, binding)),
+  ];
+  return { ...decision, reason: decision.reason === 'asks-nothing' ? 'labelled' : decision.reason, patch };
+}
