@@ -9,12 +9,13 @@ import { nodePath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { renderChart } from '../../infra/manifests/chart.ts';
 import { handlerIn, PRODUCT } from '../../infra/manifests/names.ts';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
-import { container, logOf } from '../kubelet/kubelet.js';
+import { container, logOf, NODE } from '../kubelet/kubelet.js';
 import { containerIdOf, startNetworkedNode, stayingPods, tasks } from '../kubelet/network.js';
 import { SCRIPT_FILE } from '../support/chart.js';
 import { ok, spawnCli } from '../support/command.js';
+import { write } from '../support/files.js';
 import { adminClient, leanClient } from '../support/lean-client.js';
-import { ASK, ASKS_ZONE, envOf, newPod, ZONE } from '../support/pods.js';
+import { ASK, ASKS_ZONE, envOf, INSTANCE_TYPE, newPod, ZONE } from '../support/pods.js';
 import { waitFor } from '../support/wait.js';
 import { exporterModel } from './exporter.js';
 import { interleave, mapValues } from './measure.js';
@@ -46,10 +47,12 @@ export async function inCluster(sandbox, { share, dir }) {
 
   const ca = installedCa(await kube.call(`${WEBHOOKS_PATH}/${PRODUCT}`));
   const objects = renderChart({ inCluster: { enabled: true }, transition: { bothReaders: true, caBundle: ca } });
-  await apply(
-    kube,
-    objects.find(({ kind }) => kind === 'ClusterRoleBinding'),
-  );
+  const letBothRead = () =>
+    apply(
+      kube,
+      objects.find(({ kind }) => kind === 'ClusterRoleBinding'),
+    );
+  await letBothRead();
   const contenders = {
     worker: webhookOf(sandbox, 'guaranteed'),
     'in-cluster': objects.at(-1),
@@ -76,27 +79,32 @@ export async function inCluster(sandbox, { share, dir }) {
   await kube.mergePatch(`${nodePath(node)}/status`, {
     status: { allocatable: { pods: '1000', cpu: '10000', memory: '100Ti' } },
   });
-  const scheduled = await interleave({ none: undefined, ...contenders }, share(3), async (webhook, name) => {
-    await switchTo(sandbox, webhook);
-    const optionsOf = (index) => ({
-      schedulerName: undefined,
-      nodeSelector: { [ZONE]: zoneOf(cluster, node) },
-      annotations: index % 10 ? {} : ASKS_ZONE,
+  const schedulingRates = (isLabelled) =>
+    interleave({ none: undefined, ...contenders }, share(3), async (webhook, name) => {
+      await switchTo(sandbox, webhook);
+      const optionsOf = (index) => ({
+        schedulerName: undefined,
+        nodeSelector: { [ZONE]: zoneOf(cluster, node) },
+        annotations: index % 10 ? {} : ASKS_ZONE,
+      });
+      const beganMs = performance.now();
+      const { length } = (await createPods(admin, share(400), optionsOf)).results;
+      await waitFor(
+        'the scheduler',
+        async () => JSON.parse(await admin.get(`${PODS}?fieldSelector=spec.nodeName%3D&limit=1`)).items.length === 0,
+        { intervalMs: 200 },
+      );
+      const perSecond = (1000 * length) / (performance.now() - beganMs);
+      for (const pod of webhook ? await deletePods(admin) : []) {
+        const zone = zoneOf(cluster, node);
+        if (pod.metadata.annotations[`${ASK}zone`]) checkValues(`a pod under ${name}`, envOf(pod), { ZONE: zone });
+        if (isLabelled)
+          checkValues(`a pod under ${name}`, pod.metadata.labels, { zone, type: 'm7i.4xlarge', capacity: 'on-demand' });
+      }
+      await deletePods(admin);
+      return perSecond;
     });
-    const beganMs = performance.now();
-    const { length } = (await createPods(admin, share(400), optionsOf)).results;
-    await waitFor(
-      'the scheduler',
-      async () => JSON.parse(await admin.get(`${PODS}?fieldSelector=spec.nodeName%3D&limit=1`)).items.length === 0,
-      { intervalMs: 200 },
-    );
-    const perSecond = (1000 * length) / (performance.now() - beganMs);
-    for (const pod of (await deletePods(admin)).filter(
-      ({ metadata }) => webhook && metadata.annotations?.[`${ASK}zone`],
-    ))
-      checkValues(`a pod under ${name}`, envOf(pod), { ZONE: zoneOf(cluster, node) });
-    return perSecond;
-  });
+  const scheduled = await schedulingRates(false);
 
   const pods = await stayingPods(kube);
   const running = await tasks();
@@ -108,12 +116,26 @@ export async function inCluster(sandbox, { share, dir }) {
     servername: handlerIn('node-labels').host,
   });
   const answers = await Promise.allSettled(times(32, () => replica.post(`${admitPath('local')}?timeout=10s`, large)));
+  const peakMiB = mibOf(pids[0], 'VmHWM');
+
+  const policy = {
+    labelAllPods: { zone: ZONE, type: INSTANCE_TYPE, capacity: { from: 'capacity', default: 'on-demand' } },
+  };
+  sandbox.registry.clusters[cluster.id].policy = policy;
+  await sandbox.deploy();
+  await switchTo(sandbox, contenders['in-cluster']);
+  // The replicas must not be scheduled to the node that runs nothing.
+  const values = { policy, inCluster: { nodeSelector: { 'kubernetes.io/hostname': NODE } } };
+  await command('install', '--values', write(dir, 'values.json', JSON.stringify(values)));
+  await letBothRead();
+  const labelled = await schedulingRates(true);
   return {
     firstSeconds,
     rates: mapValues(rates, (binding) => ({ binding })),
     scheduled: mapValues(scheduled, (pod) => ({ pod })),
     afterLoadMiB,
-    peakMiB: mibOf(pids[0], 'VmHWM'),
+    labelled: mapValues(labelled, (pod) => ({ pod })),
+    peakMiB,
     largeAnswered: answers.filter(({ status }) => status === 'fulfilled').length,
     bundleKiB: fs.statSync(SCRIPT_FILE).size / 1024,
   };

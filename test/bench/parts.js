@@ -1,13 +1,15 @@
 import { makeBridge, REACHABLE } from '../kubelet/network.js';
 import { distant } from './distant.js';
+import { frozen } from './frozen.js';
 import { inCluster } from './in-cluster.js';
 import { labelling } from './nodes.js';
 import { outage } from './outage.js';
 import { overload, overloadSandbox } from './overload.js';
-import { asking, bystanders, floor } from './rates.js';
+import { asking, bystanders, floor, guard } from './rates.js';
 import { byDelivery } from './rig.js';
 import { rules } from './rules.js';
 import { start } from './start.js';
+import { status } from './status.js';
 import { fleet, growth } from './worker.js';
 import { workloads } from './workloads.js';
 
@@ -19,6 +21,11 @@ const FORGETFUL = {
   tuning: { apiServer: { 'etcd-compaction-interval': '10s', 'watch-cache-sizes': 'pods#0,events#0' } },
 };
 
+/** Most controllers would each keep every node and pod in memory. */
+const UNWATCHED = { tuning: { ...FORGETFUL.tuning, controllerManager: { controllers: 'serviceaccount' } } };
+
+const KEEPS_LABELS = { 'feature-gates': 'PodTopologyLabelsAdmission=true' };
+
 /** Each with what measures it, the options of its sandbox, and whether it runs a real kubelet. */
 export const PARTS = {
   start: { measure: start, hasKubelet: true },
@@ -26,12 +33,14 @@ export const PARTS = {
     measure: inCluster,
     hasKubelet: true,
     prepare: makeBridge,
-    sandbox: { tuning: { apiServer: { ...FORGETFUL.tuning.apiServer, ...REACHABLE.apiServer } } },
+    sandbox: { tuning: { apiServer: { ...FORGETFUL.tuning.apiServer, ...REACHABLE.apiServer, ...KEEPS_LABELS } } },
   },
+  frozen: { measure: frozen, hasKubelet: true, prepare: makeBridge, sandbox: { tuning: REACHABLE } },
   bystanders: { measure: bystanders, sandbox: FORGETFUL },
   // A token is sent only to the Worker's own port, and the delay has another.
   distant: { measure: distant, sandbox: { ...FORGETFUL, clusters: [{ caller: 'urlSecret' }] } },
   asking: { measure: asking, sandbox: FORGETFUL },
+  guard: { measure: guard, sandbox: FORGETFUL },
   floor: { measure: floor, sandbox: FORGETFUL },
   ...each('overload', (delivery) => ({ measure: overload(), sandbox: overloadSandbox(delivery) })),
   'overload-paced': { measure: overload({ isPaced: true }), sandbox: overloadSandbox('best-effort') },
@@ -40,5 +49,6 @@ export const PARTS = {
   growth: { measure: growth },
   fleet: { measure: fleet },
   listing: { measure: workloads },
+  status: { measure: status, sandbox: UNWATCHED },
   labelling: { measure: labelling },
 };

@@ -10,8 +10,9 @@ import { listen } from '../../infra/sandbox/ports.ts';
 import { adminClient, nodeClient } from '../support/lean-client.js';
 import { callsDuring } from '../support/metrics.js';
 import { envOf, waitingStatus } from '../support/pods.js';
+import { falseCondition, instantWorker } from './floors.js';
 import { interleave, load, mapValues, sum } from './measure.js';
-import { ASKS, ASKS_DERIVED } from './objects.js';
+import { ASKS, ASKS_DERIVED, realisticPod } from './objects.js';
 import {
   AT_A_TIME,
   addNodes,
@@ -20,6 +21,7 @@ import {
   checkValues,
   createPods,
   deletePods,
+  PODS,
   switchTo,
   webhookOf,
   zoneOf,
@@ -34,8 +36,8 @@ async function compare(sandbox, contenders, { rounds, count }) {
   const [node] = await addNodes(cluster, 1);
   const [admin, kubelet] = [await adminClient(plane), await nodeClient(plane, node)];
 
-  async function life({ annotations = {}, expected }, name) {
-    const creation = await createPods(admin, count, () => ({ annotations }));
+  async function life({ annotations = {}, expected, form }, name) {
+    const creation = await createPods(admin, count, () => ({ annotations, form }));
     const binding = await bindPods(admin, creation.results, [node]);
     const report = await load(creation.results, AT_A_TIME, (pod) =>
       kubelet.patch(`${podPath('default', pod.metadata.name)}/status`, JSON.stringify({ status: waitingStatus(pod) })),
@@ -79,6 +81,8 @@ export async function bystanders(sandbox, { share }) {
     none: {},
     ...byDelivery((delivery) => ({ webhook: webhookOf(sandbox, delivery) })),
     hanging: await hangingWorker(sandbox),
+    'false condition': { webhook: falseCondition(sandbox) },
+    'instant answer': { webhook: await instantWorker(sandbox) },
   };
   return compare(sandbox, contenders, { rounds: share(30), count: share(100) });
 }
@@ -104,6 +108,21 @@ export function asking(sandbox, { share }) {
     ],
   );
   return compare(sandbox, Object.fromEntries(contenders), { rounds: share(24), count: share(80) });
+}
+
+/** What the guard costs a binding: with the handler, and in the API server alone, for the same pods with no webhook. */
+export async function guard(sandbox, { share }) {
+  const { kube } = sandbox.clusters[0].plane;
+  const contenders = { none: { annotations: ASKS } };
+  for (const delivery of ['best-effort', 'guaranteed']) {
+    const webhook = webhookOf(sandbox, delivery);
+    await switchTo(sandbox, webhook);
+    const { metadata, spec } = await kube.create(PODS, realisticPod('wired'), { dryRun: 'All' });
+    const form = { metadata: { labels: metadata.labels, annotations: metadata.annotations }, spec };
+    contenders[delivery] = { webhook, ...plain };
+    contenders[`${delivery}, no webhook`] = { form, expected: () => ({ ZONE: '' }) };
+  }
+  return compare(sandbox, contenders, { rounds: share(20), count: share(80) });
 }
 
 /** The check that the Worker adds little to what any Worker would cost. */

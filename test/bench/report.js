@@ -44,8 +44,6 @@ const tenfold =
     ),
   ];
 
-const STEPS = ['creation', 'binding', 'report'];
-
 /** A kubelet's times fall into a few clumps, a cycle apart, so a median would jump. */
 function startRow(figures, name, other, most) {
   const ratio = mean(figures[name].ms) / mean(figures[other].ms);
@@ -58,10 +56,10 @@ function startRow(figures, name, other, most) {
 const ROWS = {
   start: (figures) =>
     Object.keys(figures).flatMap((name) => [
-      ...(name === 'none' ? [] : [startRow(figures, name, 'none', { guaranteed: 1.05 }[name])]),
+      ...(name === 'none' ? [] : [startRow(figures, name, 'none', { guaranteed: 1.05, 'rule, envFrom': 1.05 }[name])]),
       ...(name === 'init' ? [] : [startRow(figures, name, 'init', { kubelet: 1.25, 'kubelet, files': 3 }[name])]),
     ]),
-  inside: ({ firstSeconds, rates, scheduled, afterLoadMiB, peakMiB, largeAnswered, bundleKiB }) => [
+  inside: ({ firstSeconds, rates, scheduled, labelled, afterLoadMiB, peakMiB, largeAnswered, bundleKiB }) => [
     row(
       'In the cluster: from the command to a pod with its value',
       `${firstSeconds.toFixed(1)} s`,
@@ -71,6 +69,9 @@ const ROWS = {
     rateRow('Asking', rates, ['in-cluster', 'worker'], 'binding', 0.95),
     rateRow('Asking', rates, ['in-cluster', 'exporter'], 'binding', 1.5),
     ...['worker', 'in-cluster'].map((host) => rateRow('Scheduled', scheduled, [host, 'none'], 'pod', 0.95)),
+    ...['worker', 'in-cluster'].map((host) =>
+      rateRow('Scheduled with three labels', labelled, [host, 'none'], 'pod', 0.95),
+    ),
     row('In the cluster: a replica after load', `${afterLoadMiB.toFixed(0)} MiB`, 'under 100 MiB', afterLoadMiB < 100),
     row(
       'In the cluster: its peak with 32 bodies of 7.9 MiB',
@@ -80,13 +81,33 @@ const ROWS = {
     ),
     row('In the cluster: the bundle', `${bundleKiB.toFixed(0)} KiB`, 'under 200 KiB', bundleKiB < 200),
   ],
+  frozen: ({ ranSeconds, shownSeconds, recoveredSeconds }) => [
+    row(
+      'Frozen handler: another pod ran, and showed it, after',
+      `${ranSeconds.toFixed(1)} and ${shownSeconds.toFixed(1)} s`,
+    ),
+    row('Frozen handler: every waiting pod ran after', `${recoveredSeconds.toFixed(1)} s`),
+  ],
   bystanders: (figures) =>
     [...DELIVERIES, 'hanging'].flatMap((name) => {
       const isNeverSent = name === 'kubelet' || name === 'hanging';
-      return STEPS.map((step) =>
-        rateRow('Asking nothing', figures, [name, 'none'], step, isNeverSent || step !== 'binding' ? 0.95 : undefined),
-      );
+      const against = (other, step, least) => rateRow('Asking nothing', figures, [name, other], step, least);
+      return [
+        against('false condition', 'creation', 0.9),
+        against('none', 'creation'),
+        ...(isNeverSent ? [] : [against('instant answer', 'binding', 0.7)]),
+        against('none', 'binding', isNeverSent ? 0.95 : undefined),
+        against('none', 'report', 0.95),
+      ];
     }),
+  guard: (figures) =>
+    Object.keys(figures).flatMap((name) =>
+      name === 'none' ? [] : rateRow('Asking', figures, [name, 'none'], 'binding'),
+    ),
+  status: (figures) => [
+    ...tenfold('Status of', 'nodes')(figures),
+    row('Status: its peak', `${figures[1].peakMiB.toFixed(0)} MiB`, 'under 512 MiB', figures[1].peakMiB < 512),
+  ],
   distant: (figures) =>
     DELIVERIES.map((name) => rateRow('Far away', figures, [name, 'none'], 'binding', { kubelet: 0.9 }[name])),
   asking: (figures) => [

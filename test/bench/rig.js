@@ -33,14 +33,30 @@ export const isCalling = (kube) =>
     (error) => /failed calling webhook/.test(error.message) || Promise.reject(error),
   );
 
+/** An entry that fails for every PodTemplate, and costs a pod nothing. It shows that a webhook which no pod reaches is in force. */
+export const MARKER_ENTRY = {
+  name: 'marker.example.com',
+  clientConfig: { service: { namespace: 'default', name: 'absent' } },
+  rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['podtemplates'] }],
+  admissionReviewVersions: ['v1'],
+  sideEffects: 'None',
+};
+
+const isMarked = (kube) =>
+  kube
+    .create('/api/v1/namespaces/default/podtemplates', {}, { dryRun: 'All' })
+    .catch((error) => /failed calling webhook/.test(error.message));
+
+const isInForce = async (kube) => (await isCalling(kube)) || isMarked(kube);
+
 /** Resolves once the API server goes by that configuration, or by none. */
 export async function switchTo(sandbox, webhook, { kube } = sandbox.clusters[0].plane) {
   const soon = { intervalMs: 10 };
   await kube.find(objectPath(webhookOf(sandbox, 'guaranteed')), { method: 'DELETE' });
-  await waitFor('the webhook to go', async () => !(await isCalling(kube)), soon);
+  await waitFor('the webhook to go', async () => !(await isInForce(kube)), soon);
   if (!webhook) return;
   await apply(kube, webhook);
-  await waitFor('the webhook', () => isCalling(kube), soon);
+  await waitFor('the webhook', () => isInForce(kube), soon);
 }
 
 export const zoneOf = ({ id }, node) => `${id}-${node}`;
@@ -58,9 +74,13 @@ export async function addNodes(cluster, count) {
 
 let made = 0;
 
-/** Its `results` are the pods as they were stored. */
+/** Its `results` are the pods as they were stored. The option `form` is a whole pod to copy. */
 export async function createPods(admin, count, optionsOf, atATime = AT_A_TIME) {
-  const bodies = times(count, (index) => JSON.stringify(realisticPod(`pod-${++made}`, optionsOf(index))));
+  const bodies = times(count, (index) => {
+    const { form, ...options } = optionsOf(index);
+    const name = `pod-${++made}`;
+    return JSON.stringify(form ? { ...form, metadata: { ...form.metadata, name } } : realisticPod(name, options));
+  });
   const creation = await load(bodies, atATime, (body) => admin.post(PODS, body));
   return { ...creation, results: creation.results.map((body) => JSON.parse(body)) };
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { podPath } from '../../infra/kube/paths.ts';
 import { container, logOf, ON_REAL_NODE, startKubelet } from '../kubelet/kubelet.js';
-import { ASKS_ZONE, newPod, WITH_FILES } from '../support/pods.js';
+import { ASKS_ZONE, newPod, WITH_FILES, ZONE } from '../support/pods.js';
 import { waitFor } from '../support/wait.js';
 import { interleave, mapValues, mean } from './measure.js';
 import { byDelivery, PODS, switchTo, webhookOf } from './rig.js';
@@ -13,6 +13,8 @@ const [RELIST_MS, RESYNC_MS] = [1000, 10_000];
 
 const PRINTS_ZONE = 'echo "$ZONE"';
 const PRINTS_FILE = 'read -r zone < /etc/node/zone; echo "$zone"';
+
+const RULE = { podSelector: { matchLabels: { app: 'ruled' } }, values: { zone: ZONE } };
 
 export async function start(sandbox, { share, dir }) {
   const [{ plane }] = sandbox.clusters;
@@ -24,7 +26,15 @@ export async function start(sandbox, { share, dir }) {
     init: { initContainers: [container('nothing', ['test', '1'])] },
     ...byDelivery((delivery) => asking(delivery, ASKS_ZONE, PRINTS_ZONE)),
     'guaranteed, files': asking('guaranteed', WITH_FILES, PRINTS_FILE),
+    'rule, envFrom': {
+      webhook: webhookOf(sandbox, 'guaranteed', { rules: [{ name: 'zones', ...RULE }] }),
+      labels: RULE.podSelector.matchLabels,
+      envFrom: [{ configMapRef: { name: 'settings' } }],
+    },
   };
+  sandbox.registry.rules = { zones: RULE };
+  await sandbox.deploy();
+  await kube.create('/api/v1/namespaces/default/configmaps', { metadata: { name: 'settings' }, data: { A: 'a' } });
   const logged = [];
   sandbox.edge.on('log', (line) => logged.push(line));
 
@@ -35,13 +45,14 @@ export async function start(sandbox, { share, dir }) {
   );
   let made = 0;
   async function timeStart(contender, title, pauseMs) {
-    const { webhook, annotations = {}, script = PRINTS_ZONE, initContainers } = contender;
+    const { webhook, annotations = {}, script = PRINTS_ZONE, initContainers, labels, envFrom } = contender;
     await switchTo(sandbox, webhook);
     await sleep(pauseMs);
     const name = `pod-${++made}`;
-    const containers = [container('app', ['sh', '-c', script])];
+    const containers = [container('app', ['sh', '-c', script], { envFrom })];
+    const pod = newPod(name, annotations, { ...ON_REAL_NODE, initContainers, containers });
     const createdMs = Date.now();
-    await kube.create(PODS, newPod(name, annotations, { ...ON_REAL_NODE, initContainers, containers }));
+    await kube.create(PODS, { ...pod, metadata: { ...pod.metadata, labels } });
     const [{ atMs, line }] = await logOf(kube, name, 'app', 100);
     if (line !== (webhook ? 'pve-3' : '')) throw new Error(`under ${title}, the program printed "${line}"`);
     // Until then the kubelet is busy with this pod. It also marks a known point of its cycle.

@@ -89,6 +89,14 @@ const GROWTH = {
     150,
     (count) => realisticPod('web', { annotations: entries(count, (index) => [`${ASK}v${index}`, ZONE]) }),
   ],
+  envFromSources: [
+    100,
+    (count) => {
+      const pod = realisticPod('web', { annotations: { [`${ASK}zone`]: ZONE, 'merge.node-labels/zone': ',' } });
+      const envFrom = times(count, (index) => ({ configMapRef: { name: `settings-${index}` } }));
+      return { ...pod, spec: { ...pod.spec, containers: pod.spec.containers.map((each) => ({ ...each, envFrom })) } };
+    },
+  ],
   nodeLabels: [
     500,
     async (labels, { kube }) => {
