@@ -125,5 +125,6 @@ describe('installed by npm', () => {
     await install(other, url, IS_FROM_SCRATCH ? {} : { _PACOTE_NO_PREPARE_: `${url}#${commit}` });
     expect(new Operator(ours(other)).snapshot()).toEqual(packed);
     expect((await npxIn(other, ...EXPLAIN)).stdout).toContain('KAFKA_BROKER_RACK');
+    if (IS_FROM_SCRATCH) expect((await npxIn(other, 'node-labels', 'demo')).stdout).toMatch(/ZONE=pve-2\n/);
   }, 400_000);
 });

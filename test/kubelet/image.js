@@ -17,6 +17,8 @@ export function busyboxArchive(dir) {
   fs.copyFileSync(installedCopies('busybox')[0], path.join(root, 'bin/busybox'));
   for (const name of ['sh', 'env', 'echo', 'cat', 'sleep', 'touch', 'test'])
     fs.symlinkSync('busybox', path.join(root, 'bin', name));
+  // Debian's busybox lacks this one, which the manual uses.
+  fs.writeFileSync(path.join(root, 'bin/printenv'), '#!/bin/sh\neval echo "\\$$1"\n', { mode: 0o755 });
   return archive(dir, IMAGE, { Env: ['PATH=/bin'], Cmd: ['sleep', '3600'] });
 }
 

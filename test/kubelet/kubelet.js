@@ -50,7 +50,7 @@ export const ctr = (...args) => ok(run('ctr', ['--namespace=k8s.io', ...args]));
 export const importImage = (file) => ctr('images', 'import', '--snapshotter=native', file);
 
 /** Joins a real node to the control plane, and gives the way to stop it. */
-export async function startKubelet(plane, dir) {
+export async function startKubelet(plane, dir, settings = {}) {
   if (!process.env.NODE_LABELS_ISOLATED)
     throw new Error('Run these by "npm run test:kubelet", which isolates the kubelet.');
   const processes = new Processes();
@@ -62,8 +62,9 @@ export async function startKubelet(plane, dir) {
   );
   await waitFor('containerd', () => fs.existsSync(SOCKET), options);
   await importImage(busyboxArchive(dir));
+  await ctr('images', 'tag', IMAGE, 'docker.io/library/busybox:1.37');
   const flags = {
-    config: write(dir, 'kubelet.json', JSON.stringify(KUBELET)),
+    config: write(dir, 'kubelet.json', JSON.stringify({ ...KUBELET, ...settings })),
     kubeconfig: await plane.nodeKubeconfig(NODE),
     'hostname-override': NODE,
     'node-labels': `${ZONE}=pve-3,${INSTANCE_TYPE}=bare-metal`,

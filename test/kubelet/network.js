@@ -16,7 +16,19 @@ const BRIDGE = '10.244.0.1';
 
 /** The API server has to be where pods can reach it. Its "every address" is only that namespace's. */
 export const REACHABLE = {
-  apiServer: { 'bind-address': '0.0.0.0', 'advertise-address': BRIDGE, 'endpoint-reconciler-type': 'lease' },
+  apiServer: {
+    'bind-address': '0.0.0.0',
+    'advertise-address': BRIDGE,
+    'endpoint-reconciler-type': 'lease',
+    'kubelet-preferred-address-types': 'InternalIP',
+  },
+};
+
+/** For `kubectl logs`. Nothing outside that network namespace can reach the kubelet. */
+const SERVES_LOGS = {
+  address: BRIDGE,
+  authentication: { anonymous: { enabled: true }, webhook: { enabled: false } },
+  authorization: { mode: 'AlwaysAllow' },
 };
 
 const CNI = {
@@ -51,7 +63,7 @@ export async function makeBridge() {
 export async function startNetworkedNode(plane, dir) {
   for (const { metadata } of SANDBOX_NODES)
     await plane.kube.mergePatch(nodePath(metadata.name), { spec: { unschedulable: true } }).catch(unlessNotFound);
-  const stopKubelet = await startKubelet(plane, dir);
+  const stopKubelet = await startKubelet(plane, dir, SERVES_LOGS);
   const processes = new Processes();
   // Each 0 leaves a setting of the whole machine alone.
   const flags = {

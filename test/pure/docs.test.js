@@ -5,14 +5,18 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { FAILURE_STATUS } from '../../functions/failure.ts';
+import { check } from '../../functions/kubernetes/validation.ts';
 import * as limits from '../../functions/limits.ts';
 import { FACTS } from '../../functions/node/facts.ts';
 import { FILTERS } from '../../functions/node/filters.ts';
 import * as annotations from '../../functions/pod/annotations.ts';
 import { DECISION_REASONS } from '../../functions/pod/decision.ts';
+import { readInjectionSpec } from '../../functions/pod/spec.ts';
 import { admitPath, DISCOVERY_PATH, HEALTH_PATH, KEY_SET_PATH, routesPath } from '../../functions/routes.ts';
 import { VERSION } from '../../functions/version.ts';
 import { newProgram } from '../../infra/cli/program.ts';
+import { ValuesSchema } from '../../infra/manifests/values.ts';
+import { registryOfValues } from '../../infra/registry/values.ts';
 import { chart } from '../bench/chart.js';
 import { read, readJson } from '../support/files.js';
 
@@ -28,7 +32,7 @@ const PAGES = [
 const lacking = (page, texts) => texts.filter((text) => !page.includes(text));
 
 test('the reason codes and their statuses', () => {
-  const rows = [...read('docs/operations.md').matchAll(/^\| `([a-z-]+)` \| (\d{3}) \|/gm)];
+  const rows = [...read('docs/reason-codes.md').matchAll(/^\| `([a-z-]+)` \| (\d{3}) \|/gm)];
   expect(Object.fromEntries(rows.map(([, reason, status]) => [reason, Number(status)]))).toEqual({
     ...Object.fromEntries(DECISION_REASONS.map((reason) => [reason, 200])),
     ...FAILURE_STATUS,
@@ -42,7 +46,7 @@ test('the annotations, the sources, the routes and the limits', () => {
   const facts = [...FACTS.keys()].map((fact) => `\`node:${fact}\``);
   const filters = [...FILTERS.values()].map(({ usage }) => `\`${usage}\``);
   expect(
-    lacking(read('docs/annotations.md') + read('docs/migrating.md'), [
+    lacking(read('docs/annotations.md') + read('docs/migrating.md') + read('docs/limits.md'), [
       ...keys,
       ...filters,
       ...facts,
@@ -52,7 +56,7 @@ test('the annotations, the sources, the routes and the limits', () => {
   ).toEqual([]);
   const bodies = [limits.MAX_REVIEW_BYTES, limits.MAX_REPLY_BYTES].map((bytes) => `${bytes / 2 ** 20} MiB`);
   expect(
-    lacking(read('docs/architecture.md'), [
+    lacking(read('docs/architecture.md') + read('docs/limits.md'), [
       admitPath(':id'),
       routesPath(':id'),
       DISCOVERY_PATH,
@@ -61,6 +65,44 @@ test('the annotations, the sources, the routes and the limits', () => {
       ...bodies,
     ]),
   ).toEqual([]);
+});
+
+test('the reference has every value, and the page on monitoring every alert', () => {
+  const { inCluster, image, ...others } = parse(read('infra/chart/values.yaml'));
+  const names = [...Object.keys({ ...others, ...inCluster }), ...Object.keys(image).map((name) => `image.${name}`)];
+  const inCode = (name) => (name === 'image' ? '`inCluster.image`' : `\`${name}\``);
+  expect(lacking(read('docs/values.md'), names.map(inCode))).toEqual([]);
+  const alerts = parse(read('infra/chart/alerts.yaml')).groups.flatMap(({ rules }) => rules.map(({ alert }) => alert));
+  expect(lacking(read('docs/monitoring.md'), alerts)).toEqual([]);
+});
+
+const yamlIn = (text) => [...text.matchAll(/```yaml\n(.*?)```/gs)].map(([, block]) => block);
+
+test.each(['Kafka', 'Elasticsearch', 'Cassandra', 'CockroachDB', 'OpenTelemetry'])(
+  'the recipe for %s asks for what its tested example does',
+  (name) => {
+    const [recipe] = yamlIn(read('docs/teams.md').split(`### ${name}`)[1]);
+    const { annotations } = parse(recipe).metadata;
+    const example = parse(read(`examples/${name.toLowerCase()}.yaml`)).spec.template.metadata.annotations;
+    expect(Object.keys(example)).toEqual(expect.arrayContaining(Object.keys(annotations)));
+    expect(readInjectionSpec({ annotations })).toMatchObject({ warnings: [], unsatisfiableRequirements: [] });
+  },
+);
+
+test.each(['in-cluster', 'rules', 'pod-labels', 'policy', 'monitoring'])(
+  'the values in docs/%s.md are valid',
+  (page) => {
+    const blocks = yamlIn(read(`docs/${page}.md`)).map((block) => parse(block));
+    expect(blocks).not.toEqual([]);
+    for (const values of blocks) {
+      expect(check(ValuesSchema, values, '').problems).toBeUndefined();
+      expect(registryOfValues(values, page).checkRules().problems).toEqual([]);
+    }
+  },
+);
+
+test("the teams' page needs none of the operators' words", () => {
+  expect(read('docs/teams.md')).not.toMatch(/deliver|report|caller|registry/i);
 });
 
 const leaves = (command, words = []) =>
@@ -110,7 +152,7 @@ test('every link leads to a file and a heading', () => {
         .replace(/[^\w -]/g, '')
         .replaceAll(' ', '-'),
     );
-  const links = PAGES.flatMap((page) =>
+  const links = [...PAGES, 'CHANGELOG.md', 'SECURITY.md'].flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)].map(([, file, anchor]) => [
       file ? path.join(path.dirname(page), file) : page,
       anchor,
