@@ -10,10 +10,15 @@ process.env.ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL ??= '10m';
 
 const SETUP = 'test/support/setup.js';
 
+/** These are slow, and test what seldom changes, so `npm test` leaves them to `npm run test:slow`. */
+const SLOW = ['cluster/helm', 'cluster/bench', 'node/ipv6'];
+const pathsOf = (files) => files.map((file) => `test/${file}.test.js`);
+
 const project = (name, files, globalSetup, provide) => ({
   test: {
     name,
-    include: files.map((file) => `test/${file}.test.js`),
+    include: pathsOf(files),
+    exclude: name === 'slow' ? [] : pathsOf(SLOW),
     globalSetup,
     provide,
     // A project's files share processes, since each new process takes two seconds to load the Kubernetes client and Miniflare.
@@ -33,6 +38,7 @@ export default defineConfig({
       project('node', ['deciding/fixtures', 'worker/{bodies,faults,strangers}', 'node/*'], [SETUP], {
         isInCluster: true,
       }),
+      project('slow', SLOW, [SETUP]),
       // Each of these starts a real node, so they run one after another.
       project('kubelet', ['kubelet/*'], [SETUP]),
       project('in-cluster', ['in-cluster/handler'], [SETUP]),

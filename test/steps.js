@@ -19,12 +19,13 @@ const TASKS = {
     vitest('fast', 'real', 'node'),
   ],
   fast: [vitest('fast')],
+  slow: [vitest('slow')],
   // Each version is fetched from conda-forge on first use.
   versions: [['1.30'], ['1.32'], ['1.34'], ['1.34', 'PodTopologyLabelsAdmission=true']].map(([version, gates = '']) => [
     'env',
     `NODE_LABELS_KUBERNETES=${version}`,
     `NODE_LABELS_FEATURE_GATES=${gates}`,
-    ...vitest('real'),
+    ...vitest('real', 'slow'),
     '--exclude=test/{deciding,worker}/*',
     '--exclude=test/cli/!(package).test.js',
   ]),

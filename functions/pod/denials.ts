@@ -17,9 +17,8 @@ const named = (request: ValueRequest): string => `"${request.name}" (from ${some
 const requiredAmong = (requests: ValueRequest[]): string => some(requests.filter((r) => r.required).map(named), ', ');
 
 const CAUSES: Record<MissingReason, string> = {
-  absent:
-    'the node does not have it, or a filter finds no such part. Add it to the node, or keep the pod off that node with a node affinity',
-  withheld: "the cluster's policy withholds a source. Allow it in clusters.json, or ask for another",
+  absent: 'the node does not have it. Add it to the node, or keep the pod off that node with a node affinity',
+  withheld: "the cluster's policy withholds a source. Have the policy allow it, or ask for another",
   'too-large': "it is over 16 KiB, has a NUL, or does not fit in the pod's annotations. Ask for less",
 };
 const NO_NODE = 'there is no such node. Place the pod on one that exists';
@@ -45,7 +44,9 @@ export function denyMissing(
   if (lacking.length === 0) return undefined;
   const outdatedRules = findOutdatedRules();
   const problems = lacking.map(({ request, missing = 'absent' }) => {
-    const advice = adviceFor(request, node ? CAUSES[missing] : NO_NODE, outdatedRules);
+    const isFiltered = missing === 'absent' && request.filters.length > 0;
+    const cause = isFiltered ? `either a filter finds no such part, or ${CAUSES.absent}` : CAUSES[missing];
+    const advice = adviceFor(request, node ? cause : NO_NODE, outdatedRules);
     return `required value ${named(request)} is missing on node ${name} (${missing}): ${advice}`;
   });
   return { ...denied('required-missing', some(problems, '; ')), values };

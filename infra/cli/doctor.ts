@@ -9,7 +9,7 @@ import { lookAtEach } from '../fleet/all.ts';
 import { knownEntry, openRegistry } from '../hosts/pick.ts';
 import type { KubeconfigOptions } from '../kube/kubeconfig.ts';
 import type { Trouble } from '../pods/state.ts';
-import { DEFAULT_DIR, RegistryFile } from '../registry/registry-file.ts';
+import { RegistryFile } from '../registry/registry-file.ts';
 import { CLUSTER_ID, chosenId, dirOption, outputOption, wholeNumber, withKube } from './options.ts';
 import { counted, print, printJson, progress, shown, table } from './output.ts';
 
@@ -149,8 +149,8 @@ export function doctorCommand(program: Command): void {
     .option('-n, --namespace <name>', 'the namespace to test in, and to look for pods in')
     .option('--probes <n>', 'how many dry-run pods to test with (default: 12)', wholeNumber(1, 100))
     .action(async (named, options) => {
-      const hasFolder = options.dir !== DEFAULT_DIR || RegistryFile.existsIn(options.dir);
-      if (options.pod && !(named && hasFolder)) return podAlone(named, options.pod, options);
+      if (options.pod && !(named && (await RegistryFile.find(options.dir))))
+        return podAlone(named, options.pod, options);
       const { registry, snapshot } = await openRegistry(options, named);
       const id = chosenId(named, options, registry, !snapshot);
       const look = (each: string, handle: ClusterHandle) => examine(each, handle, { ...options, hasFolder: !snapshot });

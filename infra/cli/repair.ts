@@ -25,9 +25,14 @@ const jsonOf = ({ namespace, name, node, result, detail, write, labelling }: Pod
 });
 
 function summarise(done: PodReport[], { evict, dryRun }: { evict?: boolean; dryRun?: boolean }): void {
-  const written = counted(done.filter(({ write, labelling }) => write ?? labelling).length, 'pod');
+  const isRepaired = ({ write, labelling, result }: PodReport) => write ?? (labelling && result === 'repaired');
+  const written = counted(done.filter(isRepaired).length, 'pod');
+  const others = done.filter((each) => each.labelling && !isRepaired(each)).length;
+  const labelled = others > 0 ? `, and ${others} more only labelled` : '';
   const evicted = evict ? `, and ${done.filter(({ result }) => result === 'evicted').length} evicted` : '';
-  progress(dryRun ? `Dry run: ${written} would be repaired${evicted}` : `${written} repaired${evicted}`);
+  progress(
+    dryRun ? `Dry run: ${written} would be repaired${labelled}${evicted}` : `${written} repaired${labelled}${evicted}`,
+  );
   if (done.some(({ result }) => result === 'blocked' || result === 'failed')) process.exitCode = 1;
 }
 

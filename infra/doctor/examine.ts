@@ -155,7 +155,7 @@ class Examination implements Examiner {
       this.#options.hasFolder === false
         ? 'Correct that in your values, and upgrade or install again. Until then, any old replicas go on with the old settings.'
         : 'Check the ID and --dir, and correct the file.',
-      () => this.#handle.target() && 'the entry is valid',
+      () => this.#handle.target() && "the cluster's settings are valid",
     );
     const target = this.#handle.target();
     await target.host.checkOutside?.(target, this);

@@ -16,6 +16,8 @@ import { readPod } from '../pods/survey.ts';
 import { explainPod, type PodExplanation } from './pod.ts';
 import { explainPodless, podOf, readWorkload } from './workload.ts';
 
+const NOT_INSTALLED = 'the webhook is not installed in this cluster, so a new pod would get no values either';
+
 /** Whether the default policy gives the pod what any other gave it. */
 function needsNoPolicy({ metadata }: V1Pod): boolean {
   const isPlain = ({ sources }: ValueRequest) =>
@@ -78,6 +80,7 @@ export async function examinePod(
   const events = isStamped(pod.metadata, nodeName)
     ? []
     : [...new Set(messages)].slice(-3).map((text) => `an event says: ${text}`);
+  if (!snapshot.webhook && !snapshot.forbidden) events.push(NOT_INSTALLED);
   return explainPod({
     pod,
     node,

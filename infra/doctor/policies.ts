@@ -99,5 +99,5 @@ export async function checkPolicies(
       `the admission policies were not tried in ${untried.slice(0, 5).join(', ')}${untried.length > 5 ? ` and ${untried.length - 5} more` : ''}: ` +
         `a dry run is refused there even if it asks for nothing, or they are past the first ${MAX_NAMESPACES}. -n tries one`,
     );
-  return `a pod that asks is taken in ${all.size - untried.length} of ${all.size} namespaces`;
+  return `a pod that asks is admitted in ${all.size - untried.length} of ${all.size} namespaces`;
 }

@@ -119,7 +119,11 @@ export class RegistryFile {
 
   /** For a command that can do without a folder. One that `--dir` names must be there. */
   static async find(dir: string): Promise<RegistryFile | undefined> {
-    return dir !== DEFAULT_DIR || RegistryFile.existsIn(dir) ? RegistryFile.open(dir) : undefined;
+    if (dir !== DEFAULT_DIR) return RegistryFile.open(dir);
+    const registry = RegistryFile.existsIn(dir) ? await RegistryFile.open(dir) : undefined;
+    // A checkout has an empty file for the Worker's build. That is no deployment folder, and the manual has commands run there.
+    const { url, defaults } = registry?.content ?? {};
+    return url || defaults || registry?.ids.length ? registry : undefined;
   }
 
   /** Opens the folder for a command that changes it, once every other such command has finished. */

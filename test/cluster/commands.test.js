@@ -1,10 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { expect, inject, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { isLive } from '../../infra/hosts/cloudflare/live.ts';
 import { RegistryFile } from '../../infra/registry/registry-file.ts';
-import { mapValues } from '../bench/measure.js';
-import { LIMITS, runPart } from '../bench/supervise.js';
 import { describeCluster } from '../support/cluster.js';
 import { LAUNCHER, ok, run, spawnCli, start } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
@@ -97,24 +95,5 @@ describeCluster("the sandbox's folder", () => {
     const isAlive = ([pid]) =>
       processTable().some(([other, , ...name]) => other === pid && !name.at(-1).startsWith('Z'));
     await waitFor('its programs to end', () => !started.some(isAlive), { timeoutMs: 20_000 });
-  });
-});
-
-describeCluster('npm run bench', () => {
-  test('a quick run counts the calls for a pod that asks nothing, and a second run takes its saved result', async () => {
-    const args = ['run', '-s', 'bench', '--', '--quick', '--json', '--dir', scratch(), '--only', 'bystanders'];
-    const first = await ok(run('npm', args));
-    const calls = mapValues(JSON.parse(first.stdout).parts.bystanders.figures, (figures) => figures.calls);
-    expect(calls).toEqual({ none: 0, 'best-effort': 1, guaranteed: 1, kubelet: 0, hanging: 0 });
-    expect(await ok(run('npm', args))).toMatchObject({
-      stdout: first.stdout,
-      stderr: expect.stringContaining('bystanders: taken from'),
-    });
-  });
-
-  test('a part is stopped once it takes too much memory', async () => {
-    const job = { name: 'bystanders', bundle: inject('bundle') };
-    const limits = { ...LIMITS, bytes: 2 ** 28 };
-    await expect(runPart(job, { limits })).rejects.toThrow('it took over 0.25 GiB');
   });
 });

@@ -129,8 +129,8 @@ describeCluster("an operator's path", () => {
     expect((await operator.ok('install', 'prod')).stderr).toContain('FlowSchema node-labels-bindings is left over');
     expect((await operator.ok('install', 'prod', '--prune')).stdout.match(/.* deleted/g)).toEqual([
       'flowschema/node-labels-bindings deleted',
-      'prioritylevelconfiguration/node-labels-bindings deleted',
       'flowschema/node-labels-bindings-excluded deleted',
+      'prioritylevelconfiguration/node-labels-bindings deleted',
     ]);
   });
 

@@ -210,7 +210,7 @@ describeCluster('rules', () => {
     await box.kube.mergePatch(namespacePath('shop'), { metadata: { annotations: ASKS_ZONE } });
     expect([envOf(await tryOut('shop')), envOf(await tryOut('shop', ASKS_ZONE))]).toEqual([{}, { ZONE: '' }]);
     expect(await warnings()).toMatch(
-      /still calls the rule by-team.*the namespace shop has the annotation.*add a rule/s,
+      /still calls the rule by-team.*the namespace shop has the annotation.*for a rule/s,
     );
     expect((await operator.ok('install', 'sandbox-1', '--prune')).stderr).toContain(
       'The rule by-team is no longer for this cluster',

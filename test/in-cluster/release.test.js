@@ -238,7 +238,7 @@ test('the tarball, unpacked outside the checkout, installs the image', async () 
 /** Runs the shell commands of a page of the manual, as a reader would, in a folder that looks like a checkout. */
 async function follow(text) {
   const home = scratch();
-  for (const name of ['infra', 'test', 'package.json', 'dist'])
+  for (const name of ['infra', 'test', 'package.json', 'clusters.json', 'dist'])
     fs.symlinkSync(path.resolve(name), path.join(home, name));
   const script = [...text.matchAll(/```sh\n(.*?)```/gs)].map(([, commands]) => commands).join('');
   const folders = [programs.kubectl, inject('releases').helm4].map((program) => path.dirname(program));

@@ -10,7 +10,6 @@ import { useWorker } from '../support/worker.js';
 const worker = useWorker(async (harness) => ({
   clusters: {
     refusing: harness.entry({ apiServer: { url: `https://127.0.0.1:${await freePort()}` } }),
-    labelling: harness.entry({ policy: { labelAllPods: { zone: { from: ZONE, default: 'none' } } } }),
     hanging: harness.entry({ apiServer: { url: `${harness.api.url}/hang` } }),
   },
 }));
@@ -146,7 +145,9 @@ test('a certificate from an unknown CA gets no token', async ({ onTestFinished }
 test.each([500, 'silent for ever'])(
   '%s, on reading the node only for labels: the pod is bound, and a copy loses its old label',
   async (name) => {
-    const options = { cluster: 'labelling', suffix: '?timeout=1s' };
+    const policy = { labelAllPods: { zone: { from: ZONE, default: 'none' } } };
+    await worker.deploy({ clusters: { main: worker.entry({ policy }) } });
+    const options = { suffix: '?timeout=1s' };
     const { pod } = await worker.bind(newPod('web', {}), 'kube-08a', options);
     expect(pod.metadata.labels).toEqual({ zone: 'pve-2' });
     worker.api.intercept = ({ url }, response, serve) =>
