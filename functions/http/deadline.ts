@@ -21,6 +21,9 @@ export class Deadline {
   readonly #atMs: number;
   readonly #hasHungUp: () => boolean;
   #signal: AbortSignal | undefined;
+  /** Waits that overlap share one timer, since each timer is a call into the runtime. */
+  readonly #waits = new Set<() => void>();
+  #timer: ReturnType<typeof setTimeout> | undefined;
 
   /** `timeout` is the query parameter, a Go duration such as "3s". */
   constructor(timeout: string | undefined, hasHungUp = () => false) {
@@ -45,8 +48,20 @@ export class Deadline {
   /** Stops waiting at the deadline, and leaves the work running. */
   within<Result>(work: Promise<Result>, what: string, failure = timedOut): Promise<Result> {
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => reject(failure(what)), this.remainingMs);
-      work.then(resolve, reject).finally(() => clearTimeout(timer));
+      const giveUp = () => reject(failure(what));
+      this.#waits.add(giveUp);
+      this.#timer ??= setTimeout(() => {
+        this.#timer = undefined;
+        for (const each of this.#waits) each();
+        this.#waits.clear();
+      }, this.remainingMs);
+      const end = () => {
+        this.#waits.delete(giveUp);
+        if (this.#waits.size > 0 || this.#timer === undefined) return;
+        clearTimeout(this.#timer);
+        this.#timer = undefined;
+      };
+      work.then(resolve, reject).then(end);
     });
   }
 

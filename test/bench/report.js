@@ -101,9 +101,9 @@ const ROWS = {
       ];
     }),
   guard: (figures) =>
-    Object.keys(figures).flatMap((name) =>
-      name === 'none' ? [] : rateRow('Asking', figures, [name, 'none'], 'binding'),
-    ),
+    Object.keys(figures)
+      .filter((name) => name !== 'none')
+      .map((name) => rateRow('Asking', figures, [name, 'none'], 'binding')),
   status: (figures) => [
     ...tenfold('Status of', 'nodes')(figures),
     row('Status: its peak', `${figures[1].peakMiB.toFixed(0)} MiB`, 'under 512 MiB', figures[1].peakMiB < 512),
