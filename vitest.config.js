@@ -38,7 +38,7 @@ export default defineConfig({
       project('node', ['deciding/fixtures', 'worker/{bodies,faults,strangers}', 'node/*'], [SETUP], {
         isInCluster: true,
       }),
-      project('slow', SLOW, [SETUP]),
+      project('slow', SLOW, [SETUP], { isInCluster: true }),
       // Each of these starts a real node, so they run one after another.
       project('kubelet', ['kubelet/*'], [SETUP]),
       project('in-cluster', ['in-cluster/handler'], [SETUP]),
