@@ -221,11 +221,11 @@ test('the single file installs the image, from a mirror too, and keeps the code 
   await expectServingFrom(image);
   expect(await hasCode()).toBe(false);
   await ok(singleFile('status'));
+  await ok(singleFile('uninstall'));
+  await deleteNamespace('node-labels');
 });
 
 test('the tarball, unpacked outside the checkout, installs the image', async () => {
-  await ok(singleFile('uninstall'));
-  await deleteNamespace('node-labels');
   const cwd = scratch();
   await ok(run('tar', ['-xf', file(`node-labels-injector-${VERSION}.tgz`)], { cwd }));
   // There is no network here. test/cli/package.test.js has npm fetch what the package declares.
@@ -233,6 +233,8 @@ test('the tarball, unpacked outside the checkout, installs the image', async () 
   const launcher = path.join(cwd, 'package/infra/launcher/node-labels.js');
   await ok(run(process.execPath, [launcher, 'install', '--in-cluster'], { cwd, env: nobody.env }));
   await expectServingFrom(image);
+  await ok(singleFile('uninstall'));
+  await deleteNamespace('node-labels');
 });
 
 /** Runs the shell commands of a page of the manual, as a reader would, in a folder that looks like a checkout. */
@@ -241,14 +243,12 @@ async function follow(text) {
   for (const name of ['infra', 'test', 'package.json', 'clusters.json', 'dist'])
     fs.symlinkSync(path.resolve(name), path.join(home, name));
   const script = [...text.matchAll(/```sh\n(.*?)```/gs)].map(([, commands]) => commands).join('');
-  const folders = [programs.kubectl, inject('releases').helm4].map((program) => path.dirname(program));
+  const folders = [process.execPath, inject('releases').helm4, programs.kubectl].map((program) => path.dirname(program));
   const env = { ...nobody.env, HOME: home, PATH: [...folders, process.env.PATH].join(':') };
   return (await ok(run('bash', ['-e', '-c', script], { cwd: home, env }))).stdout;
 }
 
 test("the commands of the quick start, and then those of the Helm walkthrough, end in a pod's value", async () => {
-  await ok(singleFile('uninstall'));
-  await deleteNamespace('node-labels');
   const [, withHelm] = /^## With Helm$(.*?)^## /ms.exec(read('docs/in-cluster.md'));
   const between = '```sh\nnode-labels uninstall\n```';
   const printed = await follow(read('docs/quick-start.md') + between + withHelm);
