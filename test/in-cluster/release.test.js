@@ -250,7 +250,7 @@ async function follow(text) {
 
 test("the commands of the quick start, and then those of the Helm walkthrough, end in a pod's value", async () => {
   const [, withHelm] = /^## With Helm$(.*?)^## /ms.exec(read('docs/in-cluster.md'));
-  const between = '```sh\nnode-labels uninstall\n```';
+  const between = '```sh\nnode-labels uninstall\nkubectl delete namespace node-labels --ignore-not-found\n```';
   const printed = await follow(read('docs/quick-start.md') + between + withHelm);
   expect(printed).toMatch(/^pve-3$.*read from real.*^real$.*all checks pass/ms);
 });
