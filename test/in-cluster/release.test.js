@@ -243,7 +243,9 @@ async function follow(text) {
   for (const name of ['infra', 'test', 'package.json', 'clusters.json', 'dist'])
     fs.symlinkSync(path.resolve(name), path.join(home, name));
   const script = [...text.matchAll(/```sh\n(.*?)```/gs)].map(([, commands]) => commands).join('');
-  const folders = [process.execPath, inject('releases').helm4, programs.kubectl].map((program) => path.dirname(program));
+  const folders = [process.execPath, inject('releases').helm4, programs.kubectl].map((program) =>
+    path.dirname(program),
+  );
   const env = { ...nobody.env, HOME: home, PATH: [...folders, process.env.PATH].join(':') };
   return (await ok(run('bash', ['-e', '-c', script], { cwd: home, env }))).stdout;
 }
