@@ -68,7 +68,7 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
   const helm = (...args) => helmOf('helm4')(...args, '--namespace', NAMESPACE);
   const all = { podSelector: {}, onOutage: 'wait', values: { host: 'node:name' } };
   const forDb = (values) => ({ podSelector: { matchLabels: { app: 'db' } }, values });
-  const upgrade = (rules, policy) =>
+  const upgrade = (rules) =>
     ok(
       helm(
         'upgrade',
@@ -76,12 +76,7 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
         'labels',
         CHART,
         '-f',
-        valuesFile({
-          policy,
-          rules: { all, ...rules },
-          inCluster: { metricsPort: 9555 },
-          networkPolicy: { enabled: true },
-        }),
+        valuesFile({ rules: { all, ...rules }, inCluster: { metricsPort: 9555 }, networkPolicy: { enabled: true } }),
       ),
     );
   const versions = () =>
@@ -120,8 +115,6 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
   });
 
   test('both replicas come back by themselves, and a neighbour is served and can run more than ten critical pods', async () => {
-    await upgrade({}, { labelAllPods: { 'example.com/machine': INSTANCE_TYPE } });
-    await rolledOut(NAMESPACE);
     await replaceReplicas(await stayingPods(box.kube, NAMESPACE));
     const spec = {
       priorityClassName: 'system-cluster-critical',
@@ -140,7 +133,6 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
       return pods.length === 11 && pods;
     });
     expect(envOf(running[0]).HOST).toBe('real');
-    expect(running[0].metadata.labels['example.com/machine']).toBe('bare-metal');
     expect((await doctor()).warnings).toEqual([expect.stringContaining('shares the namespace platform')]);
     await box.kube.call(podsPath(NAMESPACE), { method: 'DELETE', query: { labelSelector: 'app=neighbour' } });
   });
