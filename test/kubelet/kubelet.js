@@ -35,6 +35,8 @@ const KUBELET = {
   address: '127.0.0.1',
   cgroupDriver: 'cgroupfs',
   cgroupsPerQOS: false,
+  // With no cgroup for each pod, the kubelet of 1.34 can crash in its code for resizing one.
+  featureGates: { InPlacePodVerticalScaling: false },
   enforceNodeAllocatable: [],
   failSwapOn: false,
   makeIPTablesUtilChains: false,
