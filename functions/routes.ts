@@ -17,7 +17,7 @@ export interface WebhookRoute {
   rule?: string | undefined;
 }
 
-/** The route with no route in it: for bindings, and for strict namespaces under best-effort. */
+/** The route that adds nothing to the path: for bindings, and for strict namespaces under best-effort. */
 export const BINDING_ROUTE: WebhookRoute = { delivery: 'best-effort', strict: true };
 
 /** The part of the path between the cluster's ID and `/admit`. */

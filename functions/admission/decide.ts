@@ -1,6 +1,6 @@
 import { asFailure } from '../failure.ts';
 import { sleep } from '../http/deadline.ts';
-import type { Pod, ReportedPod } from '../kubernetes/objects.ts';
+import type { Pod, StoredPod } from '../kubernetes/objects.ts';
 import { PROBE_NOTES } from '../pod/annotations.ts';
 import { wiredRequests } from '../pod/binding.ts';
 import { type Decision, unchanged } from '../pod/decision.ts';
@@ -37,7 +37,7 @@ async function probe(pod: Pod, context: Context): Promise<Decision> {
   return decision;
 }
 
-async function report(namespace: string, reported: ReportedPod, context: Context): Promise<Decision> {
+async function report(namespace: string, reported: StoredPod, context: Context): Promise<Decision> {
   const nowMs = Date.now();
   // The kubelet's next report would come only after 10 s.
   const restMs = restOfLeadMs(reported, nowMs);
@@ -57,5 +57,5 @@ async function report(namespace: string, reported: ReportedPod, context: Context
 }
 
 /** For a report that could not be served, whatever the cause. */
-export const holdReport = (pod: ReportedPod, error: unknown, delivery: Delivery): Decision =>
+export const holdReport = (pod: StoredPod, error: unknown, delivery: Delivery): Decision =>
   causedBy(error, decideUnread(pod, delivery, asFailure(error).reason));

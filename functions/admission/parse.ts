@@ -12,8 +12,8 @@ import {
   MetadataSchema,
   type Pod,
   PodSchema,
-  type ReportedPod,
-  ReportedPodSchema,
+  type StoredPod,
+  StoredPodSchema,
 } from '../kubernetes/objects.ts';
 import { check } from '../kubernetes/validation.ts';
 import { MAX_REVIEW_BYTES } from '../limits.ts';
@@ -39,12 +39,12 @@ const CreationSchema = v.object({ namespace, object: PodSchema });
 const BindSchema = v.object({ namespace, object: BindingSchema });
 const OnlyMetadataSchema = v.object({ metadata: MetadataSchema });
 const UpdateSchema = v.object({ namespace, object: OnlyMetadataSchema, oldObject: OnlyMetadataSchema });
-const ReportSchema = v.object({ namespace, object: ReportedPodSchema });
+const ReportSchema = v.object({ namespace, object: StoredPodSchema });
 
 export type Review = { uid: string } & (
   | { kind: 'Pod'; namespace: string; object: Pod }
   | { kind: 'Binding'; namespace: string; object: Binding }
-  | { kind: 'Report'; namespace: string; object: ReportedPod }
+  | { kind: 'Report'; namespace: string; object: StoredPod }
   | { kind: 'Update'; namespace: string; object: { metadata: Metadata }; oldObject: { metadata: Metadata } }
   | { kind: 'other' }
 );

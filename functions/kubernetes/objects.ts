@@ -129,8 +129,6 @@ export const StoredPodSchema = v.object({
   ),
 });
 
-export const ReportedPodSchema = StoredPodSchema;
-
 export const BindingSchema = v.object({
   metadata: v.object({ ...metadataEntries, name: ObjectNameSchema }),
   target: v.object({ kind: text, name: ObjectNameSchema }),
@@ -148,6 +146,5 @@ export type Volume = v.InferOutput<typeof VolumeSchema>;
 export type Container = v.InferOutput<typeof ContainerSchema>;
 export type Pod = v.InferOutput<typeof PodSchema>;
 export type StoredPod = v.InferOutput<typeof StoredPodSchema>;
-export type ReportedPod = StoredPod;
 export type Binding = v.InferOutput<typeof BindingSchema>;
 export type Node = v.InferOutput<typeof NodeSchema>;

@@ -56,7 +56,7 @@ export function labellingOf(pod: Metadata, nodeName: string, given: ReadonlyMap<
   return { labels, record: `${nodeName} ${[...labels.keys()].sort().join(',')}` };
 }
 
-/** Adds the labels to what has been decided for a Binding. It never turns that into a denial. */
+/** Adds the labels to a decision that allows a Binding. It never turns that into a denial. */
 export function withLabels(
   decision: Decision,
   { pod, binding, placement, ...cluster }: { pod: Metadata; binding: Metadata; placement: Placement } & ClusterFacts,
@@ -64,7 +64,7 @@ export function withLabels(
   const annotations = { ...pod.annotations, ...binding.annotations };
   const bound = { annotations, labels: { ...pod.labels, ...binding.labels } };
   const { labels, record } = labellingOf(bound, placement.name, nodeGives(placement, cluster));
-  if (decision.denial || labels.size === 0) return decision;
+  if (labels.size === 0) return decision;
   const earlier = decision.patch;
   const texts = Object.entries({ ...annotations, [LABELLED]: record }).flat();
   if (bytesOf(texts.join('') + JSON.stringify(earlier)) > MAX_ANNOTATIONS_BYTES) return decision;

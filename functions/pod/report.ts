@@ -1,6 +1,6 @@
 // A kubelet's status report. It is never refused: the guard is opened, or stays shut with the cause in a message.
 import type { FailureReason } from '../failure.ts';
-import { lookUp, type Pod, type ReportedPod } from '../kubernetes/objects.ts';
+import { lookUp, type Pod, type StoredPod } from '../kubernetes/objects.ts';
 import { bytesOf, MAX_ANNOTATIONS_BYTES } from '../limits.ts';
 import type { Delivery } from '../routes.ts';
 import { isStamped, MISSING, NODE, STORED, UNREAD, WAITING } from './annotations.ts';
@@ -29,7 +29,7 @@ export const ANNOTATIONS_GONE =
   "it has the webhook's variables, but the annotations that asked for them are gone: delete and recreate it";
 
 /** A message that differs from the kubelet's own makes it report again every 10 s. No other change does. */
-function hold({ status }: ReportedPod, reason: DecisionReason, cause: string): Decision {
+function hold({ status }: StoredPod, reason: DecisionReason, cause: string): Decision {
   const value = `node-labels: ${cause}`;
   const patch = (['initContainerStatuses', 'containerStatuses'] as const).flatMap((field) =>
     (status?.[field] ?? []).flatMap(({ state }, index) =>
@@ -42,7 +42,7 @@ function hold({ status }: ReportedPod, reason: DecisionReason, cause: string): D
 }
 
 /** `kubectl describe` leaves a waiting container's message out. It shows annotations, up to 140 characters a line. */
-function holdAndSay(pod: ReportedPod, cause: string): Decision {
+function holdAndSay(pod: StoredPod, cause: string): Decision {
   const text = cause.replace(/(.{80}\S*) /g, '$1\n');
   const annotations = { ...pod.metadata.annotations, [WAITING]: text };
   const fits = bytesOf(Object.entries(annotations).flat().join('')) <= MAX_ANNOTATIONS_BYTES;
@@ -55,14 +55,14 @@ export function obstacleIn({ reason, denial, delay }: Decision): string {
   return delay ?? denial ?? (reason === 'no-room' ? NO_ROOM : ANNOTATIONS_GONE);
 }
 
-export const holdFor = (pod: ReportedPod, decision: Decision): Decision => ({
+export const holdFor = (pod: StoredPod, decision: Decision): Decision => ({
   ...holdAndSay(pod, obstacleIn(decision)),
   detail: decision.reason,
   values: decision.delay ? [] : decision.values,
 });
 
 /** The reason's code alone: its detail is for the operator's log. */
-const holdUnread = (pod: ReportedPod, reason: FailureReason): Decision =>
+const holdUnread = (pod: StoredPod, reason: FailureReason): Decision =>
   holdAndSay(
     pod,
     `waiting for its values: node ${pod.spec.nodeName} cannot be read (${reason}). The pod starts by itself once it can. ` +
@@ -71,7 +71,7 @@ const holdUnread = (pod: ReportedPod, reason: FailureReason): Decision =>
 
 const SETTLING = 'its values are written. It starts once the kubelet has had time to update its files';
 
-const annotate = ({ metadata }: ReportedPod, wanted: Map<string, string>) =>
+const annotate = ({ metadata }: StoredPod, wanted: Map<string, string>) =>
   patchMap(
     '/metadata/annotations',
     metadata.annotations,
@@ -80,7 +80,7 @@ const annotate = ({ metadata }: ReportedPod, wanted: Map<string, string>) =>
     (key) => key === WAITING || (key === STORED && wanted.has(NODE)) || (key === NODE && wanted.has(STORED)),
   );
 
-function settle(pod: ReportedPod, annotations: Map<string, string>): Decision {
+function settle(pod: StoredPod, annotations: Map<string, string>): Decision {
   const held = hold(pod, 'stored', SETTLING);
   return { ...held, patch: [...annotate(pod, annotations), ...held.patch] };
 }
@@ -89,7 +89,7 @@ export function storedRecord(nodeName: string | undefined, nowMs: number, again 
   return [nodeName, new Date(nowMs).toISOString(), ...(again ? [AGAIN] : [])].join(' ');
 }
 
-const hasFailedBefore = ({ status }: ReportedPod) =>
+const hasFailedBefore = ({ status }: StoredPod) =>
   [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].some(
     ({ state }) => state?.waiting?.reason && !FIRST_TRY.includes(state.waiting.reason),
   );
@@ -106,13 +106,13 @@ export function withGuardShut(
 }
 
 /** How much longer the pod's files need before its guard opens. NaN if its values have not been written for this node. */
-export function restOfLeadMs({ metadata, spec }: ReportedPod, nowMs: number): number {
+export function restOfLeadMs({ metadata, spec }: StoredPod, nowMs: number): number {
   const [storedFor, storedAt = ''] = lookUp(metadata.annotations, STORED)?.split(' ') ?? [];
   return storedFor === spec.nodeName ? Date.parse(storedAt) + FILES_LEAD_MS - nowMs : Number.NaN;
 }
 
 /** A pod with no guard may have started already, and values written now would hide that it has the wrong ones. */
-export function awaitsValues(pod: ReportedPod): boolean {
+export function awaitsValues(pod: StoredPod): boolean {
   const { metadata, spec, status } = pod;
   const isPending = status?.phase === 'Pending' && !metadata.deletionTimestamp;
   return Boolean(spec.nodeName) && isPending && wiringOf(pod).isGuarded && !isStamped(metadata, spec.nodeName);
@@ -125,7 +125,7 @@ export function waitsOnlyOnce({ metadata, spec }: Pod, delivery: Delivery): bool
 }
 
 /** For a report that could not be served. It tells the caller nothing but what that has sent. */
-export function decideUnread(pod: ReportedPod, delivery: Delivery, reason: FailureReason): Decision {
+export function decideUnread(pod: StoredPod, delivery: Delivery, reason: FailureReason): Decision {
   const { nodeName } = pod.spec;
   const hasStoredValues = lookUp(pod.metadata.annotations, STORED) !== undefined;
   if (!nodeName || hasStoredValues || !awaitsValues(pod) || !waitsOnlyOnce(pod, delivery))
@@ -141,7 +141,7 @@ export function decideUnread(pod: ReportedPod, delivery: Delivery, reason: Failu
 }
 
 /** The decision for a report that needs no values. Undefined if it does need them. */
-export function decideWithoutValues(pod: ReportedPod, nowMs: number): Decision | undefined {
+export function decideWithoutValues(pod: StoredPod, nowMs: number): Decision | undefined {
   const { metadata } = pod;
   const { nodeName } = pod.spec;
   if (!nodeName || !awaitsValues(pod)) return unchanged('not-waiting');
@@ -155,7 +155,7 @@ export function decideWithoutValues(pod: ReportedPod, nowMs: number): Decision |
 }
 
 /** It writes no label: NodeRestriction would then refuse every report of the pod. */
-export function decideReport(pod: ReportedPod, stamping: Stamping, nowMs: number): Decision {
+export function decideReport(pod: StoredPod, stamping: Stamping, nowMs: number): Decision {
   const stamp = stampFor(stamping);
   if (stamp.decision) return holdFor(pod, stamp.decision);
   const { values, annotations } = stamp;

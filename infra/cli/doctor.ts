@@ -152,13 +152,14 @@ export function doctorCommand(program: Command): void {
       if (options.pod && !(named && (await RegistryFile.find(options.dir))))
         return podAlone(named, options.pod, options);
       const { registry, snapshot } = await openRegistry(options, named);
-      const id = chosenId(named, options, registry, !snapshot);
-      const look = (each: string, handle: ClusterHandle) => examine(each, handle, { ...options, hasFolder: !snapshot });
+      const id = chosenId(named, options, registry);
+      const look = (each: string, handle: ClusterHandle) =>
+        examine(each, handle, { ...options, hasFolder: registry.isInFolder });
       const clusters = await lookAtEach(registry, id ? [id] : [], { ...options, snapshot }, look, PARALLEL_DIAGNOSES);
       const ok = clusters.every((cluster) => !failedCheck(cluster) && cluster.errors.length === 0);
       if (options.output === 'json') printJson({ ok, clusters: clusters.map(jsonOf) });
       else clusters.forEach(show);
-      const lastLine = options.output === 'text' && summary(clusters, !snapshot);
+      const lastLine = options.output === 'text' && summary(clusters, registry.isInFolder);
       if (lastLine) print(`\n${lastLine}`);
       if (!ok) process.exitCode = 1;
     });

@@ -93,8 +93,8 @@ export function rulesCommand(program: Command): void {
     .addOption(outputOption('text', 'json'))
     .action(async (name, options) => {
       const { previewRules } = await import('../explain/preview.ts');
-      const { registry, snapshot, hasFolder } = await openRegistry(options, options.cluster);
-      const cluster = options.cluster ?? (hasFolder ? undefined : registry.ids[0]);
+      const { registry, snapshot } = await openRegistry(options, options.cluster);
+      const cluster = options.cluster ?? (registry.isInFolder ? undefined : registry.ids[0]);
       if (!cluster) throw new UserError('name the cluster with --cluster');
       const workloads = await previewRules(registry, name, { ...options, cluster, snapshot });
       const ok = workloads.every(({ mistakes }) => mistakes.length === 0);

@@ -72,7 +72,7 @@ function manifestsCommand(program: Command): void {
         ? undefined
         : await (options.inCluster ? RegistryFile.find : RegistryFile.open)(options.dir);
       const registry = folder ?? (options.values ? await readValuesFiles(options.values, named) : newRegistry(named));
-      const id = chosenId(named, options, registry, Boolean(folder));
+      const id = chosenId(named, options, registry);
       if (outDir) {
         const outcomes = await writeManifests(registry, id, { ...options, outDir }, format);
         for (const { id, value } of outcomes) {
@@ -118,8 +118,8 @@ export function installCommands(program: Command): void {
       DEFAULT_WAIT_SECONDS,
     )
     .action(async (named, options) => {
-      const { registry, snapshot, hasFolder } = await openRegistry(options, named);
-      const id = chosenId(named, options, registry, hasFolder);
+      const { registry, snapshot } = await openRegistry(options, named);
+      const id = chosenId(named, options, registry);
       if (options.namespace) registry.otherValues.namespaceOverride = options.namespace;
       if (id) {
         if (snapshot) await refuseLostOptions(snapshot, registry, id, options);
@@ -131,7 +131,7 @@ export function installCommands(program: Command): void {
         reportFailures(await changeEach(registry, options, installIn));
       }
       // With no folder, the cluster itself keeps them.
-      if (hasFolder && hasInstallFlags(options))
+      if (registry.isInFolder && hasInstallFlags(options))
         progress(`These options last until the next install. "${COMMAND} cluster set ${id ?? 'ID'}" records them.`);
     });
 

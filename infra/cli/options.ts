@@ -125,9 +125,8 @@ export function chosenId(
   named: string | undefined,
   { all }: { all?: boolean },
   registry: RegistryFile,
-  hasFolder: boolean,
 ): string | undefined {
-  const id = named ?? (!hasFolder && !all ? registry.ids[0] : undefined);
+  const id = named ?? (!registry.isInFolder && !all ? registry.ids[0] : undefined);
   if (!id === !all) throw new UserError('name one cluster, or pass --all');
   return id;
 }

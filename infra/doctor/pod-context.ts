@@ -14,7 +14,7 @@ import { nodeReader } from '../kube/nodes.ts';
 import { namespacePath } from '../kube/paths.ts';
 import { readPod } from '../pods/survey.ts';
 import { explainPod, type PodExplanation } from './pod.ts';
-import { explainPodless, podOf, readWorkload } from './workload.ts';
+import { explainPodless, makerOf, podOf, readWorkload } from './workload.ts';
 
 const NOT_INSTALLED = 'the webhook is not installed in this cluster, so a new pod would get no values either';
 
@@ -31,16 +31,24 @@ function needsNoPolicy({ metadata }: V1Pod): boolean {
   );
 }
 
+type Entry = Pick<Target, 'registry' | 'cluster'>;
+
 export async function examinePod(
   snapshot: Snapshot,
-  entry: Pick<Target, 'registry' | 'cluster'> | undefined,
+  entry: Entry | undefined,
   typed: string,
   where: string | undefined,
 ): Promise<PodExplanation> {
   const { kube } = snapshot;
   const workload = await readWorkload(kube, typed, where);
-  const pod = workload ? await podOf(kube, workload) : await readPod(kube, typed, where);
-  if (!pod) return explainPodless(kube, workload ?? {});
+  if (!workload) return explainInContext(snapshot, entry, await readPod(kube, typed, where));
+  const maker = await makerOf(kube, workload);
+  const pod = await podOf(kube, maker);
+  return pod ? explainInContext(snapshot, entry, pod) : explainPodless(kube, workload, maker);
+}
+
+async function explainInContext(snapshot: Snapshot, entry: Entry | undefined, pod: V1Pod): Promise<PodExplanation> {
+  const { kube } = snapshot;
   const { namespace = '', uid } = pod.metadata ?? {};
   const nodeName = pod.spec?.nodeName;
   const unseen: string[] = [];

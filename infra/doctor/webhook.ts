@@ -34,6 +34,7 @@ export function judgeWebhook(
       warnings: [],
     };
   const options = installedOptions(installed);
+  const wantedOptions = installedOptions(goal);
   const expected = webhookIn(
     renderChart({ ...wanted, ...options, webhook: true, urlSecret: installedRoute(installed)?.urlSecret ?? '' }),
   );
@@ -53,12 +54,12 @@ export function judgeWebhook(
       if (!calledRules.has(rule)) return `the rule ${rule} is not installed, so it picks no pod${then('it')}`;
       return `the rule ${rule} is installed with other selectors or another onOutage${then('the change')}`;
     });
-  const ofOptions = changesBetween(options, installedOptions(goal)).map(
+  const ofOptions = changesBetween(options, wantedOptions).map(
     ({ path, before, after }) => `the installed ${path} is ${before}, and the wanted one is ${after}: ${advice}`,
   );
   const warnings = [...ofOptions, ...ofRules];
 
-  const beyond = servedBeyond(options, installedOptions(goal));
+  const beyond = servedBeyond(options, wantedOptions);
   if (beyond) return { problem: `it serves ${beyond}, which it is meant to leave out`, warnings };
   const first = found.find(({ entry = '' }) => !ruleOf.get(entry));
   if (!first) return { warnings };

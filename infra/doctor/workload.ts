@@ -48,7 +48,7 @@ export async function readWorkload(
 const createdAt = ({ metadata }: KubernetesObject): number => new Date(metadata?.creationTimestamp ?? 0).getTime();
 
 /** What makes the workload's pods: itself, or a CronJob's newest Job. */
-async function makerOf(kube: Kube, workload: Workload): Promise<Workload> {
+export async function makerOf(kube: Kube, workload: Workload): Promise<Workload> {
   if (workload.kind !== 'CronJob') return workload;
   const { namespace, uid } = workload.metadata ?? {};
   const jobs = await Array.fromAsync(kube.list<Workload>(collectionPath({ ...JOB, metadata: { namespace } })));
@@ -57,13 +57,13 @@ async function makerOf(kube: Kube, workload: Workload): Promise<Workload> {
 }
 
 /** A pod that waits has the most to explain, and one that has ended the least. Among equals, it is the newest. */
-export async function podOf(kube: Kube, workload: Workload): Promise<V1Pod | undefined> {
-  const selector = (await makerOf(kube, workload)).spec?.selector;
+export async function podOf(kube: Kube, maker: Workload): Promise<V1Pod | undefined> {
+  const selector = maker.spec?.selector;
   if (!selector) return undefined;
   const labelSelector = Object.entries(selector.matchLabels ?? {})
     .map((pair) => pair.join('='))
     .join();
-  const pods = await Array.fromAsync(kube.list<V1Pod>(podsPath(workload.metadata?.namespace), { labelSelector }));
+  const pods = await Array.fromAsync(kube.list<V1Pod>(podsPath(maker.metadata?.namespace), { labelSelector }));
   const rankOf = (pod: V1Pod) => (hasEnded(pod) ? 2 : pod.status?.phase === 'Pending' ? 0 : 1);
   return pods
     .filter(({ metadata }) => selects(selector, metadata?.labels))
@@ -71,8 +71,7 @@ export async function podOf(kube: Kube, workload: Workload): Promise<V1Pod | und
 }
 
 /** Why the workload's newest pods were refused. A Deployment and a ReplicaSet say it in a condition, and the others in an event. */
-async function refusalOf(kube: Kube, workload: Workload): Promise<string | undefined> {
-  const { metadata, status } = await makerOf(kube, workload);
+async function refusalOf(kube: Kube, { metadata, status }: Workload): Promise<string | undefined> {
   const failure = status?.conditions?.find((each) => each.type === 'ReplicaFailure' && each.status === 'True');
   const query = { fieldSelector: `involvedObject.uid=${metadata?.uid},reason=FailedCreate` };
   const events = () =>
@@ -81,9 +80,9 @@ async function refusalOf(kube: Kube, workload: Workload): Promise<string | undef
   return message && withoutUrlSecret(message);
 }
 
-export async function explainPodless(kube: Kube, workload: Workload): Promise<PodExplanation> {
+export async function explainPodless(kube: Kube, workload: Workload, maker: Workload): Promise<PodExplanation> {
   const { kind = '', metadata: { namespace = '', name = '' } = {}, spec } = workload;
-  const refusal = await refusalOf(kube, workload).catch((error) => unlessForbidden(error) ?? null);
+  const refusal = await refusalOf(kube, maker).catch((error) => unlessForbidden(error) ?? null);
   const isIdle = spec?.replicas === 0 || spec?.suspend;
   const why = refusal ? `. Its pods are refused: ${refusal}` : ', and nothing says that one was refused';
   const mistakes = workloadsIn({ file: '', object: { ...workload, kind } }).flatMap((each) => each.mistakes);

@@ -47,10 +47,10 @@ export async function openRegistry(
     force?: boolean | undefined;
   },
   id?: string,
-): Promise<{ registry: RegistryFile; snapshot?: Snapshot; hasFolder: boolean }> {
-  if (options.values) return { registry: await readValuesFiles(options.values, id), hasFolder: false };
+): Promise<{ registry: RegistryFile; snapshot?: Snapshot }> {
+  if (options.values) return { registry: await readValuesFiles(options.values, id) };
   const registry = await RegistryFile.find(options.dir);
-  if (registry) return { registry, hasFolder: true };
+  if (registry) return { registry };
   const lack = (why: string) => new UserError(`${noFolder(options.dir)}. ${why}`);
   const snapshot = await Kube.open({ ...options, likely: [id] })
     .then(Snapshot.read)
@@ -60,7 +60,7 @@ export async function openRegistry(
   const stored = await registryInCluster(snapshot).catch((error) =>
     Promise.reject(options.inCluster ? error : lack(`The cluster could not be asked instead: ${reasonOf(error)}`)),
   );
-  if (stored) return { registry: stored, snapshot, hasFolder: false };
+  if (stored) return { registry: stored, snapshot };
   const obstacle = !options.inCluster && whyNoRegistry(snapshot);
   if (obstacle) throw new UserError(obstacle);
   if (!options.inCluster) throw lack(`${snapshot.kube.server} has no handler of its own to take the entry from`);
@@ -68,7 +68,7 @@ export async function openRegistry(
     throw lack(
       `A Worker serves ${snapshot.kube.server}, and the policy and the rules are in its folder. --force goes on without them`,
     );
-  return { registry: newRegistry(id ?? snapshot.id), snapshot, hasFolder: false };
+  return { registry: newRegistry(id ?? snapshot.id), snapshot };
 }
 
 export { initInCluster, newRegistry, refuseLostOptions, refuseWorkerFlags, registryInCluster };

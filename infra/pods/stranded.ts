@@ -22,6 +22,14 @@ export interface Leaving {
   dryRun?: boolean | undefined;
 }
 
+const repairCommand = (id: string) => `"${COMMAND} repair --all --cluster ${id}"`;
+
+const freedNotice = (freed: PodName[], dryRun: Leaving['dryRun']) =>
+  `${dryRun ? 'Would give' : 'Gave'} these waiting pods their values: ${nameSome(freed)}`;
+
+const uncheckedWarning = (error: unknown, remedy: string) =>
+  `warning: could not look for pods that are waiting for their values (${messageOf(error)}). ${remedy} lets them start.`;
+
 /** An API server takes a moment to notice the change, and until then gives new pods a guard. */
 async function untilNotCalled(kube: Kube, namespace: string): Promise<void> {
   const isNoticed = async () =>
@@ -56,22 +64,18 @@ async function free(kube: Kube, { namespaces, facts, dryRun }: Leaving, notify: 
 
 /** Gives those pods their values, and names what remains. It does not throw, since an uninstall may be an emergency. */
 export async function freeStranded(kube: Kube, leaving: Leaving, notify: Notify): Promise<void> {
-  const repair = `"${COMMAND} repair --all --cluster ${leaving.id}"`;
-  const where = leaving.facts ? '' : ', run in the deployment folder,';
+  const repair = repairCommand(leaving.id) + (leaving.facts ? '' : ', run in the deployment folder,');
   try {
     const { freed, held, requiring } = await free(kube, leaving, notify);
-    if (freed.length > 0)
-      notify(`${leaving.dryRun ? 'Would give' : 'Gave'} these waiting pods their values: ${nameSome(freed)}`);
+    if (freed.length > 0) notify(freedNotice(freed, leaving.dryRun));
     if (held.length > 0)
       notify(
-        `warning: without the webhook, these pods will wait for their values forever: ${nameSome(held)}. Delete them. Or, once they have a node that has their required values, ${repair}${where} lets them start.`,
+        `warning: without the webhook, these pods will wait for their values forever: ${nameSome(held)}. Delete them. Or, once they have a node that has their required values, ${repair} lets them start.`,
       );
     if (requiring.length > 0)
       notify(`warning: these require a value, and their next pods will start without it: ${requiring.join(', ')}`);
   } catch (error) {
-    notify(
-      `warning: could not look for pods that are waiting for their values (${messageOf(error)}). ${repair}${where} lets them start.`,
-    );
+    notify(uncheckedWarning(error, repair));
   }
 }
 
@@ -81,7 +85,7 @@ export async function freeUnnoticed(
   { id, namespaces, facts, dryRun }: Leaving & { facts: PodFacts },
   notify: Notify,
 ): Promise<void> {
-  const repair = `"${COMMAND} repair --all --cluster ${id}"`;
+  const repair = repairCommand(id);
   try {
     const survey = surveyor(kube, facts);
     const plans: PodReport[] = [];
@@ -92,15 +96,12 @@ export async function freeUnnoticed(
     const { freed = [], held = [] } = Object.groupBy(dryRun ? plans : await writeValues(kube, plans), ({ write }) =>
       write ? 'freed' : 'held',
     );
-    if (freed.length > 0)
-      notify(`${dryRun ? 'Would give' : 'Gave'} these waiting pods their values: ${nameSome(freed)}`);
+    if (freed.length > 0) notify(freedNotice(freed, dryRun));
     if (held.length > 0)
       notify(
         `warning: these pods still wait for their values: ${nameSome(held)}. ${repair} says why, and starts them once it can.`,
       );
   } catch (error) {
-    notify(
-      `warning: could not look for pods that are waiting for their values (${messageOf(error)}). ${repair} lets them start.`,
-    );
+    notify(uncheckedWarning(error, repair));
   }
 }

@@ -8,6 +8,7 @@ import { VERSION } from '../../functions/version.ts';
 import { UserError } from '../errors.ts';
 import { PACKAGE_ROOT } from '../launcher/launch.js';
 import { bundleHandler, licences } from '../manifests/bundle.ts';
+import { PRODUCT } from '../manifests/names.ts';
 import { crane, run } from './programs.ts';
 
 const ARCHITECTURES = ['amd64', 'arm64'];
@@ -55,7 +56,7 @@ function checkBase(base: string): void {
 function labelFlags(pinnedBase: string, source: string | undefined): string[] {
   const [baseName, baseDigest] = pinnedBase.split('@');
   const labels = {
-    title: 'node-labels-injector',
+    title: PRODUCT,
     description: "Gives Kubernetes pods their node's labels as environment variables",
     version: VERSION,
     licenses: 'Apache-2.0',

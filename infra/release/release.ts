@@ -6,10 +6,9 @@ import path from 'node:path';
 import { VERSION } from '../../functions/version.ts';
 import { UserError } from '../errors.ts';
 import { PACKAGE_ROOT } from '../launcher/launch.js';
+import { PRODUCT } from '../manifests/names.ts';
 import { pushImage, SBOM_FILE } from './image.ts';
 import { crane, helm, run } from './programs.ts';
-
-const NAME = 'node-labels-injector';
 
 export interface ReleaseOptions {
   /** Such as ghcr.io/OWNER. */
@@ -21,7 +20,7 @@ export interface ReleaseOptions {
   tag?: string | undefined;
 }
 
-export function notesOf(changelog: string, version: string): string {
+function notesOf(changelog: string, version: string): string {
   const section = changelog.split(/^## /m).find((each) => each.split(/\s/)[0] === version);
   const notes = section?.replace(/.*/, '').trim();
   if (!notes) throw new UserError(`CHANGELOG.md says nothing under "## ${version}"`);
@@ -64,7 +63,7 @@ export async function release({ base, source, tag, ...options }: ReleaseOptions,
   if (fs.existsSync(files)) throw new UserError(`${files} exists already: delete it, or give another --out`);
   const notes = notesOf(fs.readFileSync(path.join(PACKAGE_ROOT, 'CHANGELOG.md'), 'utf8'), VERSION);
 
-  const image = `${registry}/${NAME}`;
+  const image = `${registry}/${PRODUCT}`;
   const { digest, pinnedBase } = await pushImage({ base, source, to: `${image}:${VERSION}` }, scratch);
 
   const copy = path.join(scratch, 'package');
@@ -74,10 +73,10 @@ export async function release({ base, source, tag, ...options }: ReleaseOptions,
   fillIn(path.join(chartDir, 'Chart.yaml'), 'imageDigest', digest);
 
   const made = path.join(scratch, 'files');
-  const packagedChart = path.join(made, `${NAME}-chart-${VERSION}.tgz`);
+  const packagedChart = path.join(made, `${PRODUCT}-chart-${VERSION}.tgz`);
   helm('package', chartDir, '--destination', made);
   // Helm gives it the same name as npm's tarball.
-  fs.renameSync(path.join(made, `${NAME}-${VERSION}.tgz`), packagedChart);
+  fs.renameSync(path.join(made, `${PRODUCT}-${VERSION}.tgz`), packagedChart);
   run('npm', ['pack', '--pack-destination', made], copy);
   run(process.execPath, ['infra/build.js', path.join(made, 'node-labels.mjs'), chartDir]);
   fs.copyFileSync(path.join(scratch, SBOM_FILE), path.join(made, SBOM_FILE));
@@ -85,7 +84,7 @@ export async function release({ base, source, tag, ...options }: ReleaseOptions,
 
   const isLocal = /^(?:localhost|127\.0\.0\.1)[:/]/.test(registry);
   helm('push', packagedChart, `oci://${registry}/charts`, `--plain-http=${isLocal}`);
-  const chart = `${registry}/charts/${NAME}`;
+  const chart = `${registry}/charts/${PRODUCT}`;
   const chartDigest = crane('digest', `${chart}:${VERSION}`);
 
   fs.cpSync(made, files, { recursive: true });

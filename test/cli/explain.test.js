@@ -31,7 +31,7 @@ test('a table shows each variable, its value and where it came from', async () =
       name: 'app',
       env: [
         { name: 'AT', value: 'in-$(ZONE)' },
-        { name: 'BINDING_ROUTE', value: '$$(ZONE)' },
+        { name: 'PLAIN', value: '$$(ZONE)' },
       ],
     },
   ];

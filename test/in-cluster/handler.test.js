@@ -28,7 +28,7 @@ import { ASK, ASKS_ZONE, envOf, INSTANCE_TYPE, newPod, waitingStatus } from '../
 import { waitFor } from '../support/wait.js';
 import { OLD_CHART, printing, useNode, valuesFile, WEBHOOK } from './node.js';
 
-const { box, nobody, helmOf, rolledOut, serving, doctor, expectZone, deleteNamespace, underLoad } = useNode();
+const { box, nobody, helmOf, rolledOut, serving, doctor, versions, expectZone, deleteNamespace, underLoad } = useNode();
 const helm = helmOf('helm4');
 const {
   host: HANDLER_HOST,
@@ -39,8 +39,6 @@ const {
 } = handlerIn(NAMESPACE);
 const HANDLER_SECRET = secret();
 const deploymentPath = objectPath(deployment);
-const versions = async () =>
-  Promise.all(allObjects().map(async (object) => (await box.kube.find(objectPath(object)))?.metadata.generation));
 
 describe('with no folder', () => {
   test('an image that cannot be pulled is named, and no webhook is installed', async () => {

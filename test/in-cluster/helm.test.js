@@ -4,7 +4,6 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { serviceNamespace } from '../../infra/cluster/installed.ts';
 import { namespacePath, objectPath, podPath, podsPath } from '../../infra/kube/paths.ts';
 import { findProgram } from '../../infra/launcher/programs.js';
-import { allObjects } from '../../infra/manifests/chart.ts';
 import { handlerIn } from '../../infra/manifests/names.ts';
 import { Authority } from '../../infra/registry/certificates.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
@@ -18,7 +17,10 @@ import { waitFor } from '../support/wait.js';
 import { OLD_CHART, useNode, valuesFile, WEBHOOK } from './node.js';
 
 const CHART = 'infra/chart';
-const { box, nobody, helmOf, kubectl, rolledOut, serving, doctor, expectZone, deleteNamespace, underLoad } = useNode();
+const { box, nobody, helmOf, kubectl, rolledOut, serving, doctor, versions, expectZone, deleteNamespace, underLoad } =
+  useNode();
+
+const hasCrashed = ({ status }) => status.containerStatuses?.[0].restartCount > 0;
 
 describe.each(['helm4', 'helm3'])('%s', (version) => {
   test.each([
@@ -79,10 +81,6 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
         valuesFile({ rules: { all, ...rules }, inCluster: { metricsPort: 9555 }, networkPolicy: { enabled: true } }),
       ),
     );
-  const versions = () =>
-    Promise.all(
-      allObjects([NAMESPACE]).map(async (object) => (await box.kube.find(objectPath(object)))?.metadata.generation),
-    );
   const isReady = ({ status }) => status.containerStatuses?.[0].ready;
 
   async function replaceReplicas(pods) {
@@ -103,9 +101,9 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
     await upgrade();
     await rolledOut(NAMESPACE);
     await serving();
-    const before = await versions();
+    const before = await versions(NAMESPACE);
     await upgrade();
-    expect(await versions()).toEqual(before);
+    expect(await versions(NAMESPACE)).toEqual(before);
     expect(JSON.parse((await nobody.run('status', '-ojson')).stdout).clusters).toMatchObject([
       { broken: null, drift: [] },
     ]);
@@ -156,7 +154,6 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
 
   test('a mistake that the schema cannot see refuses no pod, and the old replicas come back with the old settings', async () => {
     const old = await stayingPods(box.kube, NAMESPACE);
-    const hasCrashed = ({ status }) => status.containerStatuses?.[0].restartCount > 0;
     const crashed = () =>
       waitFor('the new replica to crash', async () => (await stayingPods(box.kube, NAMESPACE)).find(hasCrashed));
     const rules = { all: { ...all, values: { host: ZONE } }, typo: forDb({ place: { template: '$(ZOEN)' } }) };
@@ -229,9 +226,7 @@ describe('rendered with no cluster', () => {
       rules: { typo: { podSelector: { matchLabels: { a: 'b' } }, values: { place: { template: '$(ZOEN)' } } } },
     });
     const pods = await waitFor('both to crash', async () => {
-      const crashed = (await stayingPods(box.kube, NAMESPACE)).filter(
-        ({ status }) => status.containerStatuses?.[0].restartCount > 0,
-      );
+      const crashed = (await stayingPods(box.kube, NAMESPACE)).filter(hasCrashed);
       return crashed.length === 2 && crashed;
     });
     for (const {
@@ -258,13 +253,9 @@ describe('rendered with no cluster', () => {
     await sync({ ca: authority.cert });
     await rolledOut(NAMESPACE);
     await serving();
-    const versions = () =>
-      Promise.all(
-        allObjects([NAMESPACE]).map(async (object) => (await box.kube.find(objectPath(object)))?.metadata.generation),
-      );
-    const before = await versions();
+    const before = await versions(NAMESPACE);
     await underLoad(() => sync({ ca: authority.cert }), undefined, 0);
-    expect([await versions(), (await box.kube.call(objectPath(secret()))).metadata.resourceVersion]).toEqual([
+    expect([await versions(NAMESPACE), (await box.kube.call(objectPath(secret()))).metadata.resourceVersion]).toEqual([
       before,
       own.metadata.resourceVersion,
     ]);

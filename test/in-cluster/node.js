@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, inject } from 'vitest';
 import { readinessOf } from '../../infra/hosts/in-cluster/readiness.ts';
 import { namespacePath, objectPath, podPath, podsPath, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
+import { allObjects } from '../../infra/manifests/chart.ts';
 import { handlerIn } from '../../infra/manifests/names.ts';
 import { bindingOf } from '../../infra/sandbox/caller.ts';
 import { isServed } from '../../infra/sandbox/cluster.ts';
@@ -29,10 +30,7 @@ export const printing = (name, annotations = ASKS_ZONE) =>
 /** `nobody` is an operator with no deployment folder. */
 export function useNode() {
   beforeAll(makeBridge);
-  const box = useSandbox({
-    tuning: REACHABLE,
-    clusters: [{ flags: { 'feature-gates': 'PodTopologyLabelsAdmission=true' } }],
-  });
+  const box = useSandbox({ tuning: REACHABLE });
   const nobody = new Operator(scratch());
   let admin;
   beforeAll(async () => {
@@ -58,6 +56,10 @@ export function useNode() {
     );
   const serving = () => waitFor('a pod to be served', () => isServed(box.clusters[0].plane));
   const doctor = async (operator = nobody, ...args) => (await operator.doctor(...args)).clusters[0];
+  const versions = (namespace = 'node-labels') =>
+    Promise.all(
+      allObjects([namespace]).map(async (object) => (await box.kube.find(objectPath(object)))?.metadata.generation),
+    );
 
   async function expectZone(name = `zone-${randomUUID()}`) {
     await box.kube.create(podsPath('default'), printing(name));
@@ -105,5 +107,5 @@ export function useNode() {
     return seen;
   }
 
-  return { box, nobody, helmOf, kubectl, rolledOut, serving, doctor, expectZone, deleteNamespace, underLoad };
+  return { box, nobody, helmOf, kubectl, rolledOut, serving, doctor, versions, expectZone, deleteNamespace, underLoad };
 }

@@ -132,7 +132,11 @@ test("doctor --pod shows a container's own value where that wins over a rule", a
     {},
     { containers: [{ name: 'own', env: [{ name: 'RACK', value: 'mine' }] }, { name: 'plain' }] },
   );
-  const { pod } = await admitOffline(written, [RACKS], { policy: defaultPolicy(), delivery: 'guaranteed' }, true);
+  const { pod } = await admitOffline(written, [RACKS], {
+    policy: defaultPolicy(),
+    delivery: 'guaranteed',
+    isProven: true,
+  });
   const story = explainPod({ pod, facts: factsFor(), isComparable: true, events: [], unseen: [] });
   expect(story.variables).toMatchObject([
     { variable: 'RACK', rule: 'racks', containers: ['plain'] },

@@ -77,8 +77,10 @@ export class Domains {
     return taken[0] && `${taken[0]} has a DNS record, which this would replace: delete it, or choose another URL`;
   }
 
-  /** False if the DNS records are yet to be checked, by `refuseTakingAtFirst`. It writes nothing. */
-  async refuseTaking(done = 'nothing was deployed'): Promise<boolean> {
+  /** False if the DNS records are yet to be checked, by `refuseTakingAtFirst`. It writes nothing, and asks only once. */
+  readonly refuseTaking = lazily(() => this.#refuseConflict('nothing was deployed'));
+
+  async #refuseConflict(done: string): Promise<boolean> {
     if (this.#hostnames.length === 0) return true;
     const conflict = await this.#conflict().catch((error) => {
       throw new UserError(
@@ -98,7 +100,7 @@ export class Domains {
     fs.writeFileSync(path.join(scratch, settings.main), 'export default { fetch: () => new Response() };');
     await wrangler(['deploy', `--config=${config}`, '--env='], { cwd: dir, quiet: true });
     const done = `only an empty Worker named ${this.#script} was made`;
-    if (!(await this.refuseTaking(done)))
+    if (!(await this.#refuseConflict(done)))
       throw new UserError(`${done}, which Cloudflare does not show yet: run this again`);
   }
 }

@@ -19,8 +19,7 @@ export interface Readiness {
 const PULL_FAILURES =
   /^(?:ErrImage|ImagePullBackOff|InvalidImageName|ImageInspectError|RegistryUnavailable|SignatureValidationFailed)/;
 
-export const logsCommand = (namespace: string): string =>
-  `kubectl -n ${namespace} logs -l app.kubernetes.io/name=${HANDLER}`;
+const logsCommand = (namespace: string): string => `kubectl -n ${namespace} logs -l app.kubernetes.io/name=${HANDLER}`;
 export const podsFix = (namespace: string): string =>
   `See "kubectl -n ${namespace} describe pods", and "${logsCommand(namespace)}".`;
 
