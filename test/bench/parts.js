@@ -5,7 +5,7 @@ import { inCluster } from './in-cluster.js';
 import { labelling } from './nodes.js';
 import { outage } from './outage.js';
 import { overload, overloadSandbox } from './overload.js';
-import { asking, bystanders, floor, guard } from './rates.js';
+import { asking, bystanders, floor, guard, profile } from './rates.js';
 import { byDelivery } from './rig.js';
 import { rules } from './rules.js';
 import { start } from './start.js';
@@ -37,6 +37,7 @@ export const PARTS = {
   },
   frozen: { measure: frozen, hasKubelet: true, prepare: makeBridge, sandbox: { tuning: REACHABLE } },
   bystanders: { measure: bystanders, sandbox: FORGETFUL },
+  profile: { measure: profile, sandbox: FORGETFUL },
   // A token is sent only to the Worker's own port, and the delay has another.
   distant: { measure: distant, sandbox: { ...FORGETFUL, clusters: [{ caller: 'urlSecret' }] } },
   asking: { measure: asking, sandbox: FORGETFUL },

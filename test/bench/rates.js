@@ -1,16 +1,11 @@
 // How many pods a second an API server can create, bind and take a report for.
 import net from 'node:net';
-import path from 'node:path';
-import { importPKCS8, SignJWT } from 'jose';
-import { signingKeySecret } from '../../functions/registry/schema.ts';
 import { podPath } from '../../infra/kube/paths.ts';
-import { buildBundle } from '../../infra/sandbox/bundle.ts';
-import { Edge } from '../../infra/sandbox/edge.ts';
 import { listen } from '../../infra/sandbox/ports.ts';
 import { adminClient, nodeClient } from '../support/lean-client.js';
 import { callsDuring } from '../support/metrics.js';
 import { envOf, waitingStatus } from '../support/pods.js';
-import { falseCondition, instantWorker } from './floors.js';
+import { bareWorker, falseCondition, instantWorker, onlyBindings, withoutLimiter } from './floors.js';
 import { interleave, load, mapValues, sum } from './measure.js';
 import { ASKS, ASKS_DERIVED, realisticPod } from './objects.js';
 import {
@@ -87,13 +82,25 @@ export async function bystanders(sandbox, { share }) {
   return compare(sandbox, contenders, { rounds: share(30), count: share(100) });
 }
 
-/** The reader's own kind of token, so that the API server does the same work for the floor as for us. */
-async function readerToken({ registry, secrets }) {
-  const kid = registry.signing.active;
-  return new SignJWT({ iss: registry.url, sub: 'reader', aud: 'node-labels:cluster:sandbox-1' })
-    .setProtectedHeader({ alg: 'RS256', kid })
-    .setExpirationTime('2h')
-    .sign(await importPKCS8(secrets[signingKeySecret(kid)], 'RS256'));
+/** Where the time of such a pod's binding goes. Bare Workers add one step after another, and ours runs without Miniflare's rate limiter. */
+export async function profile(sandbox, { share }) {
+  await sandbox.deploy({ bundle: withoutLimiter(sandbox.release().bundle) });
+  const webhooks = {
+    'instant answer': await instantWorker(sandbox),
+    'one read': await instantWorker(sandbox, { reads: 1 }),
+    'two reads': await instantWorker(sandbox, { reads: 2 }),
+    'two reads, limiter': await instantWorker(sandbox, { reads: 2, hasLimiter: true }),
+    'ours, no limiter': onlyBindings(sandbox),
+  };
+  const nodes = await addNodes(sandbox.clusters[0], 1);
+  const admin = await adminClient(sandbox.clusters[0].plane);
+  return interleave(webhooks, share(24), async (webhook) => {
+    await switchTo(sandbox, webhook);
+    const { results } = await createPods(admin, share(150), () => ({ annotations: {} }));
+    const { perSecond } = await bindPods(admin, results, nodes);
+    await deletePods(admin);
+    return perSecond;
+  });
 }
 
 const plain = { annotations: ASKS, expected: (zone) => ({ ZONE: zone, NODE_POOL: 'm7i.4xlarge' }) };
@@ -127,19 +134,10 @@ export async function guard(sandbox, { share }) {
 
 /** The check that the Worker adds little to what any Worker would cost. */
 export async function floor(sandbox, { share }) {
-  const bundle = await buildBundle(path.join(import.meta.dirname, 'floor-worker.js'));
-  const [{ plane, webhookUrl }] = sandbox.clusters;
   const contenders = { 'best-effort': { webhook: webhookOf(sandbox, 'best-effort'), ...plain } };
-  for (const [name, ratelimits] of Object.entries({ floor: [], limited: bundle.config.ratelimits })) {
-    const edge = await Edge.create();
-    await edge.deploy({
-      bundle: { ...bundle, config: { ...bundle.config, ratelimits } },
-      registry: '',
-      secrets: { TOKEN: `Bearer ${await readerToken(sandbox)}` },
-      vpcServices: { CLUSTER: plane.vpcService },
-    });
-    const url = edge.url + new URL(webhookUrl).pathname;
-    contenders[name] = { webhook: webhookOf(sandbox, 'best-effort', { url, ca: edge.ca }), ...plain };
+  for (const [name, hasLimiter] of Object.entries({ floor: false, limited: true })) {
+    const worker = await bareWorker(sandbox, 'floor-worker.js', { hasLimiter });
+    contenders[name] = { webhook: webhookOf(sandbox, 'best-effort', worker), ...plain };
   }
   return compare(sandbox, contenders, { rounds: share(20), count: share(80) });
 }

@@ -57,6 +57,7 @@ const ROWS = {
   start: (figures) =>
     Object.keys(figures).flatMap((name) => [
       ...(name === 'none' ? [] : [startRow(figures, name, 'none', { guaranteed: 1.05, 'rule, envFrom': 1.05 }[name])]),
+      ...(name === 'rule, envFrom' ? [startRow(figures, name, 'envFrom', 1.05)] : []),
       ...(name === 'init' ? [] : [startRow(figures, name, 'init', { kubelet: 1.25, 'kubelet, files': 3 }[name])]),
     ]),
   inside: ({ firstSeconds, rates, scheduled, labelled, afterLoadMiB, peakMiB, largeAnswered, bundleKiB }) => [
@@ -100,6 +101,10 @@ const ROWS = {
         against('none', 'report', 0.95),
       ];
     }),
+  profile: ({ 'instant answer': instant, ...others }) =>
+    Object.entries(others).map(([name, rates]) =>
+      ratioRow(`Asking nothing: bindings, ${name} to instant answer`, rates, instant, undefined, 'a second'),
+    ),
   guard: (figures) =>
     Object.keys(figures)
       .filter((name) => name !== 'none')

@@ -14,6 +14,7 @@ const [RELIST_MS, RESYNC_MS] = [1000, 10_000];
 const PRINTS_ZONE = 'echo "$ZONE"';
 const PRINTS_FILE = 'read -r zone < /etc/node/zone; echo "$zone"';
 
+const ENV_FROM = [{ configMapRef: { name: 'settings' } }];
 const RULE = { podSelector: { matchLabels: { app: 'ruled' } }, values: { zone: ZONE } };
 
 export async function start(sandbox, { share, dir }) {
@@ -26,10 +27,11 @@ export async function start(sandbox, { share, dir }) {
     init: { initContainers: [container('nothing', ['test', '1'])] },
     ...byDelivery((delivery) => asking(delivery, ASKS_ZONE, PRINTS_ZONE)),
     'guaranteed, files': asking('guaranteed', WITH_FILES, PRINTS_FILE),
+    envFrom: { envFrom: ENV_FROM },
     'rule, envFrom': {
       webhook: webhookOf(sandbox, 'guaranteed', { rules: [{ name: 'zones', ...RULE }] }),
       labels: RULE.podSelector.matchLabels,
-      envFrom: [{ configMapRef: { name: 'settings' } }],
+      envFrom: ENV_FROM,
     },
   };
   sandbox.registry.rules = { zones: RULE };
