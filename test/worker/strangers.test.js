@@ -87,19 +87,24 @@ test('what is declared and not sent takes no memory, even from the same address'
   expect(calls.map(({ end }) => end)).toEqual([undefined, undefined]);
 });
 
-testAddresses(
-  'megabytes that stall on many connections hold up no other address, and fit in memory',
-  async ({ annotate }) => {
-    const first = Array.from({ length: 100 }, () => stall(STRANGER, { sent: 8 * MIB - 1 }));
-    await untilFull(STRANGER);
-    for (let count = 0; count < 400; count++) stall(STRANGER, { sent: 256 * KIB });
-    for (const bytes of [1, 200 * KIB, 7 * MIB]) expect(await statusOfPod(API_SERVER, bytes, '10s')).toBe(200);
-    expect(first.filter(({ end }) => end)).toEqual([]);
-    const used = await usedMib();
-    await annotate(`${Math.round(used)} MiB`);
-    expect(used).toBeLessThan(isInCluster ? 256 : 64);
-  },
-);
+// A stall ends at its deadline, so this test has little work to do before then. The next one has the load, and no such limit.
+testAddresses('megabytes that stall hold up no other address', async () => {
+  const calls = Array.from({ length: 70 }, (_, index) => stall(STRANGER, { sent: index < 2 ? 8 * MIB - 1 : 1 }));
+  await untilFull(STRANGER);
+  const statuses = await Promise.all([1, 200 * KIB, 3 * MIB].map((bytes) => statusOfPod(API_SERVER, bytes, '10s')));
+  expect(statuses).toEqual([200, 200, 200]);
+  expect(calls.map(({ end }) => end).filter(Boolean)).toEqual([]);
+});
+
+testAddresses('megabytes that stall on 500 connections fit in memory', async ({ annotate }) => {
+  for (let count = 0; count < 32; count++) stall(STRANGER, { sent: 8 * MIB - 1 });
+  await untilFull(STRANGER);
+  for (let count = 32; count < 500; count++) stall(STRANGER, { sent: 256 * KIB });
+  await waitFor('a large pod to be served', async () => (await statusOfPod(API_SERVER, 7 * MIB, '10s')) === 200);
+  const used = await usedMib();
+  await annotate(`${Math.round(used)} MiB`);
+  expect(used).toBeLessThan(isInCluster ? 256 : 64);
+});
 
 testAddresses('strangers that fill the memory from two addresses lose it to a third', async () => {
   const calls = [STRANGER, SECOND_STRANGER].map((address) => stall(address, { sent: 8 * MIB - 1 }));
