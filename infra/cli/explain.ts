@@ -17,11 +17,11 @@ const USUAL_PATH = /^(?:(?:spec\.jobTemplate\.)?(?:spec\.)?template\.)?metadata\
 function show(prediction: Omit<Prediction, 'file'>, hasNode: boolean, title: string, origin: string): void {
   const { variables, files, labels, onOutage, rules, mistakes, warnings } = prediction;
   if (variables.length + files.length + rules.length + Object.keys(labels).length > 0) {
-    const rows = variables.map(({ container, variable, value, source, missing, rule }) => [
+    const rows = variables.map(({ container, variable, value, source, default: fallback, missing, rule }) => [
       container,
       variable,
       ...(hasNode ? [value ?? '-'] : []),
-      `${source}${missing ? ` (${missing})` : ''}${rule ? `, by the rule ${rule}` : ''}`,
+      `${source}${fallback === undefined ? '' : `, or else ${JSON.stringify(fallback)}`}${missing ? ` (${missing})` : ''}${rule ? `, by the rule ${rule}` : ''}`,
     ]);
     print(USUAL_PATH.test(prediction.path) ? title : `${title}, at ${shown(prediction.path)}`);
     if (rows.length > 0) print(table(['CONTAINER', 'VARIABLE', ...(hasNode ? ['VALUE'] : []), 'FROM'], rows));

@@ -14,6 +14,8 @@ export interface Variable {
   value: string | null;
   /** The source that won, "default", "none", "template", "composed", "envFrom" or "guard". With no node, all the sources. */
   source: string;
+  /** With no node, what it gets from a node that has none of the sources. */
+  default?: string | undefined;
   missing?: MissingReason | undefined;
   /** The rule that asks for it. */
   rule?: string;
@@ -27,9 +29,13 @@ export interface Additions {
   labels: Record<string, string | null>;
 }
 
-function origin({ request, won, missing }: Value, hasNode: boolean): Pick<Variable, 'source' | 'missing'> {
+function origin({ request, won, missing }: Value, hasNode: boolean): Pick<Variable, 'source' | 'default' | 'missing'> {
   if (request.template && !(hasNode && missing)) return { source: 'template' };
-  if (!hasNode) return { source: request.sources.map(sourceText).join(', ') };
+  if (!hasNode)
+    return {
+      source: request.sources.map(sourceText).join(', '),
+      default: request.required ? undefined : request.default,
+    };
   return won
     ? { source: sourceText(won.source) }
     : { source: request.default === undefined ? 'none' : 'default', missing };

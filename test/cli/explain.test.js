@@ -19,6 +19,15 @@ async function explain(input, args = []) {
 
 const deployment = (annotations, spec) => workload('Deployment', 'shop', {}, template(annotations, spec));
 
+test('with no node, it shows the sources and the default', async () => {
+  const input = deployment({ ...ASKS_ZONE, [`${ASK}rack`]: 'rack, row', 'default.node-labels/rack': 'none' });
+  expect((await explain(input)).workloads[0].variables).toEqual([
+    { container: 'app', variable: 'RACK', value: null, source: 'rack, row', default: 'none' },
+    { container: 'app', variable: 'ZONE', value: null, source: ZONE },
+  ]);
+  expect((await ok(cli(['explain'], { input: stringify(input) }))).stdout).toMatch(/RACK +rack, row, or else "none"/);
+});
+
 test('a table shows each variable, its value and where it came from', async () => {
   const asks = {
     ...ASKS_ZONE,
