@@ -78,7 +78,12 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
         'labels',
         CHART,
         '-f',
-        valuesFile({ rules: { all, ...rules }, inCluster: { metricsPort: 9555 }, networkPolicy: { enabled: true } }),
+        valuesFile({
+          policy: { labelAllPods: { 'example.com/machine': INSTANCE_TYPE } },
+          rules: { all, ...rules },
+          inCluster: { metricsPort: 9555 },
+          networkPolicy: { enabled: true },
+        }),
       ),
     );
   const isReady = ({ status }) => status.containerStatuses?.[0].ready;
@@ -131,6 +136,7 @@ describe('in a strict namespace that it shares, with a rule for all pods', () =>
       return pods.length === 11 && pods;
     });
     expect(envOf(running[0]).HOST).toBe('real');
+    expect(running[0].metadata.labels['example.com/machine']).toBe('bare-metal');
     expect((await doctor()).warnings).toEqual([expect.stringContaining('shares the namespace platform')]);
     await box.kube.call(podsPath(NAMESPACE), { method: 'DELETE', query: { labelSelector: 'app=neighbour' } });
   });

@@ -30,7 +30,10 @@ export const printing = (name, annotations = ASKS_ZONE) =>
 /** `nobody` is an operator with no deployment folder. */
 export function useNode() {
   beforeAll(makeBridge);
-  const box = useSandbox({ tuning: REACHABLE });
+  const box = useSandbox({
+    tuning: REACHABLE,
+    clusters: [{ flags: { 'feature-gates': 'PodTopologyLabelsAdmission=true' } }],
+  });
   const nobody = new Operator(scratch());
   let admin;
   beforeAll(async () => {
