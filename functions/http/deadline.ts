@@ -16,14 +16,33 @@ export const LONGEST_REQUEST_MS = 2 * MAX_TIMEOUT_SECONDS * 1000;
 
 export const timedOut = (what: string) => new Failure('read-timeout', `${what}: no complete reply before the deadline`);
 
+/**
+ * The one timer of a request, since each call into the runtime slows a binding. For the same reason it is never cleared,
+ * so it must refer to nothing that would keep a finished request in memory.
+ */
+class Alarm {
+  readonly waits = new Set<() => void>();
+  overtime: AbortController | undefined;
+  #isSet = false;
+
+  set(inMs: number): void {
+    if (!this.#isSet) setTimeout(() => this.#ring(), inMs);
+    this.#isSet = true;
+  }
+
+  #ring(): void {
+    this.#isSet = false;
+    for (const giveUp of this.waits) giveUp();
+    this.waits.clear();
+    if (this.overtime) setTimeout(() => this.overtime?.abort(), OVERTIME_MS);
+  }
+}
+
 /** The one limit on all that a request waits for. */
 export class Deadline {
   readonly #atMs: number;
   readonly #hasHungUp: () => boolean;
-  #signal: AbortSignal | undefined;
-  /** Waits that overlap share one timer, since each timer is a call into the runtime. */
-  readonly #waits = new Set<() => void>();
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  readonly #alarm = new Alarm();
 
   /** `timeout` is the query parameter, a Go duration such as "3s". */
   constructor(timeout: string | undefined, hasHungUp = () => false) {
@@ -39,29 +58,21 @@ export class Deadline {
     return Math.max(0, Math.round(this.#atMs - Date.now()));
   }
 
-  /** Ends a read that has gone on well past the deadline. Made on demand: most creations wait for nothing, and need no timer. */
+  /** Ends a read that has gone on well past the deadline. Made on demand, since most creations read nothing. */
   get signal(): AbortSignal {
-    this.#signal ??= AbortSignal.timeout(this.remainingMs + OVERTIME_MS);
-    return this.#signal;
+    this.#alarm.set(this.remainingMs);
+    this.#alarm.overtime ??= new AbortController();
+    return this.#alarm.overtime.signal;
   }
 
   /** Stops waiting at the deadline, and leaves the work running. */
   within<Result>(work: Promise<Result>, what: string, failure = timedOut): Promise<Result> {
+    this.#alarm.set(this.remainingMs);
+    const { waits } = this.#alarm;
     return new Promise((resolve, reject) => {
       const giveUp = () => reject(failure(what));
-      this.#waits.add(giveUp);
-      this.#timer ??= setTimeout(() => {
-        this.#timer = undefined;
-        for (const each of this.#waits) each();
-        this.#waits.clear();
-      }, this.remainingMs);
-      const end = () => {
-        this.#waits.delete(giveUp);
-        if (this.#waits.size > 0 || this.#timer === undefined) return;
-        clearTimeout(this.#timer);
-        this.#timer = undefined;
-      };
-      work.then(resolve, reject).then(end);
+      waits.add(giveUp);
+      work.then(resolve, reject).then(() => waits.delete(giveUp));
     });
   }
 

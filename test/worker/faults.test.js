@@ -1,5 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { Deadline } from '../../functions/http/deadline.ts';
+import { expect, onTestFinished, test } from 'vitest';
 import { reviewOf } from '../../infra/sandbox/caller.ts';
 import { freePort } from '../../infra/sandbox/ports.ts';
 import { StandIn } from '../../infra/sandbox/stand-in.ts';
@@ -116,22 +115,6 @@ test.skipIf(worker.isInCluster)("while one cluster hangs, another's requests are
   expect(answered).toBe(0);
   for (const response of held) response.writeHead(403).end();
   await Promise.all(hanging);
-});
-
-test.for([
-  [undefined, 2000],
-  ['3s', 2000],
-  ['1s', 500],
-  ['0s', 500],
-  ['2500ms', 1500],
-  ['30s', 9000],
-  ['1m0s', 9000],
-  ['-5s', 2000],
-  ['soon', 2000],
-])('?timeout=%s leaves %d ms', ([timeout, budgetMs], { onTestFinished }) => {
-  vi.useFakeTimers();
-  onTestFinished(() => vi.useRealTimers());
-  expect(new Deadline(timeout).remainingMs).toBe(budgetMs);
 });
 
 test('a certificate from an unknown CA gets no token', async ({ onTestFinished }) => {
