@@ -48,13 +48,18 @@ export async function start(sandbox, { share, dir }) {
   let made = 0;
   async function timeStart(contender, title, pauseMs) {
     const { webhook, annotations = {}, script = PRINTS_ZONE, initContainers, labels, envFrom } = contender;
+    const containers = [container('app', ['sh', '-c', script], { envFrom })];
+    const create = (name, query) => {
+      const pod = newPod(name, annotations, { ...ON_REAL_NODE, initContainers, containers });
+      return kube.create(PODS, { ...pod, metadata: { ...pod.metadata, labels } }, query);
+    };
     await switchTo(sandbox, webhook);
+    // The API server compiles an entry's conditions for the first pod that reaches it. Only here does that recur for each pod.
+    await create('warm-up', { dryRun: 'All' });
     await sleep(pauseMs);
     const name = `pod-${++made}`;
-    const containers = [container('app', ['sh', '-c', script], { envFrom })];
-    const pod = newPod(name, annotations, { ...ON_REAL_NODE, initContainers, containers });
     const createdMs = Date.now();
-    await kube.create(PODS, { ...pod, metadata: { ...pod.metadata, labels } });
+    await create(name);
     const [{ atMs, line }] = await logOf(kube, name, 'app', 100);
     if (line !== (webhook ? 'pve-3' : '')) throw new Error(`under ${title}, the program printed "${line}"`);
     // Until then the kubelet is busy with this pod. It also marks a known point of its cycle.
