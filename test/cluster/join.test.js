@@ -13,7 +13,9 @@ import { ok, refusal, run } from '../support/command.js';
 import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
 import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
+import { waitFor } from '../support/wait.js';
 
+const TOKEN_REVIEWS = '/apis/authentication.k8s.io/v1/tokenreviews';
 const IN_ZONE = ['--zone', ZONE_NAME];
 
 describeCluster('cluster join', () => {
@@ -223,10 +225,20 @@ describeCluster('cluster join', () => {
 
     const requester = '/api/v1/namespaces/node-labels/secrets/node-labels-requester';
     const old = cloudflare.release.secrets.REQUESTER_PROD;
-    for (const each of [requester, requester.replace('secrets', 'serviceaccounts')])
-      await plane.kube.call(each, { method: 'DELETE' });
+    // This is why the manual's rotation deletes the account too.
+    await plane.kube.call(requester, { method: 'DELETE' });
+    await operator.ok('install', 'prod', '--no-webhook');
+    expect(atob((await plane.kube.call(requester)).data.token)).toBe(old);
+
+    const accounts = ['requester', 'reader'].map(
+      (name) => `/api/v1/namespaces/node-labels/serviceaccounts/node-labels-${name}`,
+    );
+    for (const each of [requester, ...accounts]) await plane.kube.call(each, { method: 'DELETE' });
     expect(await joinAs(operator)).toMatchObject(joined);
     expect(cloudflare.release.secrets.REQUESTER_PROD).not.toBe(old);
+    const review = { spec: { token: old } };
+    const isValid = async () => (await plane.kube.create(TOKEN_REVIEWS, review)).status.authenticated;
+    await waitFor('the old token to be refused', async () => !(await isValid()));
     expect(cloudflare.release.secrets.REQUESTER_PROD).toBe(atob((await plane.kube.call(requester)).data.token));
 
     // As if the cluster had had another CA until now.
