@@ -29,9 +29,12 @@ test('every wait ends at the deadline, by one timer, and one that starts later e
   const deadline = new Deadline('3s');
   expect(await deadline.within(Promise.resolve('body'), 'the body')).toBe('body');
   await vi.advanceTimersByTimeAsync(500);
+  // Other files share this process, and their timers are counted too.
+  const timers = vi.getTimerCount();
   const waits = [waitInVain(deadline), waitInVain(deadline)];
+  expect(vi.getTimerCount()).toBe(timers);
   await vi.advanceTimersByTimeAsync(1499);
-  expect([waits, vi.getTimerCount()]).toEqual([[[], []], 1]);
+  expect(waits).toEqual([[], []]);
   await vi.advanceTimersByTimeAsync(1);
   expect(waits).toEqual([['read-timeout'], ['read-timeout']]);
 
