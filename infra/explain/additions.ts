@@ -31,11 +31,7 @@ export interface Additions {
 
 function origin({ request, won, missing }: Value, hasNode: boolean): Pick<Variable, 'source' | 'default' | 'missing'> {
   if (request.template && !(hasNode && missing)) return { source: 'template' };
-  if (!hasNode)
-    return {
-      source: request.sources.map(sourceText).join(', '),
-      default: request.required ? undefined : request.default,
-    };
+  if (!hasNode) return { source: request.sources.map(sourceText).join(', '), default: request.default };
   return won
     ? { source: sourceText(won.source) }
     : { source: request.default === undefined ? 'none' : 'default', missing };
