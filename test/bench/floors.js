@@ -5,22 +5,24 @@ import { importPKCS8, SignJWT } from 'jose';
 import { signingKeySecret } from '../../functions/registry/schema.ts';
 import { buildBundle } from '../../infra/sandbox/bundle.ts';
 import { Edge } from '../../infra/sandbox/edge.ts';
+import { times } from './objects.js';
 import { MARKER_ENTRY, webhookOf } from './rig.js';
 
-function onlyEntry(webhook, name, changes) {
-  const entry = webhook.webhooks.find((each) => each.name.startsWith(`${name}.`));
-  return { ...webhook, webhooks: [{ ...entry, ...changes }, MARKER_ENTRY] };
+const entryOf = ({ webhooks }, name) => webhooks.find((each) => each.name.startsWith(`${name}.`));
+
+/** That many entries for new pods, which are never called. */
+export function falseConditions(sandbox, count) {
+  const webhook = webhookOf(sandbox, 'guaranteed');
+  const entry = { ...entryOf(webhook, 'required'), matchConditions: [{ name: 'never', expression: 'false' }] };
+  const entries = times(count, (index) => ({ ...entry, name: `never-${index}.example.com` }));
+  return { ...webhook, webhooks: [...entries, MARKER_ENTRY] };
 }
 
-/** One entry for new pods, which is never called. */
-export const falseCondition = (sandbox) =>
-  onlyEntry(webhookOf(sandbox, 'guaranteed'), 'required', {
-    matchConditions: [{ name: 'never', expression: 'false' }],
-  });
-
 /** One entry for bindings. It fails closed, so that a failure cannot pass for speed. */
-export const onlyBindings = (sandbox, changes) =>
-  onlyEntry(webhookOf(sandbox, 'guaranteed', changes), 'bindings', { failurePolicy: 'Fail' });
+function onlyBindings(sandbox, worker) {
+  const webhook = webhookOf(sandbox, 'guaranteed', worker);
+  return { ...webhook, webhooks: [{ ...entryOf(webhook, 'bindings'), failurePolicy: 'Fail' }, MARKER_ENTRY] };
+}
 
 /** The reader's own kind of token, so that the API server does the same work for a bare Worker as for ours. */
 async function readerToken({ registry, secrets }) {
@@ -31,22 +33,29 @@ async function readerToken({ registry, secrets }) {
     .sign(await importPKCS8(secrets[signingKeySecret(kid)], 'RS256'));
 }
 
-export const withoutLimiter = (bundle) => ({ ...bundle, config: { ...bundle.config, ratelimits: [] } });
-
-/** Runs a file of this folder as a Worker that may read the cluster. Gives the `url` and the `ca` for a webhook. */
-export async function bareWorker(sandbox, file, { reads = 0, hasLimiter = false } = {}) {
-  const [{ plane, webhookUrl }] = sandbox.clusters;
-  const bundle = await buildBundle(path.join(import.meta.dirname, file));
+/** Gives the `url` and the `ca` for a webhook. */
+async function runWorker({ clusters }, { bundle, ...release }, hasLimiter) {
   const edge = await Edge.create();
-  await edge.deploy({
-    bundle: hasLimiter ? bundle : withoutLimiter(bundle),
+  const ratelimits = hasLimiter ? bundle.config.ratelimits : [];
+  await edge.deploy({ ...release, bundle: { ...bundle, config: { ...bundle.config, ratelimits } } });
+  return { url: edge.url + new URL(clusters[0].webhookUrl).pathname, ca: edge.ca };
+}
+
+/** Runs a file of this folder as a Worker that may read the cluster. */
+export async function bareWorker(sandbox, file, { readsPod = false, hasLimiter = false } = {}) {
+  const release = {
+    bundle: await buildBundle(path.join(import.meta.dirname, file)),
     registry: '',
-    secrets: { TOKEN: `Bearer ${await readerToken(sandbox)}`, READS: String(reads) },
-    vpcServices: { CLUSTER: plane.vpcService },
-  });
-  return { url: edge.url + new URL(webhookUrl).pathname, ca: edge.ca };
+    secrets: { TOKEN: `Bearer ${await readerToken(sandbox)}`, READS_POD: String(readsPod) },
+    vpcServices: { CLUSTER: sandbox.clusters[0].plane.vpcService },
+  };
+  return runWorker(sandbox, release, hasLimiter);
 }
 
 /** With no options, bindings go to a Worker that answers at once and reads nothing. */
 export const instantWorker = async (sandbox, options) =>
   onlyBindings(sandbox, await bareWorker(sandbox, 'instant-worker.js', options));
+
+/** Bindings go to a Worker of their own, with the shipped bundle. */
+export const ourWorker = async (sandbox, { hasLimiter }) =>
+  onlyBindings(sandbox, await runWorker(sandbox, sandbox.release(), hasLimiter));

@@ -4,8 +4,9 @@ import { frozen } from './frozen.js';
 import { inCluster } from './in-cluster.js';
 import { labelling } from './nodes.js';
 import { outage } from './outage.js';
+import { bindings, creations } from './overhead.js';
 import { overload, overloadSandbox } from './overload.js';
-import { asking, bystanders, floor, guard, profile } from './rates.js';
+import { asking, bystanders, floor, guard } from './rates.js';
 import { byDelivery } from './rig.js';
 import { rules } from './rules.js';
 import { start } from './start.js';
@@ -20,6 +21,9 @@ const each = (name, make) =>
 const FORGETFUL = {
   tuning: { apiServer: { 'etcd-compaction-interval': '10s', 'watch-cache-sizes': 'pods#0,events#0' } },
 };
+
+/** A token is sent only to the port of the sandbox's own Worker. */
+const ANY_PORT = { ...FORGETFUL, clusters: [{ caller: 'urlSecret' }] };
 
 /** Most controllers would each keep every node and pod in memory. */
 const UNWATCHED = { tuning: { ...FORGETFUL.tuning, controllerManager: { controllers: 'serviceaccount' } } };
@@ -37,9 +41,9 @@ export const PARTS = {
   },
   frozen: { measure: frozen, hasKubelet: true, prepare: makeBridge, sandbox: { tuning: REACHABLE } },
   bystanders: { measure: bystanders, sandbox: FORGETFUL },
-  profile: { measure: profile, sandbox: FORGETFUL },
-  // A token is sent only to the Worker's own port, and the delay has another.
-  distant: { measure: distant, sandbox: { ...FORGETFUL, clusters: [{ caller: 'urlSecret' }] } },
+  creations: { measure: creations, sandbox: FORGETFUL },
+  bindings: { measure: bindings, sandbox: ANY_PORT },
+  distant: { measure: distant, sandbox: ANY_PORT },
   asking: { measure: asking, sandbox: FORGETFUL },
   guard: { measure: guard, sandbox: FORGETFUL },
   floor: { measure: floor, sandbox: FORGETFUL },

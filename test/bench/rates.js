@@ -5,7 +5,7 @@ import { listen } from '../../infra/sandbox/ports.ts';
 import { adminClient, nodeClient } from '../support/lean-client.js';
 import { callsDuring } from '../support/metrics.js';
 import { envOf, waitingStatus } from '../support/pods.js';
-import { bareWorker, falseCondition, instantWorker, onlyBindings, withoutLimiter } from './floors.js';
+import { bareWorker } from './floors.js';
 import { interleave, load, mapValues, sum } from './measure.js';
 import { ASKS, ASKS_DERIVED, realisticPod } from './objects.js';
 import {
@@ -76,31 +76,8 @@ export async function bystanders(sandbox, { share }) {
     none: {},
     ...byDelivery((delivery) => ({ webhook: webhookOf(sandbox, delivery) })),
     hanging: await hangingWorker(sandbox),
-    'false condition': { webhook: falseCondition(sandbox) },
-    'instant answer': { webhook: await instantWorker(sandbox) },
   };
   return compare(sandbox, contenders, { rounds: share(30), count: share(100) });
-}
-
-/** Where the time of such a pod's binding goes. Bare Workers add one step after another, and ours runs without Miniflare's rate limiter. */
-export async function profile(sandbox, { share }) {
-  await sandbox.deploy({ bundle: withoutLimiter(sandbox.release().bundle) });
-  const webhooks = {
-    'instant answer': await instantWorker(sandbox),
-    'one read': await instantWorker(sandbox, { reads: 1 }),
-    'two reads': await instantWorker(sandbox, { reads: 2 }),
-    'two reads, limiter': await instantWorker(sandbox, { reads: 2, hasLimiter: true }),
-    'ours, no limiter': onlyBindings(sandbox),
-  };
-  const nodes = await addNodes(sandbox.clusters[0], 1);
-  const admin = await adminClient(sandbox.clusters[0].plane);
-  return interleave(webhooks, share(24), async (webhook) => {
-    await switchTo(sandbox, webhook);
-    const { results } = await createPods(admin, share(150), () => ({ annotations: {} }));
-    const { perSecond } = await bindPods(admin, results, nodes);
-    await deletePods(admin);
-    return perSecond;
-  });
 }
 
 const plain = { annotations: ASKS, expected: (zone) => ({ ZONE: zone, NODE_POOL: 'm7i.4xlarge' }) };
@@ -114,7 +91,7 @@ export function asking(sandbox, { share }) {
       [`${delivery}, derived`, { webhook, ...derived }],
     ],
   );
-  return compare(sandbox, Object.fromEntries(contenders), { rounds: share(24), count: share(80) });
+  return compare(sandbox, Object.fromEntries(contenders), { rounds: share(18), count: share(200) });
 }
 
 /** What the guard costs a binding: with the handler, and in the API server alone, for the same pods with no webhook. */

@@ -31,6 +31,13 @@ const rateRow = (measure, figures, [name, other], step, least) =>
     'a second',
   );
 
+const floorRows =
+  (step, floor, targets) =>
+  ({ [floor]: least, ...others }) =>
+    Object.entries(others).map(([name, rates]) =>
+      ratioRow(`Asking nothing: ${step}, ${name} to ${floor}`, rates, least, atLeast(targets[name]), 'a second'),
+    );
+
 const growthRow = (measure, { few, many }) => ratioRow(`Ten times the ${measure}`, many, few, atMost(10), 'ms');
 
 const tenfold =
@@ -94,17 +101,13 @@ const ROWS = {
       const isNeverSent = name === 'kubelet' || name === 'hanging';
       const against = (other, step, least) => rateRow('Asking nothing', figures, [name, other], step, least);
       return [
-        against('false condition', 'creation', 0.9),
         against('none', 'creation'),
-        ...(isNeverSent ? [] : [against('instant answer', 'binding', 0.7)]),
         against('none', 'binding', isNeverSent ? 0.95 : undefined),
         against('none', 'report', 0.95),
       ];
     }),
-  profile: ({ 'instant answer': instant, ...others }) =>
-    Object.entries(others).map(([name, rates]) =>
-      ratioRow(`Asking nothing: bindings, ${name} to instant answer`, rates, instant, undefined, 'a second'),
-    ),
+  creations: floorRows('creations', 'one false entry', { guaranteed: 0.9, kubelet: 0.9 }),
+  bindings: floorRows('bindings', 'instant answer', { ours: 0.7 }),
   guard: (figures) =>
     Object.keys(figures)
       .filter((name) => name !== 'none')

@@ -10,15 +10,7 @@ describeCluster('npm run bench', () => {
     const args = ['run', '-s', 'bench', '--', '--quick', '--json', '--dir', scratch(), '--only', 'bystanders'];
     const first = await ok(run('npm', args));
     const calls = mapValues(JSON.parse(first.stdout).parts.bystanders.figures, (figures) => figures.calls);
-    expect(calls).toEqual({
-      none: 0,
-      'best-effort': 1,
-      guaranteed: 1,
-      kubelet: 0,
-      hanging: 0,
-      'false condition': 0,
-      'instant answer': 1,
-    });
+    expect(calls).toEqual({ none: 0, 'best-effort': 1, guaranteed: 1, kubelet: 0, hanging: 0 });
     expect(await ok(run('npm', args))).toMatchObject({
       stdout: first.stdout,
       stderr: expect.stringContaining('bystanders: taken from'),
