@@ -4,10 +4,28 @@ import { type Decision, unchanged } from '../pod/decision.ts';
 import { labelRequests, readLabelRecord, withLabels } from '../pod/labelling.ts';
 import { placementOn } from '../pod/placement.ts';
 import { needsWholeNode } from '../pod/values.ts';
-import { type Context, causedBy, contextFor, denyOrFail, readPlacement, stampingFacts } from './context.ts';
+import {
+  type Context,
+  causedBy,
+  contextFor,
+  denyOrFail,
+  readPlacement,
+  type StartedRead,
+  stampingFacts,
+} from './context.ts';
 import { podToBind } from './witness.ts';
 
-/** The node's read starts beside the pod's, and serves both the pod's values and the labels that every pod gets. */
+/** The share of the deadline for which the pod is read alone. A slow cluster would have no time for one read after the other. */
+const HEAD_START = 0.1;
+
+/** Starts to read the node before it is known whether the pod needs it. The read may then outlast the call. */
+function readAhead(name: string, isWhole: boolean, { reader, finishLater }: Context): StartedRead {
+  const nodeRead = reader.node(name, { whole: isWhole });
+  finishLater(nodeRead.catch(() => {}));
+  return { nodeRead, isWhole };
+}
+
+/** Most pods ask for nothing, so the pod is read first. One read of the node serves both its values and the labels that every pod gets. */
 export async function bind(
   namespace: string,
   { metadata: binding, target }: Binding,
@@ -18,19 +36,19 @@ export async function bind(
   const { name } = target;
   const { policy, clusterId } = context;
   const forLabels = labelRequests(policy);
-  const isWhole = needsWholeNode(forLabels, policy);
   const podRead = podToBind(namespace, binding.name, binding.uid, context);
-  const nodeRead = context.reader.node(name, { whole: isWhole });
-  const nodeReadEnd = nodeRead.catch(() => {});
-  let isNodeReadUsed = false;
+  const labelsRead = forLabels.length > 0 ? readAhead(name, needsWholeNode(forLabels, policy), context) : undefined;
+  let started = labelsRead;
+  const headStart = setTimeout(() => {
+    started ??= readAhead(name, false, context);
+  }, context.deadline.remainingMs * HEAD_START);
 
   async function decideValues(pod: Metadata): Promise<Decision> {
     const wired = wiredRequests(pod, name);
     if (wired.decision) return wired.decision;
     const { requests } = wired;
     const current = await contextFor(pod, context);
-    isNodeReadUsed = isWhole || !needsWholeNode(requests, current.policy);
-    return readPlacement(name, { requests, canWait: hasGuardLabel(pod) }, current, { nodeRead, isWhole }).then(
+    return readPlacement(name, { requests, canWait: hasGuardLabel(pod) }, current, started).then(
       (placement) => decideBinding({ ...stampingFacts(current), pod, requests, placement }, binding),
       (error) => denyOrFail(pod, requests, name, error),
     );
@@ -40,21 +58,16 @@ export async function bind(
     const facts = { pod, binding, policy, clusterId };
     // A copy of a pod must lose its old node's labels, even where it gets no new ones.
     const withoutNode = () => withLabels(decision, { ...facts, placement: { name, node: null } });
-    if (forLabels.length === 0) return readLabelRecord(pod).keys.size > 0 ? withoutNode() : decision;
-    isNodeReadUsed = true;
-    return nodeRead.then(
+    if (!labelsRead) return readLabelRecord(pod).keys.size > 0 ? withoutNode() : decision;
+    return labelsRead.nodeRead.then(
       (node) => withLabels(decision, { ...facts, placement: placementOn(name, node, Date.now()) }),
       (error) => causedBy(error, { ...withoutNode(), reason: 'labels-unread' }),
     );
   }
 
-  try {
-    const pod = await podRead;
-    if (!pod) return unchanged('pod-gone');
-    if (binding.uid && binding.uid !== pod.uid) return unchanged('pod-replaced');
-    const decision = await decideValues(pod);
-    return decision.denial ? decision : await addLabels(pod, decision);
-  } finally {
-    if (!isNodeReadUsed) context.finishLater(nodeReadEnd);
-  }
+  const pod = await podRead.finally(() => clearTimeout(headStart));
+  if (!pod) return unchanged('pod-gone');
+  if (binding.uid && binding.uid !== pod.uid) return unchanged('pod-replaced');
+  const decision = await decideValues(pod);
+  return decision.denial ? decision : addLabels(pod, decision);
 }

@@ -37,6 +37,11 @@ export const stampingFacts = ({ policy, clusterId, findRule }: Context) => ({
   findRule: (name: string) => findRule(name)?.value,
 });
 
+export interface StartedRead {
+  nodeRead: Promise<Node | null>;
+  isWhole: boolean;
+}
+
 /**
  * Reads as much of the node as the requests need. All values come from one read, so that they show the node at one moment.
  * Taints are not in a node's metadata, so a young node is read again, whole, for a pod that would wait for its labels.
@@ -45,7 +50,7 @@ export async function readPlacement(
   name: string,
   { requests, canWait }: { requests: ValueRequest[]; canWait: boolean },
   { reader, policy }: Context,
-  started?: { nodeRead: Promise<Node | null>; isWhole: boolean },
+  started?: StartedRead,
 ): Promise<Placement> {
   if (started?.isWhole) return placementOn(name, await started.nodeRead, Date.now());
   if (!needsWholeNode(requests, policy)) {

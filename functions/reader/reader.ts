@@ -56,7 +56,7 @@ export class ClusterReader {
     this.#serving = serving;
   }
 
-  /** From the start of the first read to the end of the last, since they overlap. */
+  /** From the start of the first read to the end of the last, since they may overlap. */
   get readMs(): number {
     return Math.max(0, this.#lastEndMs - this.#firstStartMs);
   }

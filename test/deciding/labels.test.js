@@ -49,7 +49,7 @@ describe('labelAllPods', () => {
   });
 
   test('a source that needs the whole node has it read once', async () => {
-    const { pod } = await worker.bind(newPod('web', {}), 'kube-08a', { cluster: 'whole', readsWhole: true });
+    const { pod } = await worker.bind(newPod('web', {}), 'kube-08a', { cluster: 'whole' });
     expect([pod.metadata.labels, worker.api.requests.length]).toEqual([{ ip: '127.0.8.1' }, 2]);
   });
 

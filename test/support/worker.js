@@ -102,19 +102,9 @@ export class Harness extends Admissions {
     return post(url, body, { headers, agent: this.agent, signal });
   }
 
-  /** A binding may be answered before its node read arrives, which the next test would then count as its own. */
-  untilNodeRead(from = 0, isWhole = false) {
-    const isIt = ({ url, headers }) => url.includes('/nodes/') && (isWhole || headers.accept.includes('Partial'));
-    return waitFor('the node read', () => this.api.requests.slice(from).some(isIt), { intervalMs: 1 });
-  }
-
-  async admit(object, options) {
-    const from = this.api.requests.length;
-    const answer = await super.admit(object, options);
-    const isRead = object.metadata?.uid || !(options?.unproven || this.isInCluster);
-    if (object.kind === 'Binding' && isRead && answer.auditAnnotations.reason !== 'not-ours')
-      await this.untilNodeRead(from, options?.readsWhole);
-    return answer;
+  /** With the longest timeout, a busy machine does not pass for a slow cluster, whose node would be read ahead. */
+  admit(object, options) {
+    return super.admit(object, { ...(object.kind === 'Binding' && { suffix: '?timeout=10s' }), ...options });
   }
 }
 

@@ -7,7 +7,7 @@ import { useWorker, WORKER_URL } from '../support/worker.js';
 const worker = useWorker();
 const UNCHANGED = { allowed: true, patch: [] };
 
-test('the pod and the node are read at the same time, as metadata, with a token for this cluster alone', async () => {
+test('the node is read beside a pod whose read is slow, both as metadata, with a token for this cluster alone', async () => {
   const binding = await worker.pending(newPod('web'));
   const held = [];
   worker.api.intercept = (_request, _response, serve) => {

@@ -65,6 +65,12 @@ describe('tokenRequest, behind Cloudflare Access', () => {
   test('a 401 renews the token once, for both reads', async () => {
     const binding = await worker.pending(newPod('web'));
     refused = (token) => token === 'short-1';
+    const { intercept } = worker.api;
+    const held = [];
+    worker.api.intercept = (request, ...rest) => {
+      if (!refused(tokenOf(request))) return intercept(request, ...rest);
+      if (held.push(() => intercept(request, ...rest)) === 2) for (const refuse of held) refuse();
+    };
     expect((await worker.admit(binding)).object.metadata.annotations['value.node-labels/zone']).toBe('pve-2');
     expect(grants).toBe(2);
   });

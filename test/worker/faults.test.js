@@ -63,8 +63,10 @@ test.each(cases)('%s, on reading %s: 503, by the deadline, with no value', async
     const answer = await worker.post(reviewOf(binding), { suffix: '?timeout=2s', signal: AbortSignal.timeout(2000) });
     expect([answer.status, answer.headers.get('retry-after'), await answer.text()]).toEqual([503, null, `${reason}\n`]);
   });
-  await worker.untilNodeRead();
-  expect(line).toMatchObject({ outcome: 'failed', reason, reads: attempts + 1 });
+  expect(line).toMatchObject({ outcome: 'failed', reason });
+  // Beside a pod's read, the node is read only if that one is slow.
+  expect(resource === 'nodes' ? [1] : [0, 1]).toContain(line.reads - attempts);
+  await waitFor('every read to arrive', () => worker.api.requests.length >= line.reads, { intervalMs: 1 });
   // workerd itself sends a GET again when a pooled connection turns out to be closed.
   if (name !== 'reset') expect(hits).toBe(attempts);
   expect(worker.api.requests.map(({ url }) => url)).not.toContain('/api/v1/nodes/kube-01b');
