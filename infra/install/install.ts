@@ -28,7 +28,7 @@ import { waitFor } from '../wait.ts';
 import { changesBetween, describeChange } from './changes.ts';
 import { type Installed, planInstall, type Stage } from './plan.ts';
 import { SETTLING, tryHandler, untilInForce } from './probing.ts';
-import { refuseLostRight, refuseOtherOwner, refuseSlowFailOpen, refuseUnbound } from './refusals.ts';
+import { refuseOtherOwner, refuseSlowFailOpen, refuseUnbound } from './refusals.ts';
 import { checkRules, wantedValues } from './wanted.ts';
 
 const RESULTS = { missing: 'created', different: 'configured', same: 'unchanged', 'left over': 'deleted' } as const;
@@ -108,7 +108,8 @@ async function applyPlan(installation: Installation, stages: Stage[], onChange: 
       );
   }
   const { namespace } = await snapshot.handler();
-  const leaving = from && from !== namespace ? from : null;
+  const isStillCalled = stages.at(-1)?.values.transition?.oldNamespace === from;
+  const leaving = from && from !== namespace && !isStillCalled ? from : null;
   // No later command would look in the namespace that the handler has left.
   const isAbandoned = ({ metadata }: KubernetesObject) => metadata?.namespace === leaving && metadata.name !== TUNNEL;
   // Left-overs go only when asked to: a flag that was left out this time must not take the tunnel away.
@@ -169,12 +170,12 @@ async function installOnce(installation: Installation, onChange: Watcher['onChan
   const wanted = mergeValues(await wantedValues(target, snapshot), flags.webhook ? {} : { webhook: false });
   const objects = await snapshot.render(wanted);
   const goal = webhookIn(objects);
-  const stages = planInstall(await readInstalled(snapshot), wanted, goal);
+  const entries = goal.webhooks ? goal : webhookIn(await snapshot.render({ ...wanted, webhook: true }));
+  const stages = planInstall(await readInstalled(snapshot), wanted, entries);
 
   for (const text of exclusionWarnings(install)) notify(`warning: ${text}`);
   await refuseOtherOwner(installation, objects);
   await target.host.checkInstall(installation, objects, wanted);
-  if (!goal.webhooks) refuseLostRight(snapshot, objects);
   if (!force) await refuseSlowFailOpen(snapshot, goal);
   if (!force && stages.some(({ endsBindings }) => endsBindings)) await refuseUnbound(snapshot.kube);
   await announceChanges(installation, wanted, goal);
@@ -184,7 +185,7 @@ async function installOnce(installation: Installation, onChange: Watcher['onChan
     ? [await snapshot.served(), await snapshot.served(goal)]
     : [new Set<string>(), new Set<string>()];
   notify(`Installing in ${snapshot.kube.server}, under the ID ${id}`);
-  await applyPlan(installation, dryRun ? [{ values: wanted }] : stages, onChange);
+  await applyPlan(installation, dryRun ? stages.slice(-1).map(({ values }) => ({ values })) : stages, onChange);
 
   const [newlyExcludedNamespaces, newlyServedNamespaces] = [before.difference(after), after.difference(before)];
   const serving = async (namespaces: Set<string>) => ({

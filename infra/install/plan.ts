@@ -33,11 +33,11 @@ export interface Stage {
 
 const sendsBindings = (webhook: Webhook): boolean => hasEntry(webhook, entryName('bindings'));
 
-/** `goal` is the webhook that the wanted values give. With no entries, the installed one is left as it is. */
+/** `goal` is the webhook that the wanted values give, or would give if they did not leave it out. */
 export function planInstall({ webhook: live, rules }: Installed, wanted: Values, goal: Webhook): Stage[] {
-  if (!goal.webhooks) return [{ values: wanted }];
+  const leavesWebhook = wanted.webhook === false;
   // A Worker is not tried at a first install, since the API server may not be set up for it yet.
-  if (!live) return [{ values: wanted, triesHandler: serviceNamespace(goal) !== undefined }];
+  if (!live) return [{ values: wanted, triesHandler: !leavesWebhook && callsInside(goal) }];
 
   const isMoving = serviceNamespace(live) !== serviceNamespace(goal);
   const keepsService = !isMoving && serviceNamespace(goal) !== undefined;
@@ -58,6 +58,8 @@ export function planInstall({ webhook: live, rules }: Installed, wanted: Values,
     ...(older.length > 0 && { olderRules: Object.fromEntries(older) }),
   };
   const keeping = isDeepStrictEqual(kept, {}) ? wanted : mergeValues(wanted, { transition: kept });
+  // The old entries stay in force, so what they need stays until a later install replaces them.
+  if (leavesWebhook) return [{ values: keeping }];
   const stages: Stage[] = [];
   if (isNewCa) {
     const options = installedOptions(live);

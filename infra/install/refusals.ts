@@ -5,16 +5,14 @@ import { GUARDED_LABEL } from '../../functions/pod/annotations.ts';
 import { compareObjects } from '../cluster/compare.ts';
 import { FAIL_OPEN_FIX, failOpenJudge } from '../cluster/fail-open.ts';
 import type { Installation } from '../cluster/host.ts';
-import { hasEntry, type Webhook } from '../cluster/installed.ts';
+import type { Webhook } from '../cluster/installed.ts';
 import { ownerOf, updateAdvice } from '../cluster/owner.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { UserError } from '../errors.ts';
 import type { Kube } from '../kube/client.ts';
 import { podsPath } from '../kube/paths.ts';
-import { entryName } from '../manifests/names.ts';
 import { hasEnded, wiringOfPod } from '../pods/state.ts';
 import { nameOf, nameSome, type PodName } from '../pods/survey.ts';
-import { readResources } from './wanted.ts';
 
 /** A GitOps tool would undo an install, and Helm would at its next upgrade. */
 export async function refuseOtherOwner(
@@ -36,14 +34,6 @@ export async function refuseSlowFailOpen(snapshot: Snapshot, webhook: Webhook): 
   let problem = judge();
   for await (const pod of snapshot.kube.list<V1Pod>(podsPath())) problem ??= judge(pod);
   if (problem) throw new UserError(`nothing was installed, since ${problem}. ${FAIL_OPEN_FIX}`);
-}
-
-/** For objects with no webhook, which leave the installed one as it is. */
-export function refuseLostRight({ webhook }: Snapshot, objects: KubernetesObject[]): void {
-  if (hasEntry(webhook, entryName('bindings')) && !readResources(objects).includes('pods'))
-    throw new UserError(
-      'the installed webhook still needs the right to get pods, which "kubelet" takes away: leave out --no-webhook',
-    );
 }
 
 /** Throws while any pod depends on its binding for its values. */

@@ -67,11 +67,14 @@ describeCluster('cluster join', () => {
     const pod = await schedule(plane.kube, newPod(`pod-${++count}`, ASKS_ZONE, onNode('kube-08a')));
     expect(envOf(pod)).toMatchObject({ ZONE: 'pve-2' });
   }
-  async function expectTornDown(before) {
+  async function removeBy(...command) {
     // No kubelet would ever end them.
     await plane.kube.find('/apis/apps/v1/namespaces/node-labels/deployments', { method: 'DELETE' });
     const ending = setInterval(() => endPods(plane.kube, 'node-labels').catch(() => {}), 300);
-    await operator.ok('cluster', 'remove', 'prod', '--teardown').finally(() => clearInterval(ending));
+    await operator.ok(...command).finally(() => clearInterval(ending));
+  }
+  async function expectTornDown(before) {
+    await removeBy('cluster', 'remove', 'prod', '--teardown');
     expect(state()).toEqual(before);
     expect(Object.keys(cloudflare.secrets['node-labels-injector'])).toEqual([expect.stringMatching(/^SIGNING_KEY_/)]);
     expect((await plane.kube.call(WEBHOOKS_PATH)).items).toEqual([]);
@@ -125,6 +128,12 @@ describeCluster('cluster join', () => {
       expect(operator.registry.clusters.prod).toMatchObject({ context: 'bare' });
       expect((await operator.ok('status')).stdout).toMatch(/^prod +yes +guaranteed /m);
       expect(await joinAs(operator, '--delivery=kubelet')).toMatchObject(refusal('recorded with another delivery'));
+      if (route === 'vpc') {
+        // The manual's emergency step takes the tunnel's token and the stored credential with it.
+        await removeBy('uninstall', 'prod');
+        expect(await joinAs(operator)).toMatchObject(joined);
+        await expectValues();
+      }
       await expectTornDown(before);
     },
     180_000,

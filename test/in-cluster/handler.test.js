@@ -372,7 +372,11 @@ test('install --namespace puts the handler there, later commands find it, and a 
   await nobody.ok('install');
   expect(serviceNamespace(await box.kube.call(WEBHOOK))).toBe('platform');
   expect((await nobody.ok('status')).stdout).toMatch(/^local +yes/m);
-  await underLoad(() => nobody.ok('install', '--namespace=node-labels'));
+  await underLoad(async () => {
+    await nobody.ok('install', '--namespace=node-labels', '--no-webhook');
+    expect(await box.kube.find(objectPath(handlerIn('platform').deployment))).toBeDefined();
+    await nobody.ok('install', '--namespace=node-labels');
+  });
   expect(await box.kube.find(objectPath(handlerIn('platform').deployment))).toBeUndefined();
   await nobody.ok('uninstall');
   expect((await box.kube.call(namespacePath('platform'))).status.phase).toBe('Active');
@@ -420,7 +424,12 @@ describe('in a fleet', () => {
   test('nor does the change back, after which nothing of the handler is left', async () => {
     operator.edit((registry) => delete registry.rules);
     await operator.ok('cluster', 'set', 'sandbox-1', '--no-in-cluster');
-    await underLoad(() => operator.ok('install', 'sandbox-1', '--prune'));
+    await underLoad(async () => {
+      // A join takes this step first, and the handler must go on serving after it.
+      await operator.ok('install', 'sandbox-1', '--no-webhook');
+      await expectZone();
+      await operator.ok('install', 'sandbox-1', '--prune');
+    });
     expect(await installed()).toBe('worker');
     expect(await box.kube.find(deploymentPath)).toBeUndefined();
     expect((await operator.ok('status')).stdout).toMatch(/^sandbox-1 +yes/m);

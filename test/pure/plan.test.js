@@ -13,10 +13,13 @@ const INSIDE = { inCluster: { enabled: true }, clusterId: 'prod' };
 const rule = { podSelector: { matchLabels: { app: 'db' } }, values: { zone: 'zone' } };
 
 const render = (values, ca = 'old') =>
-  renderChart(values, {
-    ...OFFLINE,
-    lookup: (...args) => (args.at(-1) === 'node-labels-tls' ? { data: { 'ca.crt': btoa(ca) } } : {}),
-  });
+  renderChart(
+    { ...values, webhook: true },
+    {
+      ...OFFLINE,
+      lookup: (...args) => (args.at(-1) === 'node-labels-tls' ? { data: { 'ca.crt': btoa(ca) } } : {}),
+    },
+  );
 
 /** Each stage as one line: what its entries call, what its reader may do, and what the install does around it. */
 function stagesFrom(installed, wanted, ca) {
@@ -113,6 +116,16 @@ test.each([
   ],
 ])('%s', (_, installed, wanted, stages) => {
   expect(stagesFrom(installed, wanted)).toEqual(stages);
+});
+
+test.each([
+  ['a move to the Worker', INSIDE, WORKER, 'User ServiceAccount reads-pods'],
+  ['a move into the cluster', WORKER, INSIDE, 'User ServiceAccount reads-pods'],
+  ['a move to another namespace', INSIDE, { ...INSIDE, namespaceOverride: 'a' }, 'ServiceAccount ServiceAccount'],
+  ['a change to kubelet', WORKER, { ...WORKER, delivery: 'kubelet' }, 'User reads-pods'],
+  ['a removed rule', { ...INSIDE, rules: { one: rule } }, INSIDE, 'has:one'],
+])('with the webhook left out, %s keeps what the installed webhook needs', (_, installed, wanted, kept) => {
+  expect(stagesFrom(installed, { ...wanted, webhook: false })).toEqual([expect.stringContaining(kept)]);
 });
 
 test('a new CA is trusted before any pod serves it, and a new rule is not called before the pods have it', () => {
