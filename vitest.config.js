@@ -11,7 +11,7 @@ process.env.ETCD_EXPERIMENTAL_WATCH_PROGRESS_NOTIFY_INTERVAL ??= '10m';
 const SETUP = 'test/support/setup.js';
 
 /** These are slow, and test what seldom changes, so `npm test` leaves them to `npm run test:slow`. */
-const SLOW = ['cluster/helm', 'cluster/bench', 'node/ipv6'];
+const SLOW = ['cli/package', 'cluster/{bench,commands,helm,many-joins}', 'node/ipv6'];
 const pathsOf = (files) => files.map((file) => `test/${file}.test.js`);
 
 const project = (name, files, globalSetup, provide) => ({

@@ -1,9 +1,8 @@
 // "cluster join" and its teardown, with the real SDK and wrangler, on a real API server.
-import fs from 'node:fs';
 import https from 'node:https';
 import path from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { CLUSTER_ROLES_PATH, WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
+import { WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
 import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { apiError, ZONE_NAME } from '../support/account.js';
@@ -295,27 +294,4 @@ describeCluster('cluster join', () => {
     expect((await operator.ok('status')).stdout).toMatch(/^prod +yes +guaranteed +- +0 /m);
     await expectTornDown(before);
   });
-
-  test('sixty clusters with oidc share one service token and one secret, and leave nothing behind', async () => {
-    const before = state();
-    account.pageSize = 50;
-    const ids = Array.from({ length: 60 }, (_, index) => `eks-${index}`);
-    for (const id of ids) {
-      const { stdout } = await operator.run('cluster', 'join', id, '--kind=eks', '--no-deploy', '-ojson', ...IN_ZONE);
-      const { steps } = JSON.parse(stdout);
-      expect(steps.find(({ state }) => state !== 'done')).toMatchObject({ step: 'deploy', state: 'manual' });
-      // One API server plays them all, so it must forget which it was.
-      await plane.kube.call(`${CLUSTER_ROLES_PATH}/node-labels-reader`, { method: 'DELETE' });
-    }
-    await operator.ok('deploy', '--with-secrets');
-    expect(account.items['access/service_tokens']).toHaveLength(1);
-    expect(account.items.dns_records).toHaveLength(60);
-    expect(Object.keys(cloudflare.secrets['node-labels-injector'])).toHaveLength(2);
-
-    for (const id of ids) await operator.ok('cluster', 'remove', id, '--no-uninstall');
-    await operator.ok('deploy');
-    for (const id of ids) await operator.ok('cluster', 'remove', id, '--teardown', '--route=access');
-    expect(state()).toEqual(before);
-    expect(fs.readdirSync(path.join(operator.dir, 'secrets'))).toEqual([]);
-  }, 400_000);
 });

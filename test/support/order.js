@@ -1,16 +1,7 @@
 import { BaseSequencer } from 'vitest/node';
 
 /** test/shared goes first, since its sandbox can then stop. The slow files follow, or they would run alone at the end. */
-const ORDER = [
-  'shared/',
-  'cluster/join.',
-  'cluster/commands.',
-  'cluster/delivery.',
-  'cli/package.',
-  'cluster/rotation.',
-  'cluster/',
-  '',
-];
+const ORDER = ['shared/', 'cluster/join.', 'cluster/delivery.', 'cluster/rotation.', 'cluster/', ''];
 /** A process serves one project, so each project's files stay together. The fast ones fill the gaps at the end. */
 const PROJECTS = ['node', 'real', 'fast'];
 
