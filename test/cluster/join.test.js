@@ -1,16 +1,14 @@
 // "cluster join" and its teardown, with the real SDK and wrangler, on a real API server.
 import https from 'node:https';
-import path from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WEBHOOKS_PATH } from '../../infra/kube/paths.ts';
-import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { apiError, ZONE_NAME } from '../support/account.js';
 import { useCloudflare } from '../support/cloudflare.js';
 import { describeCluster, endPods, onNode, programs, schedule, scheduledPod } from '../support/cluster.js';
 import { ok, refusal, run } from '../support/command.js';
-import { Operator } from '../support/deployment.js';
 import { read, scratch, write } from '../support/files.js';
+import { prepareJoin } from '../support/joining.js';
 import { ASKS_ZONE, envOf, newPod } from '../support/pods.js';
 import { waitFor } from '../support/wait.js';
 
@@ -26,16 +24,7 @@ describeCluster('cluster join', () => {
   let count = 0;
 
   beforeAll(async () => {
-    plane = await ControlPlane.prepare(path.join(scratch(), 'bare'));
-    await plane.start(programs, processes, processes.failed);
-    cloudflare.zone.planes.push(plane);
-    cloudflare.publicCas = [plane.authority.cert];
-    operator = await Operator.init(cloudflare);
-    operator.env.KUBECONFIG = plane.kubeconfig;
-    // Someone else's, and enough of them to fill a page.
-    for (const kind of ['cfd_tunnel', 'access/apps', 'access/policies', 'connectivity/directory/services'])
-      for (let index = 0; index < 8; index++)
-        account.items[kind].push({ id: `theirs-${kind}-${index}`, name: `node-labels-prod${index || ''}` });
+    ({ plane, operator } = await prepareJoin(cloudflare, processes));
   });
   afterAll(() => processes.stop());
   afterEach(() => {

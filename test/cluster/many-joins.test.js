@@ -3,13 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { CLUSTER_ROLES_PATH } from '../../infra/kube/paths.ts';
-import { ControlPlane } from '../../infra/sandbox/control-plane.ts';
 import { Processes } from '../../infra/sandbox/processes.ts';
 import { ZONE_NAME } from '../support/account.js';
 import { useCloudflare } from '../support/cloudflare.js';
-import { describeCluster, programs } from '../support/cluster.js';
-import { Operator } from '../support/deployment.js';
-import { scratch } from '../support/files.js';
+import { describeCluster } from '../support/cluster.js';
+import { prepareJoin } from '../support/joining.js';
 
 describeCluster('cluster join', () => {
   const cloudflare = useCloudflare();
@@ -18,11 +16,7 @@ describeCluster('cluster join', () => {
   test('sixty clusters with oidc share one service token and one secret, and leave nothing behind', async () => {
     const processes = new Processes();
     onTestFinished(() => processes.stop());
-    const plane = await ControlPlane.prepare(path.join(scratch(), 'bare'));
-    await plane.start(programs, processes, processes.failed);
-    cloudflare.zone.planes.push(plane);
-    const operator = await Operator.init(cloudflare);
-    operator.env.KUBECONFIG = plane.kubeconfig;
+    const { plane, operator } = await prepareJoin(cloudflare, processes);
     const before = structuredClone(account.items);
     account.pageSize = 50;
     const ids = Array.from({ length: 60 }, (_, index) => `eks-${index}`);
