@@ -15,8 +15,11 @@ import {
 } from './context.ts';
 import { podToBind } from './witness.ts';
 
-/** The share of the deadline for which the pod is read alone. A slow cluster would have no time for one read after the other. */
-const HEAD_START = 0.1;
+/**
+ * The share of the deadline for which the pod is read alone. A slow cluster would have no time for one read after the other.
+ * With less, a cluster that is only busy gets a node's read for most pods, and those hold up the reads that are needed.
+ */
+const HEAD_START = 0.25;
 
 /** Starts to read the node before it is known whether the pod needs it. The read may then outlast the call. */
 function readAhead(name: string, isWhole: boolean, { reader, finishLater }: Context): StartedRead {

@@ -44,7 +44,11 @@ async function timeline({ annotations = {}, readMs, policy = {} }) {
 }
 
 test.each([
-  ['a pod that asks for nothing causes no read of the node', { readMs: 199 }, { nodeReads: [], answerMs: 199 }],
+  [
+    'a pod that asks for nothing causes no read of the node, also on a busy cluster',
+    { readMs: 499 },
+    { nodeReads: [], answerMs: 499 },
+  ],
   [
     'a pod that asks has its node read after itself',
     { readMs: 50, annotations: asking(ZONE) },
@@ -57,13 +61,13 @@ test.each([
   ],
   [
     'on a slow cluster the reads overlap, so that both are in time',
-    { readMs: 1700, annotations: asking(ZONE) },
-    { nodeReads: ['metadata at 200'], answerMs: 1900, value: 'zone-a' },
+    { readMs: 1400, annotations: asking(ZONE) },
+    { nodeReads: ['metadata at 500'], answerMs: 1900, value: 'zone-a' },
   ],
   [
     'on a slow cluster a pod that asks for nothing does not wait for the node',
     { readMs: 1700 },
-    { nodeReads: ['metadata at 200'], answerMs: 1700 },
+    { nodeReads: ['metadata at 500'], answerMs: 1700 },
   ],
   [
     'where every pod gets labels, the node is read at once, and only once',
