@@ -56,6 +56,13 @@ export const handlerIn = (namespace: string) => ({
 /** The chart's certificate has this name where the usual one is taken by a Secret that cert-manager has left. */
 export const GENERATED_SECRET = 'node-labels-generated-tls';
 
+/** It holds the tunnel's token. The chart does not write it. */
+export const tunnelSecret = (name: string): V1Secret => ({
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: metadata(name, NAMESPACE),
+});
+
 export const REQUESTER_SECRET: V1Secret = named('v1', 'Secret', REQUESTER, NAMESPACE);
 export const READER_BINDING = named('rbac.authorization.k8s.io/v1', 'ClusterRoleBinding', READER);
 

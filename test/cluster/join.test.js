@@ -118,7 +118,10 @@ describeCluster('cluster join', () => {
       expect(await joinAs(operator, '--delivery=kubelet')).toMatchObject(refusal('recorded with another delivery'));
       if (route === 'vpc') {
         // The manual's emergency step takes the tunnel's token and the stored credential with it.
+        const warnings = async () => (await operator.ok('install', 'prod', '--dry-run')).stderr;
+        expect(await warnings()).not.toContain('is missing');
         await removeBy('uninstall', 'prod');
+        expect(await warnings()).toMatch(/the tunnel's Secret cloudflared is missing.*cluster join prod/);
         expect(await joinAs(operator)).toMatchObject(joined);
         await expectValues();
       }

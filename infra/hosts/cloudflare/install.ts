@@ -13,7 +13,7 @@ import { checkHasSecret } from '../../install/wanted.ts';
 import { COMMAND } from '../../instructions.ts';
 import type { Kube } from '../../kube/client.ts';
 import { objectPath } from '../../kube/paths.ts';
-import { REQUESTER_SECRET } from '../../manifests/names.ts';
+import { REQUESTER_SECRET, tunnelSecret } from '../../manifests/names.ts';
 import type { Values } from '../../manifests/values.ts';
 import { URL_SECRET_FILE, URL_SECRET_PLACEHOLDER, usesUrlSecret } from '../../registry/callers.ts';
 import { sha256Hex } from '../../registry/credentials.ts';
@@ -84,14 +84,26 @@ async function checkRoutes({ registry, cluster: { id } }: Target, wanted: Webhoo
   }
 }
 
+/** An uninstall takes the token with it, and only a join can fetch it again. */
+async function warnOfIdleTunnel({ target: { cluster }, snapshot, notify }: Installation): Promise<void> {
+  const name = cluster.install.tunnel?.secret;
+  if (name && !(await snapshot.find(tunnelSecret(name))))
+    notify(
+      `warning: the tunnel's Secret ${name} is missing, so the Worker cannot read this cluster through it. ` +
+        `Create it, or run: ${COMMAND} cluster join ${cluster.id}`,
+    );
+}
+
 export async function checkInstall(
-  { target, snapshot, flags }: Installation,
+  installation: Installation,
   objects: KubernetesObject[],
   values: Values,
 ): Promise<void> {
+  const { target, snapshot, flags } = installation;
   const wanted = webhookIn(objects);
   if (!flags.webhook) return;
   checkHasSecret(values);
+  await warnOfIdleTunnel(installation);
   if (flags.force) return;
   await checkRoutes(target, wanted);
   const before = installedRoute(snapshot.webhook)?.urlSecret;

@@ -8,19 +8,13 @@ import { COMMAND, type Instruction } from '../../instructions.ts';
 import { apply, isOurs } from '../../kube/apply.ts';
 import { namespacePath, objectPath } from '../../kube/paths.ts';
 import { IN_CLUSTER_HOST } from '../../manifests/api-server.ts';
-import { metadata, NAMESPACE } from '../../manifests/names.ts';
+import { NAMESPACE, tunnelSecret } from '../../manifests/names.ts';
 import type { Route } from '../../registry/entry.ts';
 import type { JoinContext } from '../joining.ts';
 import type { AccountContext } from './plan.ts';
 import * as tunnels from './tunnels.ts';
 import * as vpc from './vpc.ts';
 import { saveDeployment } from './wrangler-file.ts';
-
-export const tunnelSecret = (name: string): V1Secret => ({
-  apiVersion: 'v1',
-  kind: 'Secret',
-  metadata: metadata(name, NAMESPACE),
-});
 
 export const teardownInstruction = ({ id }: JoinContext, route: Route): Instruction => [
   'If "cluster join" made the route, this deletes it:',

@@ -13,6 +13,7 @@ import { type Action, deleting, Manual, type Step } from '../../install/steps.ts
 import { wantedObjects } from '../../install/wanted.ts';
 import { COMMAND, deployInstruction } from '../../instructions.ts';
 import { isOurs } from '../../kube/apply.ts';
+import { tunnelSecret } from '../../manifests/names.ts';
 import { TOKEN_FILE, URL_SECRET_PLACEHOLDER } from '../../registry/callers.ts';
 import { type Route, routeOf } from '../../registry/entry.ts';
 import {
@@ -43,7 +44,7 @@ import {
   recordedPlan,
   workerSecrets,
 } from './plan.ts';
-import { tunnelSecret, tunnelSteps, vpcSteps } from './route-steps.ts';
+import { tunnelSteps, vpcSteps } from './route-steps.ts';
 import { secretNameOf, serviceTokenStep } from './service-token.ts';
 import { isConnected } from './tunnels.ts';
 import { scriptNameIn } from './wrangler-file.ts';
