@@ -80,7 +80,7 @@ export async function inCluster(sandbox, { share, dir }) {
     status: { allocatable: { pods: '1000', cpu: '10000', memory: '100Ti' } },
   });
   const schedulingRates = (isLabelled) =>
-    interleave({ none: undefined, ...contenders }, share(3), async (webhook, name) => {
+    interleave({ none: undefined, ...contenders }, share(7), async (webhook, name) => {
       await switchTo(sandbox, webhook);
       const optionsOf = (index) => ({
         schedulerName: undefined,

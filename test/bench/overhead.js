@@ -25,10 +25,10 @@ export function creations(sandbox, { share }) {
     guaranteed: webhookOf(sandbox, 'guaranteed'),
     kubelet: webhookOf(sandbox, 'kubelet'),
   };
-  return ratesUnder(sandbox, webhooks, share(26), async (admin) => {
+  return ratesUnder(sandbox, webhooks, share(16), async (admin) => {
     // The API server compiles a condition at its first use.
     await createPods(admin, AT_A_TIME, asksNothing);
-    return createPods(admin, share(500), asksNothing);
+    return createPods(admin, share(1000), asksNothing);
   });
 }
 

@@ -77,7 +77,7 @@ export async function bystanders(sandbox, { share }) {
     ...byDelivery((delivery) => ({ webhook: webhookOf(sandbox, delivery) })),
     hanging: await hangingWorker(sandbox),
   };
-  return compare(sandbox, contenders, { rounds: share(30), count: share(100) });
+  return compare(sandbox, contenders, { rounds: share(20), count: share(200) });
 }
 
 const plain = { annotations: ASKS, expected: (zone) => ({ ZONE: zone, NODE_POOL: 'm7i.4xlarge' }) };

@@ -59,12 +59,20 @@ function startRow(figures, name, other, most) {
   return row(`Start: ${name} to ${other}`, `${ratio.toFixed(2)}: ${seconds} s`, target?.text, target?.holds(ratio));
 }
 
+/**
+ * The pods that should start as soon as a plain one, with what they are compared to. They do not wait for the kubelet's cycle.
+ * But now and then any pod misses the kubelet's first look at its volumes, and those 300 ms would decide a mean.
+ */
+const PLAIN_PODS = { guaranteed: ['none'], 'rule, envFrom': ['none', 'envFrom'] };
+
 /** For each kind of part, its rows. */
 const ROWS = {
   start: (figures) =>
     Object.keys(figures).flatMap((name) => [
-      ...(name === 'none' ? [] : [startRow(figures, name, 'none', { guaranteed: 1.05, 'rule, envFrom': 1.05 }[name])]),
-      ...(name === 'rule, envFrom' ? [startRow(figures, name, 'envFrom', 1.05)] : []),
+      ...(name === 'none' ? [] : [startRow(figures, name, 'none')]),
+      ...(PLAIN_PODS[name] ?? []).map((plain) =>
+        ratioRow(`Start, by rounds: ${name} to ${plain}`, figures[name].ms, figures[plain].ms, atMost(1.05), 'ms'),
+      ),
       ...(name === 'init' ? [] : [startRow(figures, name, 'init', { kubelet: 1.25, 'kubelet, files': 3 }[name])]),
     ]),
   inside: ({ firstSeconds, rates, scheduled, labelled, afterLoadMiB, peakMiB, largeAnswered, bundleKiB }) => [

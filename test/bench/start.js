@@ -74,8 +74,8 @@ export async function start(sandbox, { share, dir }) {
   const across = (cycleMs, rounds, all) =>
     interleave(all, rounds, (contender, title, round) => timeStart(contender, title, (cycleMs * round) / rounds));
   const results = {
-    ...(await across(RELIST_MS, share(24), contenders)),
-    ...(await across(RESYNC_MS, share(10), { 'kubelet, files': asking('kubelet', WITH_FILES, PRINTS_FILE) })),
+    ...(await across(RELIST_MS, share(32), contenders)),
+    ...(await across(RESYNC_MS, share(16), { 'kubelet, files': asking('kubelet', WITH_FILES, PRINTS_FILE) })),
   };
   await stopKubelet();
   return mapValues(results, (each) => ({ ms: each.map(({ ms }) => ms), calls: mean(each.map(({ calls }) => calls)) }));

@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { treeBytes } from './measure.js';
 
-export const LIMITS = { bytes: 4 * 2 ** 30, seconds: 20 * 60 };
+export const LIMITS = { bytes: 4 * 2 ** 30, seconds: 25 * 60 };
 
 const script = (name) => path.join(import.meta.dirname, name);
 
